@@ -1,0 +1,197 @@
+package dev.silt.internal.expr;
+
+import static dev.silt.types.Primitive.DATE;
+import static dev.silt.types.Primitive.DOUBLE;
+import static dev.silt.types.Primitive.FLOAT;
+import static dev.silt.types.Primitive.LONG;
+import static dev.silt.types.Primitive.VOID;
+
+import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
+import dev.silt.types.Types;
+import dev.silt.vector.LongVector;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.LongBinaryOperator;
+
+/** The arithmetic operators. Overflow and division by zero are errors. */
+public final class Arithmetic {
+  private static final int MIN_DIVISION_SCALE = 6;
+
+  private Arithmetic() {}
+
+  /** Applies one of {@code + - * / % div pmod & | ^}. */
+  public static Expr binary(String operator, Expr left, Expr right) {
+    if (left.type() == DATE
+        && (operator.equals("+") || operator.equals("-"))
+        && right.type().isIntegral()) {
+      return Functions.call(operator.equals("+") ? "date_add" : "date_sub", List.of(left, right));
+    }
+    if (right.type() == DATE && operator.equals("+") && left.type().isIntegral()) {
+      return binary(operator, right, left);
+    }
+    List<Expr> unified = Coercion.unify(operator, List.of(left, right));
+    DataType common = unified.get(0).type();
+    boolean bitwise = "&|^".contains(operator);
+    if (common instanceof DecimalType && !bitwise) {
+      return decimal(operator, asDecimal(left, right), asDecimal(right, left));
+    }
+    Expr a = Coercion.numeric(operator, unified.get(0));
+    Expr b = Coercion.numeric(operator, unified.get(1));
+    if (operator.equals("/")) {
+      return real(operator, Casts.cast(a, DOUBLE), Casts.cast(b, DOUBLE));
+    }
+    if (a.type().isIntegral()) {
+      return integral(operator, a, b);
+    }
+    if (bitwise || operator.equals("div")) {
+      throw Coercion.wrongType(operator, a, "whole numbers");
+    }
+    return real(operator, a, b);
+  }
+
+  private static Expr integral(String operator, Expr left, Expr right) {
+    DataType type = operator.equals("div") ? LONG : left.type();
+    LongBinaryOperator function =
+        switch (operator) {
+          case "+" -> (a, b) -> Casts.fit(Math.addExact(a, b), type);
+          case "-" -> (a, b) -> Casts.fit(Math.subtractExact(a, b), type);
+          case "*" -> (a, b) -> Casts.fit(Math.multiplyExact(a, b), type);
+          case "%" -> (a, b) -> a % b;
+          case "pmod" -> (a, b) -> a % b < 0 ? (a % b + b) % b : a % b;
+          case "div" -> (a, b) -> b == -1 ? Math.negateExact(a) : a / b;
+          case "&" -> (a, b) -> a & b;
+          case "|" -> (a, b) -> a | b;
+          default -> (a, b) -> a ^ b;
+        };
+    return Exprs.longs(operator, type, left, right, function);
+  }
+
+  private static Expr real(String operator, Expr left, Expr right) {
+    boolean single = left.type() == FLOAT;
+    DoubleBinaryOperator function =
+        switch (operator) {
+          case "+" -> (a, b) -> a + b;
+          case "-" -> (a, b) -> a - b;
+          case "*" -> (a, b) -> a * b;
+          case "/" -> (a, b) -> a / nonZero(b);
+          case "%" -> (a, b) -> a % nonZero(b);
+          default -> (a, b) -> a % nonZero(b) < 0 ? (a % b + b) % b : a % b;
+        };
+    return Exprs.longs(
+        operator,
+        left.type(),
+        left,
+        right,
+        (a, b) -> {
+          double result = function.applyAsDouble(Kernels.real(a), Kernels.real(b));
+          return Kernels.bits(single ? (float) result : result);
+        });
+  }
+
+  private static double nonZero(double divisor) {
+    if (divisor == 0) {
+      throw new ArithmeticException("/ by zero");
+    }
+    return divisor;
+  }
+
+  private static Expr asDecimal(Expr operand, Expr other) {
+    Expr narrowed = Coercion.narrowLiteral(operand, other);
+    return Casts.cast(
+        narrowed, Types.asDecimal(operand.type() == VOID ? other.type() : narrowed.type()));
+  }
+
+  private static Expr decimal(String operator, Expr left, Expr right) {
+    if (operator.equals("div")) {
+      return Exprs.objects(
+          operator,
+          LONG,
+          List.of(left, right),
+          a -> a.decimal(0).divideToIntegralValue(a.decimal(1)));
+    }
+    DecimalType type = resultType(operator, (DecimalType) left.type(), (DecimalType) right.type());
+    // These result types hold every result, so longs cannot overflow.
+    if (type.isCompact() && operator.equals("*")) {
+      return Exprs.longs(operator, type, left, right, (a, b) -> a * b);
+    }
+    if (type.isCompact() && (operator.equals("+") || operator.equals("-"))) {
+      return Exprs.longs(
+          operator,
+          type,
+          Casts.cast(left, type),
+          Casts.cast(right, type),
+          operator.equals("+") ? (a, b) -> a + b : (a, b) -> a - b);
+    }
+    BinaryOperator<BigDecimal> function =
+        switch (operator) {
+          case "+" -> BigDecimal::add;
+          case "-" -> BigDecimal::subtract;
+          case "*" -> BigDecimal::multiply;
+          case "/" -> (a, b) -> a.divide(b, type.scale(), RoundingMode.HALF_UP);
+          case "%" -> BigDecimal::remainder;
+          default ->
+              (a, b) ->
+                  a.remainder(b).signum() < 0 ? a.remainder(b).add(b).remainder(b) : a.remainder(b);
+        };
+    return Exprs.objects(
+        operator,
+        type,
+        List.of(left, right),
+        a -> Casts.round(function.apply(a.decimal(0), a.decimal(1)), type));
+  }
+
+  private static DecimalType resultType(String operator, DecimalType a, DecimalType b) {
+    int aWhole = a.precision() - a.scale();
+    int bWhole = b.precision() - b.scale();
+    int scale = Math.max(a.scale(), b.scale());
+    return switch (operator) {
+      case "+", "-" -> bounded(Math.max(aWhole, bWhole) + 1, scale);
+      case "*" -> bounded(aWhole + bWhole + 1, a.scale() + b.scale());
+      case "/" ->
+          bounded(aWhole + b.scale(), Math.max(MIN_DIVISION_SCALE, a.scale() + b.precision() + 1));
+      default -> bounded(Math.min(aWhole, bWhole), scale);
+    };
+  }
+
+  /** Past 38 digits, Spark gives up fraction digits, but keeps six. */
+  private static DecimalType bounded(int whole, int scale) {
+    int max = DecimalType.MAX_PRECISION;
+    return whole + scale <= max
+        ? new DecimalType(whole + scale, scale)
+        : new DecimalType(max, Math.max(max - whole, Math.min(scale, MIN_DIVISION_SCALE)));
+  }
+
+  /** Applies one of {@code negative positive abs ~}. */
+  public static Expr unary(String operator, Expr operand) {
+    Expr value = Coercion.numeric(operator, operand);
+    DataType type = value.type();
+    boolean abs = operator.equals("abs");
+    if (operator.equals("positive")) {
+      return value;
+    }
+    if (operator.equals("~")) {
+      return binary("^", value, Expr.Literal.of(type, -1));
+    }
+    if (type.isFloating()) {
+      return Exprs.longs(
+          operator,
+          type,
+          value,
+          abs ? bits -> bits & Long.MAX_VALUE : bits -> bits ^ Long.MIN_VALUE);
+    }
+    if (!LongVector.holds(type)) {
+      return Exprs.objects(
+          operator, type, List.of(value), a -> abs ? a.decimal(0).abs() : a.decimal(0).negate());
+    }
+    DataType range = type.isIntegral() ? type : LONG;
+    return Exprs.longs(
+        operator,
+        type,
+        value,
+        number -> abs && number >= 0 ? number : Casts.fit(Math.negateExact(number), range));
+  }
+}

@@ -1,0 +1,130 @@
+package dev.silt.internal.expr;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.util.Names;
+import dev.silt.types.DataType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+
+/** The one table of SQL functions. */
+public final class Functions {
+  static final int ANY = Integer.MAX_VALUE;
+
+  private static final Functions TABLE = build();
+
+  private final Map<String, List<Overload>> overloads = new TreeMap<>();
+
+  private record Overload(int min, int max, BiFunction<String, List<Expr>, Expr> binder) {}
+
+  private Functions() {}
+
+  private static Functions build() {
+    Functions table = new Functions();
+    Conditionals.define(table);
+    MathFunctions.define(table);
+    StringFunctions.define(table);
+    Patterns.define(table);
+    DateFunctions.define(table);
+    NestedFunctions.define(table);
+    return table;
+  }
+
+  public static Set<String> names() {
+    return Collections.unmodifiableSet(TABLE.overloads.keySet());
+  }
+
+  /** Binds a call of the named function. */
+  public static Expr call(String name, List<Expr> arguments) {
+    String key = Names.lower(name);
+    List<Overload> candidates = TABLE.overloads.get(key);
+    if (candidates == null) {
+      throw Names.unknown("function", name, names());
+    }
+    for (Overload overload : candidates) {
+      if (arguments.size() >= overload.min() && arguments.size() <= overload.max()) {
+        return overload.binder().apply(key, arguments);
+      }
+    }
+    int min = candidates.stream().mapToInt(Overload::min).min().orElseThrow();
+    int max = candidates.stream().mapToInt(Overload::max).max().orElseThrow();
+    String range = max == ANY ? " or more" : " to " + max;
+    throw new InvalidExpressionException(
+        "%s takes %s%s arguments, not %s."
+            .formatted(key, min, max == min ? "" : range, arguments.size()));
+  }
+
+  /**
+   * Defines a function, under each of the space-separated names, that binds its arguments itself.
+   */
+  void generic(String names, int min, int max, Function<List<Expr>, Expr> binder) {
+    named(names, min, max, (name, arguments) -> binder.apply(arguments));
+  }
+
+  /** As {@link #generic}, for a binder that needs the name it was called by. */
+  void named(String names, int min, int max, BiFunction<String, List<Expr>, Expr> binder) {
+    for (String name : names.split(" ", -1)) {
+      overloads.computeIfAbsent(name, key -> new ArrayList<>()).add(new Overload(min, max, binder));
+    }
+  }
+
+  /** Defines a function with fixed types that gives NULL for a NULL argument. */
+  void scalar(
+      String names, DataType result, List<DataType> parameters, Kernels.RowFunction function) {
+    scalar(names, result, parameters.size(), parameters, function);
+  }
+
+  /** As above, where only the first {@code required} parameters must be given. */
+  void scalar(
+      String names,
+      DataType result,
+      int required,
+      List<DataType> parameters,
+      Kernels.RowFunction function) {
+    String canonical = names.split(" ", -1)[0];
+    named(
+        names,
+        required,
+        parameters.size(),
+        (name, arguments) ->
+            Exprs.objects(
+                canonical,
+                result,
+                IntStream.range(0, arguments.size())
+                    .mapToObj(i -> Coercion.expect(name, arguments.get(i), parameters.get(i)))
+                    .toList(),
+                function));
+  }
+
+  /** Defines a function of one argument where it and the result are held in longs. */
+  void longs(String names, DataType result, DataType parameter, LongUnaryOperator function) {
+    String canonical = names.split(" ", -1)[0];
+    named(
+        names,
+        1,
+        1,
+        (name, arguments) ->
+            Exprs.longs(
+                canonical, result, Coercion.expect(name, arguments.get(0), parameter), function));
+  }
+
+  /** Returns the value of an argument that must be a constant. */
+  static Object constant(String function, Expr argument, DataType type) {
+    Object value =
+        Coercion.expect(function, argument, type) instanceof Expr.Literal literal
+            ? literal.value()
+            : null;
+    if (value == null) {
+      throw new InvalidExpressionException(
+          "%s needs a constant in place of %s.".formatted(function, argument));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,137 @@
+package dev.silt.internal.expr;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.types.DataType;
+import dev.silt.types.Primitive;
+import dev.silt.vector.BytesVector;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Vector;
+import dev.silt.vector.VectorBuilder;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.LongBinaryOperator;
+import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The loops that most functions share. Each passes over NULL rows. */
+public final class Kernels {
+  private Kernels() {}
+
+  /** Computes one row from arguments that are not NULL. */
+  @FunctionalInterface
+  interface RowFunction {
+    @Nullable Object apply(Arguments arguments);
+  }
+
+  /** The arguments of one row. */
+  static final class Arguments {
+    private final List<Vector> vectors;
+    private int row;
+
+    private Arguments(List<Vector> vectors) {
+      this.vectors = vectors;
+    }
+
+    int count() {
+      return vectors.size();
+    }
+
+    Object object(int index) {
+      return requireNonNull(vectors.get(index).get(row));
+    }
+
+    String text(int index) {
+      return vectors.get(index).getString(row);
+    }
+
+    byte[] bytes(int index) {
+      return ((BytesVector) vectors.get(index)).bytes(row);
+    }
+
+    long number(int index) {
+      return vectors.get(index).getLong(row);
+    }
+
+    int integer(int index) {
+      return (int) number(index);
+    }
+
+    double real(int index) {
+      return vectors.get(index).getDouble(row);
+    }
+
+    BigDecimal decimal(int index) {
+      return (BigDecimal) object(index);
+    }
+  }
+
+  public static LongVector longs(DataType type, Vector argument, LongUnaryOperator function) {
+    long[] values = ((LongVector) argument).values();
+    long[] results = new long[argument.size()];
+    for (int row = 0; row < results.length; row++) {
+      if (!argument.isNull(row)) {
+        results[row] = function.applyAsLong(values[row]);
+      }
+    }
+    return new LongVector(type, results.length, results, argument.nulls());
+  }
+
+  static LongVector longs(DataType type, Vector left, Vector right, LongBinaryOperator function) {
+    long[] a = ((LongVector) left).values();
+    long[] b = ((LongVector) right).values();
+    long[] results = new long[left.size()];
+    boolean[] nulls = Selections.either(left.nulls(), right.nulls(), results.length);
+    for (int row = 0; row < results.length; row++) {
+      if (nulls == null || !nulls[row]) {
+        results[row] = function.applyAsLong(a[row], b[row]);
+      }
+    }
+    return new LongVector(type, results.length, results, nulls);
+  }
+
+  static Vector objects(DataType type, List<Vector> vectors, int size, RowFunction function) {
+    boolean[] nulls = null;
+    for (Vector vector : vectors) {
+      nulls = Selections.either(nulls, vector.nulls(), size);
+    }
+    VectorBuilder results = VectorBuilder.of(type, size);
+    Arguments arguments = new Arguments(vectors);
+    for (; arguments.row < size; arguments.row++) {
+      results.add(nulls != null && nulls[arguments.row] ? null : function.apply(arguments));
+    }
+    return results.build();
+  }
+
+  static LongVector booleans(int size, boolean @Nullable [] nulls, IntPredicate test) {
+    long[] results = new long[size];
+    for (int row = 0; row < size; row++) {
+      results[row] = (nulls == null || !nulls[row]) && test.test(row) ? 1 : 0;
+    }
+    return new LongVector(Primitive.BOOLEAN, size, results, nulls);
+  }
+
+  /** Applies a test that cannot fail to a vector's dictionary, if that is the smaller job. */
+  static Vector throughDictionary(Vector vector, UnaryOperator<Vector> test) {
+    int[] ids = vector instanceof BytesVector bytes ? bytes.ids() : null;
+    if (ids == null || ((BytesVector) vector).dictionary().size() >= vector.size()) {
+      return test.apply(vector);
+    }
+    Vector results =
+        test.apply(((BytesVector) vector).dictionary()).take(Arrays.copyOf(ids, vector.size()));
+    return results.with(
+        results.type(), Selections.either(vector.nulls(), results.nulls(), vector.size()));
+  }
+
+  static long bits(double value) {
+    return Double.doubleToRawLongBits(value);
+  }
+
+  static double real(long bits) {
+    return Double.longBitsToDouble(bits);
+  }
+}

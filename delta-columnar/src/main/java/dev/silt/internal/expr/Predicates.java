@@ -1,0 +1,198 @@
+package dev.silt.internal.expr;
+
+import static dev.silt.types.Primitive.BOOLEAN;
+import static dev.silt.types.Primitive.VARIANT;
+
+import dev.silt.internal.keys.Order;
+import dev.silt.types.MapType;
+import dev.silt.types.Types;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Comparisons, NULL tests, IN and three-valued logic. */
+public final class Predicates {
+  private static final int LESS = 1;
+  private static final int EQUAL = 2;
+  private static final int GREATER = 4;
+
+  private Predicates() {}
+
+  /** Compares with one of {@code = != < <= > >= <=>}. A constant ends up on the right. */
+  public static Expr compare(String operator, Expr left, Expr right) {
+    if (left instanceof Expr.Literal && !(right instanceof Expr.Literal)) {
+      return compare(mirror(operator), right, left);
+    }
+    List<Expr> operands =
+        comparable(
+            operator,
+            List.of(Coercion.narrowLiteral(left, right), Coercion.narrowLiteral(right, left)));
+    if (operator.equals("<=>")) {
+      return Exprs.call(
+          operator,
+          BOOLEAN,
+          operands,
+          (arguments, input) -> {
+            List<Vector> sides = Exprs.evaluate(arguments, input);
+            return Kernels.booleans(
+                input.size(),
+                null,
+                row -> Order.compare(sides.get(0), row, sides.get(1), row) == 0);
+          });
+    }
+    int accepted =
+        switch (operator) {
+          case "=" -> EQUAL;
+          case "<" -> LESS;
+          case ">" -> GREATER;
+          case "<=" -> LESS | EQUAL;
+          case ">=" -> GREATER | EQUAL;
+          default -> LESS | GREATER;
+        };
+    return Exprs.call(
+        operator,
+        BOOLEAN,
+        operands,
+        (arguments, input) -> {
+          Vector values = arguments.get(0).evaluate(input);
+          if (arguments.get(1) instanceof Expr.Literal constant && !constant.vector().isNull(0)) {
+            return Kernels.throughDictionary(
+                values, entries -> test(accepted, entries, constant.vector(), 0, entries.nulls()));
+          }
+          Vector others = arguments.get(1).evaluate(input);
+          return test(
+              accepted,
+              values,
+              others,
+              -1,
+              Selections.either(values.nulls(), others.nulls(), input.size()));
+        });
+  }
+
+  /** The operator that gives the same result with its sides swapped. */
+  public static String mirror(String operator) {
+    return switch (operator) {
+      case "<" -> ">";
+      case ">" -> "<";
+      case "<=" -> ">=";
+      case ">=" -> "<=";
+      default -> operator;
+    };
+  }
+
+  static List<Expr> comparable(String what, List<Expr> expressions) {
+    List<Expr> unified = Coercion.unify(what, expressions);
+    if (Types.contains(unified.get(0).type(), type -> type instanceof MapType || type == VARIANT)) {
+      throw Coercion.wrongType(what, unified.get(0), "values that have an order");
+    }
+    return unified;
+  }
+
+  /** {@code rightRow} masks the row number on the right side: 0 for a constant, -1 otherwise. */
+  private static Vector test(
+      int accepted, Vector left, Vector right, int rightRow, boolean @Nullable [] nulls) {
+    if (!(left instanceof LongVector longs)) {
+      return Kernels.booleans(
+          left.size(),
+          nulls,
+          row ->
+              ((accepted >> (Integer.signum(Order.compare(left, row, right, row & rightRow)) + 1))
+                      & 1)
+                  != 0);
+    }
+    long[] a = Order.keys(longs);
+    long[] b = Order.keys((LongVector) right);
+    long[] results = new long[left.size()];
+    for (int row = 0; row < results.length; row++) {
+      results[row] = (accepted >> (Long.compare(a[row], b[row & rightRow]) + 1)) & 1;
+    }
+    return new LongVector(BOOLEAN, results.length, results, nulls);
+  }
+
+  public static Expr isNull(Expr value) {
+    return Exprs.map(
+        "isnull", BOOLEAN, value, vector -> Kernels.booleans(vector.size(), null, vector::isNull));
+  }
+
+  public static Expr not(Expr condition) {
+    return Exprs.longs(
+        "not", BOOLEAN, Coercion.expect("NOT", condition, BOOLEAN), value -> value ^ 1);
+  }
+
+  /** True where the condition is false or NULL. */
+  public static Expr notTrue(Expr condition) {
+    return not(compare("<=>", condition, Expr.TRUE));
+  }
+
+  /** TRUE if there are no conditions. */
+  public static Expr and(List<Expr> conditions) {
+    return conditions.isEmpty() ? Expr.TRUE : logic("and", 0, conditions);
+  }
+
+  public static Expr or(List<Expr> conditions) {
+    return conditions.isEmpty() ? not(Expr.TRUE) : logic("or", 1, conditions);
+  }
+
+  /** Each condition sees only the rows that the earlier ones left open, so it may rely on them. */
+  private static Expr logic(String name, long decisive, List<Expr> conditions) {
+    List<Expr> checked =
+        conditions.stream()
+            .map(condition -> Coercion.expect(name.toUpperCase(Locale.ROOT), condition, BOOLEAN))
+            .toList();
+    return checked.size() == 1
+        ? checked.get(0)
+        : Exprs.call(
+            name,
+            BOOLEAN,
+            checked,
+            (arguments, input) -> {
+              long[] results = new long[input.size()];
+              Arrays.fill(results, decisive ^ 1);
+              boolean[] nulls = new boolean[input.size()];
+              int[] open = Selections.range(0, input.size());
+              for (int i = 0; i < arguments.size() && open.length > 0; i++) {
+                Vector values = arguments.get(i).evaluate(input.filter(open));
+                int stillOpen = 0;
+                int[] remaining = new int[open.length];
+                for (int j = 0; j < open.length; j++) {
+                  int row = open[j];
+                  if (!values.isNull(j) && values.getLong(j) == decisive) {
+                    results[row] = decisive;
+                    nulls[row] = false;
+                  } else {
+                    nulls[row] |= values.isNull(j);
+                    remaining[stillOpen++] = row;
+                  }
+                }
+                open = Arrays.copyOf(remaining, stillOpen);
+              }
+              return new LongVector(BOOLEAN, results.length, results, nulls);
+            });
+  }
+
+  public static Expr in(Expr value, List<Expr> candidates) {
+    List<Expr> all =
+        comparable("IN", Stream.concat(Stream.of(value), candidates.stream()).toList());
+    Expr tested = all.get(0);
+    List<Expr> rest = all.subList(1, all.size());
+    if (!rest.stream().allMatch(Expr.Literal.class::isInstance)) {
+      return or(rest.stream().map(candidate -> compare("=", tested, candidate)).toList());
+    }
+    return in(
+        tested,
+        Vectors.concat(
+            tested.type(),
+            rest.stream().map(literal -> ((Expr.Literal) literal).vector()).toList()));
+  }
+
+  /** Tests membership in a vector of the value's own type. */
+  public static Expr in(Expr value, Vector candidates) {
+    return Exprs.call("in", BOOLEAN, List.of(value), new InSet(candidates));
+  }
+}

@@ -1,0 +1,304 @@
+package dev.silt.internal.expr;
+
+import static dev.silt.types.Primitive.BINARY;
+import static dev.silt.types.Primitive.INTEGER;
+import static dev.silt.types.Primitive.STRING;
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.internal.util.Names;
+import dev.silt.types.ArrayType;
+import dev.silt.types.DataType;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.io.ByteArrayOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Functions on text. Positions count code points from 1. */
+final class StringFunctions {
+  private static final List<DataType> ONE = List.of(STRING);
+  private static final List<DataType> TWO = List.of(STRING, STRING);
+  private static final List<DataType> THREE = List.of(STRING, STRING, STRING);
+  private static final List<DataType> COUNTED = List.of(STRING, INTEGER);
+  private static final int MAX_RESULT_LENGTH = 1 << 28;
+
+  private StringFunctions() {}
+
+  static void define(Functions table) {
+    table.named(
+        "length len char_length character_length",
+        1,
+        1,
+        (name, a) ->
+            a.get(0).type() == BINARY
+                ? Functions.call("octet_length", a)
+                : Exprs.objects(
+                    name,
+                    INTEGER,
+                    List.of(Coercion.expect(name, a.get(0), STRING)),
+                    row -> length(row.text(0))));
+    table.scalar("octet_length", INTEGER, ONE, a -> a.bytes(0).length);
+    table.scalar("upper ucase", STRING, ONE, a -> a.text(0).toUpperCase(Locale.ROOT));
+    table.scalar("lower lcase", STRING, ONE, a -> Names.lower(a.text(0)));
+    table.scalar("initcap", STRING, ONE, a -> initcap(a.text(0)));
+    table.scalar("reverse", STRING, ONE, a -> new StringBuilder(a.text(0)).reverse().toString());
+    table.scalar("ascii", INTEGER, ONE, a -> a.text(0).isEmpty() ? 0 : a.text(0).codePointAt(0));
+    table.scalar("trim", STRING, 1, TWO, a -> trim(a, true, true));
+    table.scalar("ltrim", STRING, 1, TWO, a -> trim(a, true, false));
+    table.scalar("rtrim", STRING, 1, TWO, a -> trim(a, false, true));
+    table.named("substring substr", 2, 3, (name, a) -> substring(a));
+    table.generic(
+        "left", 2, 2, a -> substring(List.of(a.get(0), Expr.Literal.of(INTEGER, 1), a.get(1))));
+    table.scalar(
+        "right",
+        STRING,
+        COUNTED,
+        a -> a.integer(1) <= 0 ? "" : substring(a.text(0), -a.integer(1), Integer.MAX_VALUE));
+    table.scalar("repeat", STRING, COUNTED, a -> repeat(a.text(0), a.integer(1)));
+    table.scalar("lpad", STRING, 2, List.of(STRING, INTEGER, STRING), a -> pad(a, true));
+    table.scalar("rpad", STRING, 2, List.of(STRING, INTEGER, STRING), a -> pad(a, false));
+    table.scalar(
+        "replace",
+        STRING,
+        2,
+        THREE,
+        a ->
+            a.text(1).isEmpty()
+                ? a.text(0)
+                : a.text(0).replace(a.text(1), a.count() > 2 ? a.text(2) : ""));
+    table.scalar("translate", STRING, THREE, a -> translate(a.text(0), a.text(1), a.text(2)));
+    table.scalar("instr", INTEGER, TWO, a -> locate(a.text(1), a.text(0), 1));
+    table.scalar(
+        "locate position",
+        INTEGER,
+        2,
+        List.of(STRING, STRING, INTEGER),
+        a -> locate(a.text(0), a.text(1), a.count() > 2 ? a.integer(2) : 1));
+    table.scalar(
+        "split_part",
+        STRING,
+        List.of(STRING, STRING, INTEGER),
+        a -> splitPart(a.text(0), a.text(1), a.integer(2)));
+    table.scalar(
+        "substring_index",
+        STRING,
+        List.of(STRING, STRING, INTEGER),
+        a -> substringIndex(a.text(0), a.text(1), a.integer(2)));
+    table.generic("concat", 1, Functions.ANY, StringFunctions::concat);
+    table.generic("concat_ws", 1, Functions.ANY, StringFunctions::concatWithSeparator);
+    table.scalar("md5", STRING, List.of(BINARY), a -> digest("MD5", a.bytes(0)));
+    table.scalar("sha1 sha", STRING, List.of(BINARY), a -> digest("SHA-1", a.bytes(0)));
+    table.scalar(
+        "sha2",
+        STRING,
+        List.of(BINARY, INTEGER),
+        a ->
+            switch (a.integer(1)) {
+              case 0 -> digest("SHA-256", a.bytes(0));
+              case 224, 256, 384, 512 -> digest("SHA-" + a.integer(1), a.bytes(0));
+              default -> null;
+            });
+    table.scalar("uuid", STRING, List.of(), a -> UUID.randomUUID().toString());
+  }
+
+  private static int length(String text) {
+    return text.codePointCount(0, text.length());
+  }
+
+  private static String initcap(String text) {
+    StringBuilder result = new StringBuilder();
+    Names.lower(text)
+        .codePoints()
+        .forEach(
+            c ->
+                result.appendCodePoint(
+                    result.isEmpty() || result.charAt(result.length() - 1) == ' '
+                        ? Character.toTitleCase(c)
+                        : c));
+    return result.toString();
+  }
+
+  /** With two arguments, the characters to trim come first. */
+  private static String trim(Kernels.Arguments a, boolean leading, boolean trailing) {
+    String text = a.text(a.count() - 1);
+    String trimmed = a.count() > 1 ? a.text(0) : " ";
+    int start = 0;
+    int end = text.length();
+    while (leading && start < end && trimmed.indexOf(text.codePointAt(start)) >= 0) {
+      start += Character.charCount(text.codePointAt(start));
+    }
+    while (trailing && start < end && trimmed.indexOf(text.codePointBefore(end)) >= 0) {
+      end -= Character.charCount(text.codePointBefore(end));
+    }
+    return text.substring(start, end);
+  }
+
+  private static Expr substring(List<Expr> arguments) {
+    DataType type = arguments.get(0).type() == BINARY ? BINARY : STRING;
+    Expr count =
+        arguments.size() > 2 ? arguments.get(2) : Expr.Literal.of(INTEGER, Integer.MAX_VALUE);
+    List<Expr> typed =
+        List.of(
+            Coercion.expect("substring", arguments.get(0), type),
+            Coercion.expect("substring", arguments.get(1), INTEGER),
+            Coercion.expect("substring", count, INTEGER));
+    return Exprs.objects(
+        "substring",
+        type,
+        typed,
+        a -> {
+          if (type == STRING) {
+            return substring(a.text(0), a.integer(1), a.integer(2));
+          }
+          int[] range = range(a.bytes(0).length, a.integer(1), a.integer(2));
+          return Arrays.copyOfRange(a.bytes(0), range[0], range[1]);
+        });
+  }
+
+  private static String substring(String text, int position, int count) {
+    int[] range = range(length(text), position, count);
+    return text.substring(
+        text.offsetByCodePoints(0, range[0]), text.offsetByCodePoints(0, range[1]));
+  }
+
+  private static int[] range(int length, int position, int count) {
+    long start = position < 0 ? (long) length + position : Math.max(position - 1, 0);
+    int from = (int) Math.min(Math.max(start, 0), length);
+    return new int[] {from, (int) Math.max(from, Math.min(start + count, length))};
+  }
+
+  private static String repeat(String text, int times) {
+    if ((long) text.length() * times > MAX_RESULT_LENGTH) {
+      throw new IllegalArgumentException(
+          "the text would be longer than " + MAX_RESULT_LENGTH + " characters");
+    }
+    return text.repeat(Math.max(times, 0));
+  }
+
+  private static String pad(Kernels.Arguments a, boolean left) {
+    String text = a.text(0);
+    String filler = a.count() > 2 ? a.text(2) : " ";
+    int missing = Math.max(a.integer(1), 0) - length(text);
+    if (missing <= 0 || filler.isEmpty()) {
+      return substring(text, 1, a.integer(1));
+    }
+    String padding = substring(repeat(filler, (missing - 1) / length(filler) + 1), 1, missing);
+    return left ? padding + text : text + padding;
+  }
+
+  private static String translate(String text, String from, String to) {
+    return text.codePoints()
+        .mapToObj(
+            c ->
+                from.indexOf(c) < 0
+                    ? Character.toString(c)
+                    : substring(to, from.codePointCount(0, from.indexOf(c)) + 1, 1))
+        .collect(joining());
+  }
+
+  private static int locate(String wanted, String text, int from) {
+    if (from < 1 || wanted.isEmpty()) {
+      return from < 1 ? 0 : 1;
+    }
+    int found =
+        from > length(text) ? -1 : text.indexOf(wanted, text.offsetByCodePoints(0, from - 1));
+    return found < 0 ? 0 : text.codePointCount(0, found) + 1;
+  }
+
+  private static String splitPart(String text, String separator, int part) {
+    if (part == 0) {
+      throw new IllegalArgumentException("parts count from 1");
+    }
+    String[] parts =
+        separator.isEmpty() ? new String[] {text} : text.split(Pattern.quote(separator), -1);
+    int index = part > 0 ? part - 1 : parts.length + part;
+    return index >= 0 && index < parts.length ? parts[index] : "";
+  }
+
+  private static String substringIndex(String text, String separator, int count) {
+    if (count == 0 || separator.isEmpty()) {
+      return "";
+    }
+    int at = count > 0 ? -1 : text.length() - separator.length() + 1;
+    for (long left = Math.abs((long) count); left > 0; left--) {
+      at = count > 0 ? text.indexOf(separator, at + 1) : text.lastIndexOf(separator, at - 1);
+      if (at < 0) {
+        return text;
+      }
+    }
+    return count > 0 ? text.substring(0, at) : text.substring(at + separator.length());
+  }
+
+  private static Expr concat(List<Expr> parts) {
+    if (parts.get(0).type() instanceof ArrayType) {
+      return NestedFunctions.concat(parts);
+    }
+    DataType type = parts.stream().allMatch(part -> part.type() == BINARY) ? BINARY : STRING;
+    Expr joined =
+        Exprs.objects(
+            "concat",
+            BINARY,
+            parts.stream().map(part -> Coercion.expect("concat", part, type)).toList(),
+            a -> {
+              ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+              IntStream.range(0, a.count()).forEach(i -> bytes.writeBytes(a.bytes(i)));
+              return bytes.toByteArray();
+            });
+    return Casts.cast(joined, type);
+  }
+
+  /** Unlike concat, it leaves NULLs out, and takes arrays too. */
+  private static Expr concatWithSeparator(List<Expr> arguments) {
+    List<Expr> typed =
+        arguments.stream()
+            .map(
+                part ->
+                    part.type() instanceof ArrayType
+                        ? Casts.cast(part, new ArrayType(STRING))
+                        : Coercion.expect("concat_ws", part, STRING))
+            .toList();
+    return Exprs.call(
+        "concat_ws",
+        STRING,
+        typed,
+        (given, input) -> {
+          List<Vector> vectors = Exprs.evaluate(given, input);
+          return Vectors.of(
+              STRING,
+              IntStream.range(0, input.size())
+                  .mapToObj(
+                      row ->
+                          vectors.get(0).isNull(row)
+                              ? null
+                              : vectors.stream()
+                                  .skip(1)
+                                  .map(vector -> vector.get(row))
+                                  .<Object>flatMap(
+                                      value ->
+                                          value instanceof List<?> list
+                                              ? list.stream()
+                                              : Stream.ofNullable(value))
+                                  .filter(Objects::nonNull)
+                                  .map(Object::toString)
+                                  .collect(joining(vectors.get(0).getString(row))))
+                  .toArray());
+        });
+  }
+
+  private static String digest(String algorithm, byte[] bytes) {
+    try {
+      return HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(bytes));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

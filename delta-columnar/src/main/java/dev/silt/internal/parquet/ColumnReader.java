@@ -1,0 +1,16 @@
+package dev.silt.internal.parquet;
+
+import dev.silt.vector.Vector;
+
+/** Reads one column of one row group, front to back. */
+interface ColumnReader {
+  /**
+   * Returns the values in the next {@code rows} rows: one a row, or inside a list one an element.
+   */
+  Vector read(int rows);
+
+  void skip(long rows);
+
+  /** A leaf whose levels, after each {@link #read}, tell the shape of the columns around it. */
+  LeafReader levels();
+}

@@ -1,0 +1,363 @@
+package dev.silt.internal.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Names;
+import dev.silt.io.FileInput;
+import dev.silt.types.DataType;
+import dev.silt.vector.Batch;
+import dev.silt.vector.BytesVector;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the pages of one column chunk, in bulk. */
+final class LeafReader implements ColumnReader {
+  private static final int LOOK_AHEAD = 1024;
+
+  private final FileColumn column;
+  private final DataType type;
+  private final UnaryOperator<Vector> convert;
+  private final PageReader pages;
+  private final Runnable onPageRead;
+  private long chunkRemaining;
+  private int pageRemaining;
+  private @Nullable Vector dictionary;
+  private @Nullable RleDecoder definitionRuns;
+  private @Nullable RleDecoder repetitionRuns;
+  private IntFunction<Vector> values =
+      count -> {
+        throw new IllegalStateException();
+      };
+  private int[] scratch = {};
+
+  /** Repetition levels that were decoded to find the end of a row, and are not yet used. */
+  private int[] ahead = {};
+
+  private int aheadFrom;
+  private int aheadTo;
+
+  private int levelCount;
+  private int[] definitions = {};
+  private int[] repetitions = {};
+
+  /** Whether all definition levels are the highest. They are then not filled in. */
+  private boolean allDefined;
+
+  LeafReader(
+      FileInput file,
+      ColumnMetaData chunk,
+      FileColumn column,
+      DataType type,
+      UnaryOperator<Vector> convert,
+      Runnable onPageRead) {
+    this.column = column;
+    this.type = type;
+    this.convert = convert;
+    this.onPageRead = onPageRead;
+    pages = new PageReader(file, chunk);
+    chunkRemaining = chunk.num_values;
+  }
+
+  @Override
+  public LeafReader levels() {
+    return this;
+  }
+
+  @Override
+  public Vector read(int rows) {
+    levelCount = 0;
+    allDefined = true;
+    List<Vector> parts = new ArrayList<>();
+    if (column.depth() == 0) {
+      while (levelCount < rows) {
+        if (pageRemaining == 0) {
+          nextPage(0);
+        }
+        consume(Math.min(pageRemaining, rows - levelCount), parts);
+      }
+    } else {
+      readRepeated(rows, parts);
+    }
+    Vector present = parts.size() == 1 ? parts.get(0) : Vectors.concat(type, parts);
+    return allDefined ? present : spread(present);
+  }
+
+  @Override
+  public void skip(long rows) {
+    for (long left = rows; left > 0; ) {
+      if (column.depth() == 0 && left >= pageRemaining) {
+        left -= pageRemaining;
+        left -= nextPage(left);
+      } else {
+        int count = (int) Math.min(left, Batch.ROWS);
+        read(count);
+        left -= count;
+      }
+    }
+  }
+
+  private void readRepeated(int rows, List<Vector> parts) {
+    int started = 0;
+    while (pageRemaining > 0 || chunkRemaining > 0) {
+      if (pageRemaining == 0) {
+        nextPage(0);
+      }
+      if (aheadFrom == aheadTo) {
+        aheadFrom = 0;
+        aheadTo = Math.min(pageRemaining, LOOK_AHEAD);
+        ahead = grow(ahead, aheadTo);
+        requireNonNull(repetitionRuns).read(ahead, 0, aheadTo);
+      }
+      int end = aheadFrom;
+      for (; end < aheadTo && (ahead[end] != 0 || started < rows); end++) {
+        started += ahead[end] == 0 ? 1 : 0;
+      }
+      repetitions = grow(repetitions, levelCount + end - aheadFrom);
+      System.arraycopy(ahead, aheadFrom, repetitions, levelCount, end - aheadFrom);
+      consume(end - aheadFrom, parts);
+      aheadFrom = end;
+      if (end < aheadTo) {
+        break;
+      }
+    }
+    if (started < rows) {
+      throw tooFewValues();
+    }
+  }
+
+  /** Takes {@code count} definition levels from the page, and the values that they announce. */
+  private void consume(int count, List<Vector> parts) {
+    int max = column.definedAt();
+    int present = count;
+    if (count > 0
+        && definitionRuns != null
+        && !(allDefined && definitionRuns.skipRun(max, count))) {
+      definitions = grow(definitions, levelCount + count);
+      if (allDefined) {
+        Arrays.fill(definitions, 0, levelCount, max);
+      }
+      definitionRuns.read(definitions, levelCount, count);
+      present = 0;
+      for (int i = levelCount; i < levelCount + count; i++) {
+        present += definitions[i] == max ? 1 : 0;
+      }
+      allDefined &= present == count;
+    }
+    if (present > 0) {
+      parts.add(values.apply(present));
+    }
+    levelCount += count;
+    pageRemaining -= count;
+  }
+
+  private Vector spread(Vector present) {
+    int[] rows = new int[levelCount];
+    int slots = 0;
+    for (int i = 0, next = 0; i < levelCount; i++) {
+      int defined = definitions[i] == column.definedAt() ? 1 : 0;
+      rows[slots] = next | (defined - 1);
+      next += defined;
+      slots += definitions[i] >= column.slotAt() ? 1 : 0;
+    }
+    return slots == present.size()
+        ? present
+        : Vectors.takeOrNull(present, slots == levelCount ? rows : Arrays.copyOf(rows, slots));
+  }
+
+  /** Which values of a struct or list around this leaf were NULL in the last read. */
+  boolean @Nullable [] nulls(FileColumn outer, int size) {
+    if (allDefined) {
+      return null;
+    }
+    boolean[] nulls = new boolean[size];
+    boolean any = false;
+    for (int i = 0, slot = 0; i < levelCount; i++) {
+      if (starts(outer, i)) {
+        nulls[slot] = definitions[i] < outer.definedAt();
+        any |= nulls[slot++];
+      }
+    }
+    return any ? nulls : null;
+  }
+
+  /** How many values of a column around this leaf the last read covered. */
+  int size(FileColumn outer) {
+    int size = 0;
+    for (int i = 0; i < levelCount; i++) {
+      size += starts(outer, i) ? 1 : 0;
+    }
+    return size;
+  }
+
+  /** Where each value of a list around this leaf starts among the elements of the last read. */
+  int[] offsets(FileColumn list, int size) {
+    FileColumn element = list.children().get(0);
+    int[] offsets = new int[size + 1];
+    for (int i = 0, slot = 0, elements = 0; i < levelCount; i++) {
+      slot += starts(list, i) ? 1 : 0;
+      elements += starts(element, i) ? 1 : 0;
+      offsets[slot] = elements;
+    }
+    return offsets;
+  }
+
+  private boolean starts(FileColumn outer, int level) {
+    return (column.depth() == 0 || repetitions[level] <= outer.depth())
+        && (allDefined || definitions[level] >= outer.slotAt());
+  }
+
+  /**
+   * Opens the next data page, after passing over pages with up to {@code skippable} values in all.
+   */
+  private long nextPage(long skippable) {
+    pageRemaining = 0;
+    long skipped = 0;
+    while (pageRemaining == 0 && (skippable == 0 || skipped < skippable)) {
+      if (chunkRemaining <= 0) {
+        throw tooFewValues();
+      }
+      PageHeader header = pages.header();
+      if (header.type == PageType.DICTIONARY_PAGE) {
+        dictionary =
+            convert.apply(
+                plain(pages.body(header), 0, header.uncompressed_page_size)
+                    .apply(header.dictionary_page_header.num_values));
+        continue;
+      }
+      int count =
+          switch (header.type) {
+            case DATA_PAGE -> header.data_page_header.num_values;
+            case DATA_PAGE_V2 -> header.data_page_header_v2.num_values;
+            default -> 0;
+          };
+      if (count < 0 || count > chunkRemaining) {
+        throw new IllegalArgumentException("a page claims more values than its column has");
+      }
+      chunkRemaining -= count;
+      if (skipped + count <= skippable) {
+        pages.skip(header);
+        skipped += count;
+      } else {
+        open(header, count);
+      }
+    }
+    return skipped;
+  }
+
+  private void open(PageHeader header, int count) {
+    onPageRead.run();
+    ByteBuffer page =
+        ByteBuffer.wrap(pages.body(header), 0, header.uncompressed_page_size)
+            .order(ByteOrder.LITTLE_ENDIAN);
+    Encoding encoding;
+    if (header.type == PageType.DATA_PAGE) {
+      DataPageHeader v1 = header.data_page_header;
+      repetitionRuns = levelsV1(page, true, v1.repetition_level_encoding, count);
+      definitionRuns = levelsV1(page, false, v1.definition_level_encoding, count);
+      encoding = v1.encoding;
+    } else {
+      DataPageHeaderV2 v2 = header.data_page_header_v2;
+      repetitionRuns = runs(page, v2.repetition_levels_byte_length, column.depth());
+      definitionRuns = runs(page, v2.definition_levels_byte_length, column.definedAt());
+      encoding = v2.encoding;
+    }
+    // A page of NULLs may hold no bytes at all for its values.
+    Lazy<IntFunction<Vector>> decoder = new Lazy<>(() -> decoder(page, encoding, count));
+    values = wanted -> decoder.get().apply(wanted);
+    pageRemaining = count;
+  }
+
+  private @Nullable RleDecoder levelsV1(
+      ByteBuffer page, boolean repetition, Encoding encoding, int count) {
+    int max = repetition ? column.depth() : column.definedAt();
+    if (max == 0 || encoding == Encoding.RLE) {
+      return max == 0 ? null : runs(page, page.getInt(), max);
+    }
+    int start = page.position();
+    page.position(Math.toIntExact(start + ((long) count * RleDecoder.width(max) + 7) / 8));
+    return RareEncodings.levels(column, repetition, page.array(), start, page.position(), count);
+  }
+
+  private static @Nullable RleDecoder runs(ByteBuffer page, int length, int max) {
+    int start = page.position();
+    page.position(start + length);
+    return max == 0
+        ? null
+        : new RleDecoder(page.array(), start, start + length, RleDecoder.width(max));
+  }
+
+  private IntFunction<Vector> decoder(ByteBuffer page, Encoding encoding, int valueCount) {
+    if (encoding == Encoding.RLE_DICTIONARY || encoding == Encoding.PLAIN_DICTIONARY) {
+      int width = page.get();
+      return lookUp(
+          requireNonNull(dictionary, "a column lacks its dictionary"),
+          new RleDecoder(page.array(), page.position(), page.limit(), width));
+    }
+    if (encoding == Encoding.RLE) {
+      return lookUp(
+          convert.apply(PlainDecoder.longs(new long[] {0, 1})),
+          requireNonNull(runs(page, page.getInt(), 1)));
+    }
+    IntFunction<Vector> stored =
+        encoding == Encoding.PLAIN
+            ? plain(page.array(), page.position(), page.limit())
+            : RareEncodings.values(
+                column, encoding, page.array(), page.position(), page.limit(), valueCount);
+    return count -> convert.apply(stored.apply(count));
+  }
+
+  private PlainDecoder plain(byte[] page, int start, int end) {
+    return new PlainDecoder(column.asLeaf().element(), page, start, end);
+  }
+
+  private IntFunction<Vector> lookUp(Vector entries, RleDecoder runs) {
+    return count -> {
+      if (entries instanceof LongVector) {
+        scratch = scratch.length == count ? scratch : new int[count];
+        runs.read(scratch, 0, count);
+        return entries.take(scratch);
+      }
+      int[] ids = new int[count];
+      runs.read(ids, 0, count);
+      int outside = 0;
+      for (int id : ids) {
+        outside |= id | (entries.size() - 1 - id);
+      }
+      if (outside < 0) {
+        throw new IllegalArgumentException("a page points outside its dictionary");
+      }
+      return entries.nulls() == null
+          ? new BytesVector(type, count, (BytesVector) entries, ids, null)
+          : entries.take(ids);
+    };
+  }
+
+  private static int[] grow(int[] array, int needed) {
+    return needed <= array.length
+        ? array
+        : Arrays.copyOf(array, Math.max(needed, array.length * 2));
+  }
+
+  private IllegalArgumentException tooFewValues() {
+    return new IllegalArgumentException(
+        "its column "
+            + Names.quote(column.asLeaf().path())
+            + " has fewer values than there are rows");
+  }
+}

@@ -1,0 +1,122 @@
+package dev.silt.internal.parquet;
+
+import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.Failures;
+import dev.silt.io.FileInput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Objects;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+
+/** Walks the pages of one column chunk. A page that is passed over is not even read. */
+final class PageReader {
+  /** The largest page, before or after compression. Writers aim at 1 MiB. */
+  private static final int MAX_PAGE_BYTES = 1 << 30;
+
+  private static final int READ_AHEAD = 4096;
+
+  private final FileInput file;
+  private final Codec codec;
+  private final InputStream headerBytes = new HeaderBytes();
+  private long position;
+  private byte[] window = {};
+  private long windowStart;
+  private int windowLength;
+  private byte[] page = {};
+
+  PageReader(FileInput file, ColumnMetaData chunk) {
+    this.file = file;
+    codec = Codec.named(chunk.codec.name());
+    position = start(chunk);
+  }
+
+  /** Some writers give a dictionary offset of 0 for none. */
+  static long start(ColumnMetaData chunk) {
+    long dictionary = chunk.dictionary_page_offset;
+    return dictionary > 0 && (dictionary < chunk.data_page_offset || chunk.data_page_offset == 0)
+        ? dictionary
+        : chunk.data_page_offset;
+  }
+
+  /** Reads the next page's header. {@link #skip} or {@link #body} must follow. */
+  PageHeader header() {
+    PageHeader header = ParquetFile.parse("a page header", headerBytes, Util::readPageHeader);
+    if (Integer.compareUnsigned(header.uncompressed_page_size, MAX_PAGE_BYTES) > 0
+        || Integer.compareUnsigned(header.compressed_page_size, MAX_PAGE_BYTES) > 0) {
+      throw new IllegalArgumentException("a page claims to be larger than 1 GiB");
+    }
+    return header;
+  }
+
+  void skip(PageHeader header) {
+    position += header.compressed_page_size;
+  }
+
+  /**
+   * Returns the page uncompressed, with eight spare bytes, in an array that the next call reuses.
+   */
+  byte[] body(PageHeader header) {
+    int stored = header.compressed_page_size;
+    int size = header.uncompressed_page_size;
+    int at = load(stored);
+    position += stored;
+    if (header.isSetCrc() && header.crc != Bytes.checksum(window, at, stored)) {
+      throw new IllegalArgumentException("a page fails its checksum");
+    }
+    if (page.length < size + 8) {
+      page = new byte[size + size / 8 + 8];
+    }
+    DataPageHeaderV2 v2 = header.data_page_header_v2;
+    int levels =
+        v2 == null
+            ? 0
+            : Math.addExact(v2.repetition_levels_byte_length, v2.definition_levels_byte_length);
+    Objects.checkFromIndexSize(0, levels, Math.min(stored, size));
+    System.arraycopy(window, at, page, 0, levels);
+    if (size > levels) {
+      (v2 == null || v2.is_compressed ? codec : Codec.UNCOMPRESSED)
+          .decompress(window, at + levels, stored - levels, page, levels, size - levels);
+    }
+    return page;
+  }
+
+  /** Brings the next {@code length} bytes into the window, and returns where they start in it. */
+  private int load(int length) {
+    if (position + length > windowStart + windowLength) {
+      if (position < 0 || position + length > file.length()) {
+        throw new IllegalArgumentException("a page runs past its end");
+      }
+      windowStart = position;
+      windowLength = (int) Math.min(length + READ_AHEAD, file.length() - position);
+      if (window.length < windowLength) {
+        window = new byte[windowLength + length / 8];
+      }
+      try {
+        file.read(position, window, 0, windowLength);
+      } catch (IOException e) {
+        throw Failures.of("read", file.name(), e);
+      }
+    }
+    return (int) (position - windowStart);
+  }
+
+  private final class HeaderBytes extends InputStream {
+    @Override
+    public int read() {
+      int at = load(1);
+      position++;
+      return window[at] & 0xff;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) {
+      int at = load(length);
+      System.arraycopy(window, at, into, offset, length);
+      position += length;
+      return length;
+    }
+  }
+}

@@ -1,0 +1,244 @@
+package dev.silt.internal.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.errors.DeltaException;
+import dev.silt.errors.InvalidValueException;
+import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.skip.MinMax;
+import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.Failures;
+import dev.silt.io.FileInput;
+import dev.silt.types.DataType;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnIndex;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.OffsetIndex;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** An open Parquet file: its footer, and the structures that the footer points to. */
+public final class ParquetFile implements Closeable {
+  /** The field metadata that gives a Parquet field id. Where it is set, reading matches by it. */
+  public static final String FIELD_ID = FileColumn.ID;
+
+  static final int MAGIC = 0x31524150;
+
+  private static final int ENCRYPTED_MAGIC = 0x45524150;
+
+  private final FileInput input;
+  private final FileMetaData footer;
+  private final FileColumn root;
+  private final LegacyCalendar calendar;
+  private final long[] firstRows;
+
+  /** Reads one of the format's Thrift structures. */
+  interface Parser<T> {
+    T parse(InputStream bytes) throws IOException;
+  }
+
+  private ParquetFile(FileInput input) {
+    this.input = input;
+    if (input.length() < 12) {
+      throw new IllegalArgumentException("it is too short to be Parquet");
+    }
+    byte[] tail = bytes(input.length() - 8, 8);
+    if (Bytes.getInt(tail, 4) == ENCRYPTED_MAGIC) {
+      throw new UnsupportedFeatureException(
+          "The file uses Parquet encryption, which is not supported. Decrypt it first.");
+    }
+    int length = Bytes.getInt(tail, 0);
+    if (Bytes.getInt(tail, 4) != MAGIC) {
+      throw new IllegalArgumentException(
+          "it does not end as Parquet does, so it is truncated or of another format");
+    }
+    footer =
+        parse(
+            "its footer",
+            input.length() - 8 - length,
+            length,
+            bytes -> Util.readFileMetaData(bytes, length + 16));
+    root = SchemaReader.read(footer.schema);
+    calendar = LegacyCalendar.of(footer);
+    firstRows = new long[footer.row_groups.size() + 1];
+    for (int group = 0; group < footer.row_groups.size(); group++) {
+      if (footer.row_groups.get(group).num_rows < 0) {
+        throw new IllegalArgumentException("a row group has a negative number of rows");
+      }
+      firstRows[group + 1] = firstRows[group] + footer.row_groups.get(group).num_rows;
+    }
+  }
+
+  /** Reads the footer. The input belongs to the result, and is closed if this fails. */
+  public static ParquetFile open(FileInput input) {
+    try {
+      return guard(input.name(), () -> new ParquetFile(input));
+    } catch (RuntimeException e) {
+      Failures.closeQuietly(input);
+      throw e;
+    }
+  }
+
+  /**
+   * Runs a decoder. Whatever malformed bytes make it throw becomes an error that names the file.
+   */
+  static <T> T guard(String file, Supplier<T> decoder) {
+    try {
+      return decoder.get();
+    } catch (UnsupportedFeatureException | InvalidValueException e) {
+      throw e.about(file);
+    } catch (DeltaException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw Failures.corrupt(
+          file,
+          e instanceof IllegalArgumentException && e.getMessage() != null
+              ? e.getMessage()
+              : "it does not decode (" + e + ")",
+          e);
+    }
+  }
+
+  public String name() {
+    return input.name();
+  }
+
+  /** The schema as Spark would infer it. */
+  public StructType schema() {
+    return guard(name(), root::fields);
+  }
+
+  /** Whether the file has a column, or a field inside one, with these names. */
+  public boolean has(String... path) {
+    return find(path) != null;
+  }
+
+  /** The type of a column, or of a field inside one, that the file {@link #has}. */
+  public DataType type(String... path) {
+    return guard(name(), requireNonNull(find(path))::type);
+  }
+
+  private @Nullable FileColumn find(String... path) {
+    FileColumn column = root;
+    for (int i = 0; i < path.length && column != null; i++) {
+      column = column.child(new Field(path[i], Primitive.VOID), 0);
+    }
+    return column;
+  }
+
+  /**
+   * What the footer tells of the whole file. Columns without trustworthy statistics are left out.
+   */
+  public ParquetWriter.Result summary() {
+    Map<List<String>, MinMax> columns = new HashMap<>();
+    root.leaves()
+        .forEach(
+            leaf -> {
+              List<Optional<MinMax>> chunks =
+                  IntStream.range(0, rowGroups()).mapToObj(group -> summary(group, leaf)).toList();
+              if (chunks.stream().allMatch(Optional::isPresent)) {
+                MinMax total = new MinMax();
+                chunks.forEach(chunk -> total.add(chunk.orElseThrow()));
+                columns.put(leaf.asLeaf().path(), total);
+              }
+            });
+    return new ParquetWriter.Result(rows(), input.length(), columns);
+  }
+
+  Optional<MinMax> summary(int group, FileColumn leaf) {
+    return guard(
+        name(),
+        () -> Optional.ofNullable(new ChunkStatistics(this, leaf, leaf.type()).summary(group)));
+  }
+
+  public int rowGroups() {
+    return footer.row_groups.size();
+  }
+
+  /** The position of a row group's first row; for one past the last group, the number of rows. */
+  public long firstRow(int group) {
+    return firstRows[group];
+  }
+
+  public long rows(int group) {
+    return firstRows[group + 1] - firstRows[group];
+  }
+
+  public long rows() {
+    return firstRows[rowGroups()];
+  }
+
+  @Override
+  public void close() {
+    Failures.closeQuietly(input);
+  }
+
+  FileInput input() {
+    return input;
+  }
+
+  FileMetaData footer() {
+    return footer;
+  }
+
+  FileColumn root() {
+    return root;
+  }
+
+  LegacyCalendar calendar() {
+    return calendar;
+  }
+
+  ColumnChunk chunk(int group, FileColumn leaf) {
+    return footer.row_groups.get(group).columns.get(leaf.asLeaf().index());
+  }
+
+  @Nullable ColumnIndex columnIndex(ColumnChunk chunk) {
+    return chunk.isSetColumn_index_offset()
+        ? parse(
+            "a column index",
+            chunk.column_index_offset,
+            chunk.column_index_length,
+            Util::readColumnIndex)
+        : null;
+  }
+
+  @Nullable OffsetIndex offsetIndex(ColumnChunk chunk) {
+    return chunk.isSetOffset_index_offset()
+        ? parse(
+            "an offset index",
+            chunk.offset_index_offset,
+            chunk.offset_index_length,
+            Util::readOffsetIndex)
+        : null;
+  }
+
+  byte[] bytes(long position, int length) {
+    return Failures.io("read", name(), () -> input.read(position, length));
+  }
+
+  private <T> T parse(String what, long position, int length, Parser<T> parser) {
+    return parse(what, new ByteArrayInputStream(bytes(position, length)), parser);
+  }
+
+  static <T> T parse(String what, InputStream bytes, Parser<T> parser) {
+    try {
+      return parser.parse(bytes);
+    } catch (IOException e) {
+      throw new IllegalArgumentException(what + " is malformed", e);
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.silt.internal.parquet;
+
+import dev.silt.internal.util.Bytes;
+import dev.silt.types.Primitive;
+import dev.silt.vector.BytesVector;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Vector;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.function.IntFunction;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Type;
+
+/** Decodes PLAIN values as they are stored: numbers as longs, everything else as bytes. */
+final class PlainDecoder implements IntFunction<Vector> {
+  private final SchemaElement element;
+  private final byte[] data;
+  private final int end;
+  private int position;
+  private long booleansRead;
+
+  PlainDecoder(SchemaElement element, byte[] data, int start, int end) {
+    this.element = element;
+    this.data = data;
+    this.position = start;
+    this.end = end;
+  }
+
+  @Override
+  public Vector apply(int count) {
+    return switch (element.type) {
+      case BOOLEAN -> booleans(count);
+      case INT32, FLOAT -> narrow(count);
+      case INT64, DOUBLE -> {
+        int start = take(8L * count);
+        long[] values = new long[count];
+        ByteBuffer.wrap(data, start, 8 * count)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .asLongBuffer()
+            .get(values);
+        yield longs(values);
+      }
+      case INT96 -> fixed(count, 12);
+      case FIXED_LEN_BYTE_ARRAY -> fixed(count, element.type_length);
+      case BYTE_ARRAY -> varying(count);
+    };
+  }
+
+  static Vector longs(long[] values) {
+    return new LongVector(Primitive.LONG, values.length, values, null);
+  }
+
+  private Vector booleans(int count) {
+    require((booleansRead + count + 7) / 8);
+    long[] values = new long[count];
+    for (int i = 0; i < count; i++, booleansRead++) {
+      values[i] = (data[position + (int) (booleansRead >>> 3)] >> (booleansRead & 7)) & 1;
+    }
+    return longs(values);
+  }
+
+  private Vector narrow(int count) {
+    int start = take(4L * count);
+    long[] values = new long[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = Bytes.getInt(data, start + 4 * i);
+    }
+    if (element.type == Type.FLOAT) {
+      Arrays.setAll(values, i -> Double.doubleToRawLongBits(Float.intBitsToFloat((int) values[i])));
+    }
+    return longs(values);
+  }
+
+  private Vector fixed(int count, int width) {
+    int start = take((long) count * Math.max(width, 1));
+    int[] starts = new int[count];
+    int[] lengths = new int[count];
+    Arrays.setAll(starts, i -> i * width);
+    Arrays.fill(lengths, width);
+    return bytes(start, starts, lengths);
+  }
+
+  private Vector varying(int count) {
+    require(4L * count);
+    int start = position;
+    int[] starts = new int[count];
+    int[] lengths = new int[count];
+    long at = start;
+    for (int i = 0; i < count && at <= end - 4; i++) {
+      lengths[i] = Bytes.getInt(data, (int) at);
+      starts[i] = (int) at + 4 - start;
+      at += 4 + Integer.toUnsignedLong(lengths[i]);
+    }
+    take(count > 0 && starts[count - 1] == 0 ? Long.MAX_VALUE : at - start);
+    return bytes(start, starts, lengths);
+  }
+
+  /** Copies the page's range in one go, length prefixes and all, since the page is reused. */
+  private Vector bytes(int start, int[] starts, int[] lengths) {
+    return new BytesVector(
+        Primitive.BINARY,
+        starts.length,
+        Arrays.copyOfRange(data, start, position),
+        starts,
+        lengths,
+        null);
+  }
+
+  private int take(long bytes) {
+    require(bytes);
+    position += (int) bytes;
+    return position - (int) bytes;
+  }
+
+  private void require(long bytes) {
+    if (bytes < 0 || bytes > end - position) {
+      throw new IllegalArgumentException("a page has fewer values than its header gives");
+    }
+  }
+}

@@ -1,0 +1,212 @@
+package dev.silt.internal.skip;
+
+import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.InSet;
+import dev.silt.internal.keys.Order;
+import dev.silt.types.DataType;
+import dev.silt.types.Primitive;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates a condition on statistics. What is unknown never rules a zone out. */
+public final class Pruner {
+  private static final IntPredicate ALWAYS = zone -> true;
+
+  private final Zones zones;
+  private final Map<List<Integer>, Optional<Zones.Bounds>> known = new HashMap<>();
+
+  private Pruner(Zones zones) {
+    this.zones = zones;
+  }
+
+  /** Returns the zones in which the condition may be true for some row, ascending. */
+  public static int[] candidates(Expr condition, Zones zones) {
+    return Selections.where(zones.size(), new Pruner(zones).mayBe(true, condition));
+  }
+
+  private IntPredicate mayBe(boolean wanted, Expr condition) {
+    Vector constant = constant(condition);
+    if (constant != null) {
+      return zone -> !constant.isNull(zone) && constant.getBoolean(zone) == wanted;
+    }
+    if (!(condition instanceof Expr.Call call)) {
+      return compare(condition, "=", Vectors.of(Primitive.BOOLEAN, wanted));
+    }
+    return switch (call.name()) {
+      case "not" -> mayBe(!wanted, call.child(0));
+      case "and", "or" ->
+          join(
+              call.name().equals("and") == wanted,
+              call.children().stream().map(child -> mayBe(wanted, child)).toList());
+      case "isnull" -> isNull(wanted, call.child(0));
+      case "in" ->
+          wanted
+              ? in(call.child(0), ((InSet) call.kernel()).sorted())
+              : isNull(false, call.child(0));
+      case "=", "!=", "<", "<=", ">", ">=", "<=>", "startswith" ->
+          call.child(1) instanceof Expr.Literal literal
+              ? test(wanted, call, literal.vector())
+              : ALWAYS;
+      default -> ALWAYS;
+    };
+  }
+
+  private @Nullable Vector constant(Expr expression) {
+    try {
+      return expression instanceof Expr.Literal
+          ? expression.evaluate(Columns.none(zones.size()))
+          : zones.constant(expression);
+    } catch (InvalidValueException e) {
+      // Another part of the condition may keep the rows away from this one.
+      return null;
+    }
+  }
+
+  private static IntPredicate join(boolean all, List<IntPredicate> parts) {
+    return zone -> {
+      for (IntPredicate part : parts) {
+        if (part.test(zone) != all) {
+          return !all;
+        }
+      }
+      return all;
+    };
+  }
+
+  private IntPredicate test(boolean wanted, Expr.Call call, Vector literal) {
+    Expr value = call.child(0);
+    boolean nullSafe = call.name().equals("<=>");
+    if (literal.isNull(0)) {
+      return nullSafe ? isNull(wanted, value) : zone -> false;
+    }
+    if (nullSafe) {
+      return wanted
+          ? compare(value, "=", literal)
+          : compare(value, "!=", literal).or(isNull(true, value));
+    }
+    return compare(value, wanted ? call.name() : opposite(call.name()), literal);
+  }
+
+  private static String opposite(String operator) {
+    return switch (operator) {
+      case "=" -> "!=";
+      case "!=" -> "=";
+      case "<" -> ">=";
+      case "<=" -> ">";
+      case ">" -> "<=";
+      case ">=" -> "<";
+      default -> "not " + operator;
+    };
+  }
+
+  private IntPredicate isNull(boolean wanted, Expr value) {
+    Zones.Bounds bounds = bounds(value);
+    return bounds == null ? ALWAYS : (wanted ? bounds.noNulls() : bounds.onlyNulls()).negate();
+  }
+
+  private IntPredicate compare(Expr value, String operator, Vector literal) {
+    if (operator.equals("=")) {
+      return in(value, literal);
+    }
+    Zones.Bounds bounds = bounds(value);
+    if (bounds == null) {
+      return ALWAYS;
+    }
+    IntUnaryOperator low =
+        zone -> bounds.min().isNull(zone) ? -1 : Order.compare(bounds.min(), zone, literal, 0);
+    IntUnaryOperator high =
+        zone -> bounds.max().isNull(zone) ? 1 : Order.compare(bounds.max(), zone, literal, 0);
+    IntPredicate inRange =
+        switch (operator) {
+          case "<" -> zone -> low.applyAsInt(zone) < 0;
+          case "<=" -> zone -> low.applyAsInt(zone) <= 0;
+          case ">" -> zone -> high.applyAsInt(zone) > 0;
+          case ">=" -> zone -> high.applyAsInt(zone) >= 0;
+          case "!=" -> zone -> low.applyAsInt(zone) != 0 || high.applyAsInt(zone) != 0;
+          case "startswith" ->
+              zone ->
+                  high.applyAsInt(zone) >= 0
+                      && (low.applyAsInt(zone) <= 0
+                          || bounds.min().getString(zone).startsWith(literal.getString(0)));
+          default -> ALWAYS;
+        };
+    return bounds.onlyNulls().negate().and(inRange);
+  }
+
+  private IntPredicate in(Expr value, Vector sorted) {
+    Zones.Bounds bounds = bounds(value);
+    IntPredicate inRange =
+        bounds == null
+            ? ALWAYS
+            : zone -> {
+              int first = Order.lowerBound(sorted, bounds.min(), zone);
+              return !bounds.onlyNulls().test(zone)
+                  && first < sorted.size()
+                  && (bounds.max().isNull(zone)
+                      || Order.compare(sorted, first, bounds.max(), zone) <= 0);
+            };
+    Expr column =
+        value instanceof Expr.Call cast
+                && cast.name().equals("cast")
+                && cast.type().isIntegral()
+                && cast.child(0).type().isIntegral()
+            ? cast.child(0)
+            : value;
+    List<Integer> path = Exprs.path(column);
+    return path == null ? inRange : inRange.and(zone -> zones.mayContain(zone, path, sorted));
+  }
+
+  private Zones.@Nullable Bounds bounds(Expr value) {
+    Vector constant = constant(value);
+    if (constant != null) {
+      return new Zones.Bounds(constant, constant, zone -> !constant.isNull(zone), constant::isNull);
+    }
+    List<Integer> path = Exprs.path(value);
+    if (path != null) {
+      return known
+          .computeIfAbsent(path, key -> Optional.ofNullable(zones.bounds(path, value.type())))
+          .orElse(null);
+    }
+    Zones.Bounds inner =
+        value instanceof Expr.Call call && keepsOrder(call) ? bounds(call.child(0)) : null;
+    if (inner == null) {
+      return null;
+    }
+    try {
+      return new Zones.Bounds(
+          apply((Expr.Call) value, inner.min()),
+          apply((Expr.Call) value, inner.max()),
+          inner.noNulls(),
+          inner.onlyNulls());
+    } catch (InvalidValueException e) {
+      return null;
+    }
+  }
+
+  /** Whether a call never gives less for a greater first argument, and gives NULL only for NULL. */
+  public static boolean keepsOrder(Expr.Call call) {
+    if (!call.name().equals("cast")) {
+      return call.name().equals("year");
+    }
+    DataType from = call.child(0).type();
+    return (from.isNumeric() && call.type().isNumeric())
+        || (from.isTemporal() && call.type().isTemporal());
+  }
+
+  private static Vector apply(Expr.Call call, Vector bound) {
+    Expr column = new Expr.Column(0, "bound", bound.type());
+    return new Expr.Call(call.name(), List.of(column), call.type(), call.kernel())
+        .evaluate(new Columns(bound.size(), index -> bound));
+  }
+}

@@ -1,0 +1,71 @@
+package dev.silt.internal.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.util.Names;
+import dev.silt.types.StructType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns that an expression may name. */
+public record Scope(List<Relation> relations, Instant now) {
+  /** Columns that start at {@code offset} in the input, and may be qualified by {@code alias}. */
+  public record Relation(@Nullable String alias, StructType schema, int offset) {
+    @Nullable Expr column(String name) {
+      int index = schema.indexOf(name);
+      return index < 0
+          ? null
+          : new Expr.Column(offset + index, schema.field(index).name(), schema.field(index).type());
+    }
+  }
+
+  public static Scope of(StructType schema) {
+    return new Scope(List.of(new Relation(null, schema, 0)), Instant.now());
+  }
+
+  /** Resolves {@code alias.name}, or returns null if the qualifier may be a column itself. */
+  @Nullable Expr qualified(String alias, String name) {
+    for (Relation relation : relations) {
+      if (alias.equalsIgnoreCase(relation.alias())) {
+        Expr column = relation.column(name);
+        if (column == null && find(alias) == null) {
+          throw Names.unknown("column", alias + "." + name, names(relation).toList());
+        }
+        return column;
+      }
+    }
+    if (find(alias) == null) {
+      throw unknown(alias + "." + name);
+    }
+    return null;
+  }
+
+  @Nullable Expr find(String name) {
+    List<Expr> found =
+        relations.stream().map(relation -> relation.column(name)).filter(Objects::nonNull).toList();
+    if (found.size() > 1) {
+      throw new InvalidExpressionException(
+          "The column `%s` is ambiguous. Write %s."
+              .formatted(
+                  name,
+                  relations.stream()
+                      .map(relation -> relation.alias() + "." + name)
+                      .collect(joining(" or "))));
+    }
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  InvalidExpressionException unknown(String name) {
+    return Names.unknown("column", name, relations.stream().flatMap(Scope::names).toList());
+  }
+
+  private static Stream<String> names(Relation relation) {
+    return relation.schema().names().stream()
+        .map(name -> relation.alias() == null ? name : relation.alias() + "." + name);
+  }
+}

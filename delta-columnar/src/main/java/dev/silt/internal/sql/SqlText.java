@@ -1,0 +1,76 @@
+package dev.silt.internal.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.internal.expr.Coercion;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.grammar.SqlLexer;
+import dev.silt.internal.grammar.SqlParser;
+import dev.silt.types.Primitive;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** SQL from a caller, with the values of its {@code ?} parameters. */
+public record SqlText(String text, List<@Nullable Object> parameters) {
+  public static SqlText of(String text, @Nullable Object @Nullable ... parameters) {
+    // Java passes a lone null argument as the array itself.
+    return new SqlText(
+        text,
+        parameters == null ? Collections.singletonList(null) : Arrays.asList(parameters.clone()));
+  }
+
+  /** Returns the condition that both hold; just {@code other} if {@code first} is null. */
+  public static SqlText and(@Nullable SqlText first, SqlText other) {
+    if (first == null) {
+      return other;
+    }
+    // Each must stand alone, or one could close the other's parenthesis.
+    Syntax.parse(first.text, SqlParser::wholeExpression);
+    Syntax.parse(other.text, SqlParser::wholeExpression);
+    return new SqlText(
+        "(" + first.closed() + ") AND (" + other.closed() + ")",
+        Stream.concat(first.parameters.stream(), other.parameters.stream()).toList());
+  }
+
+  private String closed() {
+    return text.contains("--") ? text + "\n" : text;
+  }
+
+  /** Binds this as an expression of any type. */
+  public Expr bind(Scope scope) {
+    return new Binder(scope, this).bind();
+  }
+
+  /** Binds this as a condition. */
+  public Expr condition(Scope scope) {
+    return Coercion.expect("A condition", bind(scope), Primitive.BOOLEAN);
+  }
+
+  /** Returns the text with literals in place of the parameters, for the table's history. */
+  @Override
+  public String toString() {
+    Iterator<@Nullable Object> values = parameters.iterator();
+    return parameters.isEmpty()
+        ? text
+        : Syntax.tokens(text).stream()
+            .map(
+                token ->
+                    token.getType() == SqlLexer.PARAMETER && values.hasNext()
+                        ? show(values.next())
+                        : token.getText())
+            .collect(joining());
+  }
+
+  private static String show(@Nullable Object value) {
+    if (value instanceof Collection<?> list) {
+      return list.stream().limit(100).map(SqlText::show).collect(joining(", "))
+          + (list.size() > 100 ? ", ..." : "");
+    }
+    return Literals.of(value).toString();
+  }
+}

@@ -1,0 +1,148 @@
+package dev.silt.internal.sql;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.grammar.SqlLexer;
+import dev.silt.internal.grammar.SqlParser;
+import dev.silt.types.StructType;
+import dev.silt.vector.Values;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.antlr.v4.runtime.BaseErrorListener;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Recognizer;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.Interval;
+
+/** Runs the generated parser, and reads names and strings from its tokens. */
+public final class Syntax {
+  /** How deep parentheses, calls, operators and types may nest. */
+  static final int MAX_DEPTH = 200;
+
+  /** One pair of parentheses takes this many grammar rules. */
+  private static final int RULES_PER_LEVEL = 5;
+
+  private Syntax() {}
+
+  /** Splits a name such as {@code a.`b c`} into its parts. */
+  public static List<String> path(String name) {
+    return parse(name, SqlParser::wholeName).identifier().stream().map(Syntax::identifier).toList();
+  }
+
+  /** Returns the path to a column: its name as it is if the schema has that, else as SQL. */
+  public static List<String> path(StructType schema, String name) {
+    return schema.indexOf(name) >= 0 || (name.indexOf('.') < 0 && name.indexOf('`') < 0)
+        ? List.of(name)
+        : path(name);
+  }
+
+  static <T> T parse(String text, Function<SqlParser, T> rule) {
+    SqlParser parser =
+        new SqlParser(new CommonTokenStream(new SqlLexer(CharStreams.fromString(text)))) {
+          @Override
+          public void enterRule(ParserRuleContext context, int state, int ruleIndex) {
+            if (context.depth() > MAX_DEPTH * RULES_PER_LEVEL) {
+              throw tooDeep();
+            }
+            super.enterRule(context, state, ruleIndex);
+          }
+
+          @Override
+          public void enterRecursionRule(
+              ParserRuleContext context, int state, int ruleIndex, int precedence) {
+            if (context.depth() > MAX_DEPTH * RULES_PER_LEVEL) {
+              throw tooDeep();
+            }
+            super.enterRecursionRule(context, state, ruleIndex, precedence);
+          }
+        };
+    parser.removeErrorListeners();
+    parser.addErrorListener(
+        new BaseErrorListener() {
+          @Override
+          public void syntaxError(
+              Recognizer<?, ?> recognizer,
+              Object symbol,
+              int line,
+              int column,
+              String message,
+              RecognitionException e) {
+            Token token = (Token) symbol;
+            throw new InvalidExpressionException(
+                token.getType() == Token.EOF
+                    ? "The SQL %s ends too early. Complete it.".formatted(Values.abbreviate(text))
+                    : "The SQL %s has a syntax error at `%s` (line %s, column %s). Put names with odd characters in backticks, and pass values as ? parameters."
+                        .formatted(Values.abbreviate(text), token.getText(), line, column + 1));
+          }
+        });
+    return rule.apply(parser);
+  }
+
+  static InvalidExpressionException tooDeep() {
+    return new InvalidExpressionException(
+        "The SQL nests more than "
+            + MAX_DEPTH
+            + " levels deep. Flatten it; lists joined by AND, OR or IN have no limit.");
+  }
+
+  static List<? extends Token> tokens(String text) {
+    return new SqlLexer(CharStreams.fromString(text)).getAllTokens();
+  }
+
+  /** The text of a rule as it was written. */
+  static String source(ParserRuleContext context) {
+    return context
+        .start
+        .getInputStream()
+        .getText(Interval.of(context.start.getStartIndex(), context.stop.getStopIndex()));
+  }
+
+  static String identifier(SqlParser.IdentifierContext context) {
+    String text = context.getText();
+    return context.QUOTED_IDENTIFIER() == null
+        ? text
+        : text.substring(1, text.length() - 1).replace("``", "`");
+  }
+
+  /** The value of a string literal. */
+  static String string(String literal) {
+    char quote = literal.charAt(0);
+    if (quote == 'r' || quote == 'R') {
+      return literal.substring(2, literal.length() - 1);
+    }
+    Pattern escapes =
+        Pattern.compile(
+            "\\\\(u\\p{XDigit}{4}|U00(?:0\\p{XDigit}|10)\\p{XDigit}{4}|[01][0-7]{2}|.)|"
+                + quote
+                + quote,
+            Pattern.DOTALL);
+    return escapes
+        .matcher(literal.substring(1, literal.length() - 1))
+        .replaceAll(
+            match ->
+                Matcher.quoteReplacement(
+                    match.group(1) == null ? String.valueOf(quote) : unescape(match.group(1))));
+  }
+
+  private static String unescape(String code) {
+    if (code.length() > 2) {
+      return Character.toString(
+          code.length() == 3 ? Integer.parseInt(code, 8) : Integer.parseInt(code.substring(1), 16));
+    }
+    return switch (code) {
+      case "0" -> "\0";
+      case "b" -> "\b";
+      case "n" -> "\n";
+      case "r" -> "\r";
+      case "t" -> "\t";
+      case "Z" -> "\032";
+      // These keep their backslash, for LIKE.
+      case "%", "_" -> "\\" + code;
+      default -> code;
+    };
+  }
+}

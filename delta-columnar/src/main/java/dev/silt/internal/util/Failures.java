@@ -1,0 +1,75 @@
+package dev.silt.internal.util;
+
+import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.DeltaException;
+import dev.silt.errors.StorageException;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.NoSuchFileException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns I/O failures into errors that name the file. */
+public final class Failures {
+  private Failures() {}
+
+  /** An action on a file. */
+  @FunctionalInterface
+  public interface Io<T> {
+    T run() throws IOException;
+  }
+
+  /** Runs an action, and names the table in its failure. */
+  public static <T> T about(String table, Supplier<T> action) {
+    try {
+      return action.get();
+    } catch (DeltaException e) {
+      throw e.about(table);
+    }
+  }
+
+  public static <T> T io(String verb, String file, Io<T> action) {
+    try {
+      return action.run();
+    } catch (IOException e) {
+      throw of(verb, file, e);
+    }
+  }
+
+  public static DeltaException of(String verb, String file, IOException cause) {
+    if (cause instanceof ClosedByInterruptException || Thread.currentThread().isInterrupted()) {
+      return Workers.interrupted();
+    }
+    if (cause instanceof EOFException) {
+      return corrupt(file, "it is truncated", cause);
+    }
+    if (cause instanceof NoSuchFileException && verb.equals("read")) {
+      return new CorruptDataException(
+          "The file %s does not exist. Check the path, or restore the file from a backup."
+              .formatted(file),
+          cause);
+    }
+    return new StorageException(
+        "Cannot %s %s: %s. Check the storage and its permissions, then try again."
+            .formatted(verb, file, cause),
+        cause);
+  }
+
+  public static CorruptDataException corrupt(String file, @Nullable String why, Throwable cause) {
+    return new CorruptDataException(
+        "The file %s is damaged: %s. Restore it from a backup, or read a version that does not need it."
+            .formatted(file, why),
+        cause);
+  }
+
+  /** Closes something that was only read, or that is being thrown away. */
+  public static void closeQuietly(Closeable resource) {
+    try {
+      resource.close();
+    } catch (IOException expected) {
+      // No data depends on it.
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package dev.silt.internal.util;
+
+import dev.silt.errors.OperationInterruptedException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool of threads that help the caller. The caller always works too and never waits for a task
+ * that has not started, so calls nest without deadlock and one operation uses at most {@code
+ * parallelism} threads. Idle threads end, and none keeps the JVM alive.
+ */
+public final class Workers {
+  private final int parallelism;
+  private final ThreadPoolExecutor pool;
+
+  public Workers(int parallelism) {
+    this.parallelism = parallelism;
+    int threads = Math.max(1, parallelism - 1);
+    pool =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            5,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            task -> {
+              Thread thread = new Thread(task, "silt-worker");
+              thread.setDaemon(true);
+              return thread;
+            });
+    pool.allowCoreThreadTimeOut(true);
+  }
+
+  public int parallelism() {
+    return parallelism;
+  }
+
+  /** Stops the current operation if its thread was interrupted. */
+  public static void checkInterrupt() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw interrupted();
+    }
+  }
+
+  /** Sets the interrupt flag again and returns the failure to throw. */
+  public static OperationInterruptedException interrupted() {
+    Thread.currentThread().interrupt();
+    return new OperationInterruptedException("The operation was interrupted.");
+  }
+
+  /**
+   * Runs the action for 0 to {@code count - 1}. The first failure interrupts the others, and is
+   * thrown once all have stopped.
+   */
+  public void forEach(int count, IntConsumer action) {
+    if (count <= 1 || parallelism == 1) {
+      for (int i = 0; i < count; i++) {
+        checkInterrupt();
+        action.accept(i);
+      }
+      return;
+    }
+    Loop loop = new Loop(count, action);
+    int helpers = Math.min(count, parallelism) - 1;
+    for (int i = 0; i < helpers; i++) {
+      pool.execute(loop);
+    }
+    loop.work();
+    for (int i = 0; i < helpers; i++) {
+      withdraw(loop);
+    }
+    loop.finish();
+  }
+
+  /** Applies the function to each item, as {@link #forEach} does, and keeps their order. */
+  public <T, R> List<R> map(List<T> items, Function<T, R> function) {
+    List<R> results = new ArrayList<>(Collections.nCopies(items.size(), null));
+    forEach(items.size(), i -> results.set(i, function.apply(items.get(i))));
+    return results;
+  }
+
+  /** Offers a task to the pool. The caller must be ready to run it itself. */
+  public void offer(Runnable task) {
+    if (parallelism > 1) {
+      pool.execute(task);
+    }
+  }
+
+  /** Takes back a task that no thread has started, so that the queue does not hold its data. */
+  public void withdraw(Runnable task) {
+    pool.remove(task);
+  }
+
+  /** Rethrows the failure of a task on the caller's thread. */
+  public static RuntimeException rethrow(@Nullable Throwable failure) {
+    if (failure instanceof Error error) {
+      throw error;
+    }
+    throw failure instanceof RuntimeException unchecked
+        ? unchecked
+        : new IllegalStateException(failure);
+  }
+
+  private static final class Loop implements Runnable {
+    private final int count;
+    private final IntConsumer action;
+    private final AtomicInteger next = new AtomicInteger();
+    private final Set<Thread> helpers = new HashSet<>();
+    private @Nullable Throwable failure;
+
+    Loop(int count, IntConsumer action) {
+      this.count = count;
+      this.action = action;
+    }
+
+    @Override
+    public void run() {
+      synchronized (this) {
+        helpers.add(Thread.currentThread());
+      }
+      try {
+        work();
+      } finally {
+        synchronized (this) {
+          helpers.remove(Thread.currentThread());
+          notifyAll();
+        }
+      }
+    }
+
+    void work() {
+      try {
+        for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
+          checkInterrupt();
+          action.accept(i);
+        }
+      } catch (RuntimeException | Error e) {
+        fail(e);
+      }
+    }
+
+    private synchronized void fail(Throwable cause) {
+      next.set(count);
+      if (failure == null) {
+        failure = cause;
+        helpers.forEach(Thread::interrupt);
+      }
+    }
+
+    synchronized void finish() {
+      boolean interrupted = false;
+      while (!helpers.isEmpty()) {
+        try {
+          wait();
+        } catch (InterruptedException e) {
+          interrupted = true;
+          fail(new OperationInterruptedException("The operation was interrupted."));
+        }
+      }
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+      if (failure != null) {
+        throw rethrow(failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package dev.silt.io;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+
+/** An open file that is read by position. Reads may come from several threads at once. */
+public interface FileInput extends Closeable {
+  /** The file's location, for messages. */
+  String name();
+
+  long length();
+
+  /** Fills the range, or throws {@link EOFException} if the file ends before it is full. */
+  void read(long position, byte[] into, int offset, int length) throws IOException;
+
+  default byte[] read(long position, int length) throws IOException {
+    if (position < 0 || length < 0 || position > length() - length) {
+      throw new EOFException("it ends before byte " + (position + length));
+    }
+    byte[] bytes = new byte[length];
+    read(position, bytes, 0, length);
+    return bytes;
+  }
+}

@@ -1,0 +1,127 @@
+package dev.silt.types;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.Json;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.UUID;
+import org.apache.parquet.variant.VariantJsonParser;
+import org.jspecify.annotations.Nullable;
+
+/** A value of a VARIANT column, in Parquet's binary encoding. {@code toString()} is its JSON. */
+public final class Variant {
+  private static final DateTimeFormatter SECONDS =
+      new DateTimeFormatterBuilder()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .appendLiteral(' ')
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .toFormatter(Locale.ROOT);
+
+  private final byte[] value;
+  private final byte[] metadata;
+
+  /** Wraps encoded bytes, which the caller must not change afterwards. */
+  public Variant(byte[] value, byte[] metadata) {
+    this.value = value;
+    this.metadata = metadata;
+  }
+
+  /**
+   * Encodes JSON text.
+   *
+   * @throws InvalidValueException if it is malformed
+   */
+  public static Variant parse(String json) {
+    try {
+      var parsed = VariantJsonParser.parseJson(json);
+      return new Variant(
+          Bytes.copy(parsed.getValueBuffer()), Bytes.copy(parsed.getMetadataBuffer()));
+    } catch (IOException | RuntimeException e) {
+      throw new InvalidValueException("The text for a VARIANT is not JSON: " + e.getMessage(), e);
+    }
+  }
+
+  public byte[] value() {
+    return value.clone();
+  }
+
+  public byte[] metadata() {
+    return metadata.clone();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Variant variant && toString().equals(variant.toString());
+  }
+
+  @Override
+  public int hashCode() {
+    return toString().hashCode();
+  }
+
+  @Override
+  public String toString() {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = Json.FACTORY.createGenerator(text)) {
+      write(new org.apache.parquet.variant.Variant(value, metadata), json);
+    } catch (IOException | RuntimeException e) {
+      throw new CorruptDataException("A VARIANT value is malformed: " + e.getMessage(), e);
+    }
+    return text.toString();
+  }
+
+  private static void write(org.apache.parquet.variant.Variant variant, JsonGenerator json)
+      throws IOException {
+    switch (variant.getType()) {
+      case OBJECT -> {
+        json.writeStartObject();
+        for (int i = 0; i < variant.numObjectElements(); i++) {
+          var field = variant.getFieldAtIndex(i);
+          json.writeFieldName(field.key);
+          write(field.value, json);
+        }
+        json.writeEndObject();
+      }
+      case ARRAY -> {
+        json.writeStartArray();
+        for (int i = 0; i < variant.numArrayElements(); i++) {
+          write(variant.getElementAtIndex(i), json);
+        }
+        json.writeEndArray();
+      }
+      case NULL -> json.writeNull();
+      case BOOLEAN -> json.writeBoolean(variant.getBoolean());
+      case BYTE, SHORT, INT, LONG -> json.writeNumber(variant.getLong());
+      case FLOAT -> json.writeNumber(variant.getFloat());
+      case DOUBLE -> json.writeNumber(variant.getDouble());
+      case DECIMAL4, DECIMAL8, DECIMAL16 ->
+          json.writeNumber(variant.getDecimal().stripTrailingZeros());
+      case STRING -> json.writeString(variant.getString());
+      case BINARY ->
+          json.writeString(Base64.getEncoder().encodeToString(Bytes.copy(variant.getBinary())));
+      case UUID -> json.writeString(variant.getUUID().toString());
+      case DATE -> json.writeString(LocalDate.ofEpochDay(variant.getInt()).toString());
+      case TIME -> json.writeString(LocalTime.ofNanoOfDay(variant.getLong() * 1000).toString());
+      case TIMESTAMP_TZ -> json.writeString(time(variant, ChronoUnit.MICROS) + "+00:00");
+      case TIMESTAMP_NTZ -> json.writeString(time(variant, ChronoUnit.MICROS));
+      case TIMESTAMP_NANOS_TZ -> json.writeString(time(variant, ChronoUnit.NANOS) + "+00:00");
+      case TIMESTAMP_NANOS_NTZ -> json.writeString(time(variant, ChronoUnit.NANOS));
+    }
+  }
+
+  private static String time(org.apache.parquet.variant.Variant variant, ChronoUnit unit) {
+    return SECONDS.format(Instant.EPOCH.plus(variant.getLong(), unit).atOffset(ZoneOffset.UTC));
+  }
+}

@@ -1,0 +1,115 @@
+package dev.silt.vector;
+
+import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
+import dev.silt.types.Primitive;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values of varying length as ranges of one array: UTF-8 strings, binary, and decimals of more than
+ * 18 digits (16 big-endian bytes with the sign bit flipped, so that they sort as bytes).
+ *
+ * <p>A vector may be a list of {@link #ids()} into a {@link #dictionary()}; {@link #start} and
+ * {@link #length} work on both forms.
+ */
+public final class BytesVector extends Vector {
+  private final byte[] data;
+  private final int[] starts;
+  private final int[] lengths;
+  private final int @Nullable [] ids;
+  private final @Nullable BytesVector dictionary;
+
+  public BytesVector(
+      DataType type,
+      int size,
+      byte[] data,
+      int[] starts,
+      int[] lengths,
+      boolean @Nullable [] nulls) {
+    super(type, size, nulls);
+    this.data = data;
+    this.starts = starts;
+    this.lengths = lengths;
+    this.ids = null;
+    this.dictionary = null;
+  }
+
+  /** Makes a vector of ids. The dictionary has no ids of its own, and NULL rows hold valid ids. */
+  public BytesVector(
+      DataType type, int size, BytesVector dictionary, int[] ids, boolean @Nullable [] nulls) {
+    super(type, size, nulls);
+    this.data = dictionary.data;
+    this.starts = dictionary.starts;
+    this.lengths = dictionary.lengths;
+    this.ids = ids;
+    this.dictionary = dictionary;
+  }
+
+  public byte[] data() {
+    return data;
+  }
+
+  public int start(int row) {
+    return starts[ids == null ? row : ids[row]];
+  }
+
+  public int length(int row) {
+    return lengths[ids == null ? row : ids[row]];
+  }
+
+  /** Returns a copy of a row's bytes. */
+  public byte[] bytes(int row) {
+    return Arrays.copyOfRange(data, start(row), start(row) + length(row));
+  }
+
+  /** Each row's position in the dictionary, or null if the vector has none. */
+  public int @Nullable [] ids() {
+    return ids;
+  }
+
+  /** The vector that {@link #ids()} point into; this one if there are no ids. */
+  public BytesVector dictionary() {
+    return dictionary == null ? this : dictionary;
+  }
+
+  /** Shares the bytes with this vector; {@link Vectors#concat} makes a tight copy. */
+  @Override
+  public BytesVector take(int[] rows) {
+    if (ids != null) {
+      return new BytesVector(
+          type(), rows.length, dictionary(), Selections.take(ids, rows), takeNulls(rows));
+    }
+    return new BytesVector(
+        type(),
+        rows.length,
+        data,
+        Selections.take(starts, rows),
+        Selections.take(lengths, rows),
+        takeNulls(rows));
+  }
+
+  @Override
+  public BytesVector with(DataType type, boolean @Nullable [] nulls) {
+    return ids == null
+        ? new BytesVector(type, size(), data, starts, lengths, nulls)
+        : new BytesVector(type, size(), dictionary(), ids, nulls);
+  }
+
+  @Override
+  public long byteSize() {
+    // A dictionary is shared by many vectors, so each counts for a share of it.
+    return 64
+        + (ids == null
+            ? data.length + 8L * size()
+            : 4L * size() + Math.min(data.length, 16L * size()));
+  }
+
+  @Override
+  Object value(int row) {
+    if (type() instanceof DecimalType decimal) {
+      return Values.fromWideDecimal(decimal, bytes(row));
+    }
+    return type() == Primitive.STRING ? getString(row) : bytes(row);
+  }
+}

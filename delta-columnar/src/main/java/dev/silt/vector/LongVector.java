@@ -1,0 +1,55 @@
+package dev.silt.vector;
+
+import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
+import dev.silt.types.Primitive;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values that fit 64 bits, one {@code long} a row. Integers are as they are, a boolean is 0 or 1, a
+ * date counts days and a timestamp microseconds from 1970, a decimal of up to 18 digits is
+ * unscaled, and both FLOAT and DOUBLE are the bits of a {@code double}.
+ */
+public final class LongVector extends Vector {
+  private final long[] values;
+
+  public LongVector(DataType type, int size, long[] values, boolean @Nullable [] nulls) {
+    super(type, size, nulls);
+    this.values = values;
+  }
+
+  /** Whether columns of this type are held in a {@code LongVector}. */
+  public static boolean holds(DataType type) {
+    return type instanceof DecimalType decimal
+        ? decimal.isCompact()
+        : !type.isNested() && type != Primitive.STRING && type != Primitive.BINARY;
+  }
+
+  public long[] values() {
+    return values;
+  }
+
+  @Override
+  public LongVector take(int[] rows) {
+    long[] taken = new long[rows.length];
+    for (int i = 0; i < rows.length; i++) {
+      taken[i] = values[rows[i]];
+    }
+    return new LongVector(type(), rows.length, taken, takeNulls(rows));
+  }
+
+  @Override
+  public LongVector with(DataType type, boolean @Nullable [] nulls) {
+    return new LongVector(type, size(), values, nulls);
+  }
+
+  @Override
+  public long byteSize() {
+    return 48 + 8L * values.length;
+  }
+
+  @Override
+  Object value(int row) {
+    return Values.fromLong(type(), values[row]);
+  }
+}

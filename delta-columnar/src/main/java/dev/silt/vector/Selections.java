@@ -1,0 +1,77 @@
+package dev.silt.vector;
+
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Arrays of row numbers and of NULL flags. */
+public final class Selections {
+  private Selections() {}
+
+  public static int[] range(int from, int count) {
+    int[] rows = new int[count];
+    for (int i = 0; i < count; i++) {
+      rows[i] = from + i;
+    }
+    return rows;
+  }
+
+  /** Returns {@code values[rows[i]]} for each {@code i}. */
+  public static int[] take(int[] values, int[] rows) {
+    int[] taken = new int[rows.length];
+    for (int i = 0; i < rows.length; i++) {
+      taken[i] = values[rows[i]];
+    }
+    return taken;
+  }
+
+  /** Returns the rows below {@code size} that pass the test. */
+  public static int[] where(int size, IntPredicate test) {
+    int[] rows = new int[size];
+    int count = 0;
+    for (int i = 0; i < size; i++) {
+      rows[count] = i;
+      count += test.test(i) ? 1 : 0;
+    }
+    return count == size ? rows : Arrays.copyOf(rows, count);
+  }
+
+  /** Returns the rows of a boolean vector that are true. */
+  public static int[] whereTrue(Vector booleans) {
+    long[] values = ((LongVector) booleans).values();
+    boolean[] nulls = booleans.nulls();
+    int[] rows = new int[booleans.size()];
+    int count = 0;
+    for (int i = 0; i < rows.length; i++) {
+      rows[count] = i;
+      count += nulls != null && nulls[i] ? 0 : (int) values[i];
+    }
+    return count == rows.length ? rows : Arrays.copyOf(rows, count);
+  }
+
+  /** Returns the rows below {@code size} that are not among the ascending {@code rows}. */
+  public static int[] complement(int[] rows, int size) {
+    int[] others = new int[size - rows.length];
+    for (int row = 0, skipped = 0; row < size; row++) {
+      if (skipped < rows.length && rows[skipped] == row) {
+        skipped++;
+      } else {
+        others[row - skipped] = row;
+      }
+    }
+    return others;
+  }
+
+  /** Returns the rows that are NULL in either. */
+  public static boolean @Nullable [] either(
+      boolean @Nullable [] a, boolean @Nullable [] b, int size) {
+    if (a == null || b == null) {
+      return a == null ? b : a;
+    }
+    boolean[] both = new boolean[size];
+    for (int i = 0; i < size; i++) {
+      both[i] = a[i] | b[i];
+    }
+    return both;
+  }
+}

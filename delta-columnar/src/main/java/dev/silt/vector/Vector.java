@@ -1,0 +1,98 @@
+package dev.silt.vector;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.silt.types.DataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable column of values. The arrays that a vector exposes are shared: they may be longer
+ * than {@link #size()}, they stay valid for as long as you hold them, and you must not change them.
+ *
+ * <p>The typed getters do not check for NULL; what they return for a NULL row is unspecified.
+ */
+public abstract sealed class Vector permits LongVector, BytesVector, StructVector, ListVector {
+  private final DataType type;
+  private final int size;
+  private final boolean @Nullable [] nulls;
+
+  Vector(DataType type, int size, boolean @Nullable [] nulls) {
+    this.type = type;
+    this.size = size;
+    this.nulls = nulls;
+  }
+
+  public final DataType type() {
+    return type;
+  }
+
+  public final int size() {
+    return size;
+  }
+
+  /** Which rows are NULL. A null array means that none is. */
+  public final boolean @Nullable [] nulls() {
+    return nulls;
+  }
+
+  public final boolean isNull(int row) {
+    return nulls != null && nulls[row];
+  }
+
+  /**
+   * Returns a row's value as Boolean, Byte, Short, Integer, Long, Float, Double, BigDecimal,
+   * String, byte[], LocalDate, Instant, LocalDateTime, Variant, List or Map. A struct is a map by
+   * field name.
+   */
+  public final @Nullable Object get(int row) {
+    return isNull(row) ? null : value(row);
+  }
+
+  /** Returns a row of an integral column. */
+  public final long getLong(int row) {
+    return ((LongVector) this).values()[row];
+  }
+
+  public final boolean getBoolean(int row) {
+    return getLong(row) != 0;
+  }
+
+  /** Returns a row of a FLOAT or DOUBLE column. */
+  public final double getDouble(int row) {
+    return Double.longBitsToDouble(getLong(row));
+  }
+
+  public final String getString(int row) {
+    BytesVector bytes = (BytesVector) this;
+    return new String(bytes.data(), bytes.start(row), bytes.length(row), UTF_8);
+  }
+
+  /** Returns the given rows, in the given order. A row may repeat. */
+  public abstract Vector take(int[] rows);
+
+  /** Returns {@code count} rows starting at {@code from}. */
+  public final Vector slice(int from, int count) {
+    return count == size ? this : take(Selections.range(from, count));
+  }
+
+  /** Returns the same arrays under another type with the same layout, and with other NULLs. */
+  public abstract Vector with(DataType type, boolean @Nullable [] nulls);
+
+  /** Estimates the heap that the vector holds. */
+  public abstract long byteSize();
+
+  abstract Object value(int row);
+
+  final boolean @Nullable [] takeNulls(int[] rows) {
+    if (nulls == null) {
+      return null;
+    }
+    boolean[] taken = new boolean[rows.length];
+    boolean any = false;
+    for (int i = 0; i < rows.length; i++) {
+      taken[i] = nulls[rows[i]];
+      any |= taken[i];
+    }
+    return any ? taken : null;
+  }
+}

@@ -1,0 +1,210 @@
+package dev.silt.vector;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.internal.util.Bytes;
+import dev.silt.types.DataType;
+import dev.silt.types.StructType;
+import dev.silt.types.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Makes vectors from values and from other vectors. */
+public final class Vectors {
+  private Vectors() {}
+
+  /** Returns a vector of the given values, converted as {@link VectorBuilder#add} does. */
+  public static Vector of(DataType type, @Nullable Object... values) {
+    VectorBuilder builder = VectorBuilder.of(type, values.length);
+    for (Object value : values) {
+      builder.add(value);
+    }
+    return builder.build();
+  }
+
+  public static Vector nulls(DataType type, int size) {
+    return repeat(of(type, (Object) null), 0, size);
+  }
+
+  /** Returns one row of a vector {@code count} times. */
+  public static Vector repeat(Vector vector, int row, int count) {
+    if (vector instanceof BytesVector bytes) {
+      BytesVector entry =
+          new BytesVector(
+              vector.type(),
+              1,
+              bytes.data(),
+              new int[] {bytes.start(row)},
+              new int[] {bytes.length(row)},
+              null);
+      boolean[] nulls = null;
+      if (vector.isNull(row)) {
+        nulls = new boolean[count];
+        Arrays.fill(nulls, true);
+      }
+      return new BytesVector(vector.type(), count, entry, new int[count], nulls);
+    }
+    if (vector instanceof LongVector && !vector.isNull(row)) {
+      long[] values = new long[count];
+      Arrays.fill(values, vector.getLong(row));
+      return new LongVector(vector.type(), count, values, null);
+    }
+    int[] rows = new int[count];
+    Arrays.fill(rows, row);
+    return vector.take(rows);
+  }
+
+  /** As {@link Vector#take}, but a negative row gives NULL. */
+  public static Vector takeOrNull(Vector vector, int[] rows) {
+    if (vector.size() == 0) {
+      return nulls(vector.type(), rows.length);
+    }
+    int[] safe = new int[rows.length];
+    boolean[] missing = new boolean[rows.length];
+    boolean any = false;
+    for (int i = 0; i < rows.length; i++) {
+      missing[i] = rows[i] < 0;
+      safe[i] = Math.max(rows[i], 0);
+      any |= missing[i];
+    }
+    Vector taken = vector.take(safe);
+    return any
+        ? taken.with(taken.type(), Selections.either(missing, taken.nulls(), rows.length))
+        : taken;
+  }
+
+  /**
+   * Returns {@code size} rows where row {@code positions[p][i]} is row {@code i} of part {@code p}.
+   * A later part wins over an earlier one, and a row that no part fills is NULL.
+   */
+  public static Vector scatter(DataType type, int size, List<Vector> parts, List<int[]> positions) {
+    int[] rows = new int[size];
+    Arrays.fill(rows, -1);
+    int next = 0;
+    for (int[] part : positions) {
+      for (int position : part) {
+        rows[position] = next++;
+      }
+    }
+    return takeOrNull(concat(type, parts), rows);
+  }
+
+  /** Copies vectors end to end into one that shares no large array with them. */
+  public static Vector concat(DataType type, List<Vector> parts) {
+    int size = Bytes.checkedSize(parts.stream().mapToLong(Vector::size).sum());
+    boolean[] nulls = concatNulls(parts, size);
+    StructType layout = StructVector.layout(type);
+    if (layout != null) {
+      List<Vector> fields = new ArrayList<>();
+      for (int i = 0; i < layout.size(); i++) {
+        int index = i;
+        fields.add(
+            concat(
+                layout.field(i).type(),
+                parts.stream().map(part -> ((StructVector) part).field(index)).toList()));
+      }
+      return new StructVector(type, size, fields, nulls);
+    }
+    if (type.isNested()) {
+      return concatLists(type, parts, size, nulls);
+    }
+    if (!LongVector.holds(type)) {
+      return concatBytes(type, parts, size, nulls);
+    }
+    long[] values = new long[size];
+    int at = 0;
+    for (Vector part : parts) {
+      System.arraycopy(((LongVector) part).values(), 0, values, at, part.size());
+      at += part.size();
+    }
+    return new LongVector(type, size, values, nulls);
+  }
+
+  private static boolean @Nullable [] concatNulls(List<Vector> parts, int size) {
+    boolean[] nulls = null;
+    int at = 0;
+    for (Vector part : parts) {
+      boolean[] partNulls = part.nulls();
+      if (partNulls != null) {
+        nulls = nulls == null ? new boolean[size] : nulls;
+        System.arraycopy(partNulls, 0, nulls, at, part.size());
+      }
+      at += part.size();
+    }
+    return nulls;
+  }
+
+  private static Vector concatLists(
+      DataType type, List<Vector> parts, int size, boolean @Nullable [] nulls) {
+    Vector elements =
+        concat(
+            Types.element(type),
+            parts.stream().map(part -> ((ListVector) part).elements()).toList());
+    int[] offsets = new int[size + 1];
+    int at = 0;
+    for (Vector part : parts) {
+      int base = offsets[at];
+      int[] partOffsets = ((ListVector) part).offsets();
+      for (int i = 1; i <= part.size(); i++) {
+        offsets[++at] = base + partOffsets[i];
+      }
+    }
+    return new ListVector(type, size, offsets, elements, nulls);
+  }
+
+  /** Keeps dictionaries where they pay, so that a writer need not hash the values again. */
+  private static Vector concatBytes(
+      DataType type, List<Vector> parts, int size, boolean @Nullable [] nulls) {
+    IdentityHashMap<BytesVector, Integer> firstIds = new IdentityHashMap<>();
+    List<Vector> dictionaries = new ArrayList<>();
+    long entries = 0;
+    for (Vector part : parts) {
+      BytesVector dictionary = ((BytesVector) part).dictionary();
+      if (firstIds.putIfAbsent(dictionary, (int) entries) == null) {
+        dictionaries.add(dictionary);
+        entries += dictionary.size();
+      }
+    }
+    if (entries * 2 >= size) {
+      return copyBytes(type, parts, size, nulls);
+    }
+    int[] ids = new int[size];
+    int at = 0;
+    for (Vector part : parts) {
+      int firstId = requireNonNull(firstIds.get(((BytesVector) part).dictionary()));
+      int[] partIds = ((BytesVector) part).ids();
+      for (int i = 0; i < part.size(); i++) {
+        ids[at++] = firstId + (partIds == null ? i : partIds[i]);
+      }
+    }
+    return new BytesVector(
+        type, size, copyBytes(type, dictionaries, (int) entries, null), ids, nulls);
+  }
+
+  private static BytesVector copyBytes(
+      DataType type, List<Vector> parts, int size, boolean @Nullable [] nulls) {
+    int[] starts = new int[size];
+    int[] lengths = new int[size];
+    long total = 0;
+    int at = 0;
+    for (Vector part : parts) {
+      for (int i = 0; i < part.size(); i++, at++) {
+        starts[at] = (int) total;
+        lengths[at] = part.isNull(i) ? 0 : ((BytesVector) part).length(i);
+        total += lengths[at];
+      }
+    }
+    byte[] data = new byte[Bytes.checkedSize(total)];
+    at = 0;
+    for (Vector part : parts) {
+      BytesVector bytes = (BytesVector) part;
+      for (int i = 0; i < part.size(); i++, at++) {
+        System.arraycopy(bytes.data(), bytes.start(i), data, starts[at], lengths[at]);
+      }
+    }
+    return new BytesVector(type, size, data, starts, lengths, nulls);
+  }
+}

@@ -1,0 +1,16 @@
+package dev.silt.action;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a file out of the table. It stays in storage until VACUUM deletes it. */
+public record RemoveFile(
+    String path,
+    @Nullable Long deletionTimestamp,
+    boolean dataChange,
+    @Nullable Map<String, String> partitionValues,
+    @Nullable Long size,
+    @Nullable DeletionVector deletionVector,
+    @Nullable Long baseRowId,
+    @Nullable Long defaultRowCommitVersion)
+    implements Action {}

@@ -1,0 +1,203 @@
+package dev.silt.internal.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.action.Metadata;
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.parquet.Codec;
+import dev.silt.internal.sql.Interval;
+import dev.silt.internal.util.Names;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A table property that Silt acts on, with its default and its parser. */
+public record TableProperty<T>(String key, T fallback, Function<String, T> parser) {
+  public static final String CONSTRAINT_PREFIX = "delta.constraints.";
+
+  private static final Map<String, TableProperty<?>> KNOWN =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public static final TableProperty<Boolean> APPEND_ONLY = flag("appendOnly", false);
+  public static final TableProperty<Boolean> CHANGE_DATA_FEED = flag("enableChangeDataFeed", false);
+  public static final TableProperty<Boolean> DELETION_VECTORS =
+      flag("enableDeletionVectors", false);
+  public static final TableProperty<Boolean> TYPE_WIDENING = flag("enableTypeWidening", false);
+  public static final TableProperty<Boolean> VARIANT_SHREDDING =
+      flag("enableVariantShredding", false);
+  public static final TableProperty<Boolean> MATERIALIZE_PARTITION_COLUMNS =
+      flag("enableMaterializePartitionColumnsFeature", false);
+  public static final TableProperty<Boolean> ROW_TRACKING = flag("enableRowTracking", false);
+  public static final TableProperty<Boolean> ROW_TRACKING_SUSPENDED =
+      flag("rowTrackingSuspended", false);
+  public static final TableProperty<String> ROW_ID_COLUMN =
+      text("rowTracking.materializedRowIdColumnName");
+  public static final TableProperty<String> ROW_VERSION_COLUMN =
+      text("rowTracking.materializedRowCommitVersionColumnName");
+  public static final TableProperty<Boolean> IN_COMMIT_TIMESTAMPS =
+      flag("enableInCommitTimestamps", false);
+  public static final TableProperty<Long> TIMESTAMPS_SINCE_VERSION =
+      number("inCommitTimestampEnablementVersion", 0, 0);
+  public static final TableProperty<Long> TIMESTAMPS_SINCE_TIME =
+      number("inCommitTimestampEnablementTimestamp", 0, 0);
+  public static final TableProperty<ColumnMapping> COLUMN_MAPPING =
+      define(
+          "columnMapping.mode",
+          ColumnMapping.NONE,
+          value -> ColumnMapping.valueOf(oneOf(value, "NONE", "NAME", "ID")));
+  public static final TableProperty<Long> MAX_COLUMN_ID = number("columnMapping.maxColumnId", 0, 0);
+  public static final TableProperty<Long> CHECKPOINT_INTERVAL = number("checkpointInterval", 10, 1);
+  public static final TableProperty<Boolean> V2_CHECKPOINTS =
+      define("checkpointPolicy", false, value -> oneOf(value, "classic", "v2").equals("v2"));
+  public static final TableProperty<Boolean> STATS_AS_JSON =
+      flag("checkpoint.writeStatsAsJson", true);
+  public static final TableProperty<Boolean> STATS_AS_STRUCT =
+      flag("checkpoint.writeStatsAsStruct", false);
+  public static final TableProperty<Boolean> LOG_CLEANUP = flag("enableExpiredLogCleanup", true);
+  public static final TableProperty<Duration> LOG_RETENTION =
+      duration("logRetentionDuration", Duration.ofDays(30));
+  public static final TableProperty<Duration> FILE_RETENTION =
+      duration("deletedFileRetentionDuration", Duration.ofDays(7));
+  public static final TableProperty<Duration> APP_VERSION_RETENTION =
+      duration("setTransactionRetentionDuration", Duration.ofMillis(Long.MAX_VALUE));
+  public static final TableProperty<Long> INDEXED_COLUMNS =
+      number("dataSkippingNumIndexedCols", 32, -1);
+  public static final TableProperty<String> STATS_COLUMNS = text("dataSkippingStatsColumns");
+  public static final TableProperty<Long> STRING_PREFIX =
+      number("dataSkippingStringPrefixLength", 32, 1);
+  public static final TableProperty<String> ISOLATION_LEVEL =
+      define(
+          "isolationLevel",
+          "Serializable",
+          value -> oneOf(value, "Serializable", "WriteSerializable"));
+  public static final TableProperty<Long> TARGET_FILE_SIZE =
+      define("targetFileSize", 256L << 20, TableProperty::size);
+  public static final TableProperty<Codec> CODEC =
+      define("parquet.compression.codec", Codec.ZSTD, Codec::named);
+  public static final TableProperty<Boolean> OPTIMIZE_WRITE =
+      flag("autoOptimize.optimizeWrite", false);
+  public static final TableProperty<Boolean> AUTO_COMPACT =
+      define(
+          "autoOptimize.autoCompact",
+          false,
+          value -> !oneOf(value, "true", "false", "auto", "legacy").equals("false"));
+
+  static {
+    // Other engines act on these, and Silt only keeps them.
+    Stream.of(
+            "checkpointRetentionDuration",
+            "randomizeFilePrefixes",
+            "randomPrefixLength",
+            "tuneFileSizesForRewrites",
+            "parquet.format.version")
+        .forEach(TableProperty::text);
+  }
+
+  /** The property's value in a table. */
+  public T of(Metadata metadata) {
+    String value = metadata.configuration().get(key);
+    return value == null ? fallback : parse(value);
+  }
+
+  private T parse(String value) {
+    try {
+      return parser.apply(value.trim());
+    } catch (IllegalArgumentException | ArithmeticException | InvalidExpressionException e) {
+      throw new InvalidOperationException(
+          "The table property %s cannot be '%s'. %s".formatted(key, value, e.getMessage()), e);
+    }
+  }
+
+  /** Checks a property that is being set, and returns its key as Delta spells it. */
+  public static String check(String key, String value) {
+    if (!Names.lower(key).startsWith("delta.") || key.startsWith(CONSTRAINT_PREFIX)) {
+      return key;
+    }
+    TableProperty<?> property = KNOWN.get(key);
+    if (property == null) {
+      throw new InvalidOperationException(
+          "The table property %s is not supported. %s"
+              .formatted(key, Names.suggestion(key, KNOWN.keySet())));
+    }
+    requireNonNull(property.parse(value));
+    return property.key;
+  }
+
+  /** The CHECK constraints' SQL by name. */
+  public static Map<String, String> constraints(Metadata metadata) {
+    Map<String, String> constraints = new TreeMap<>();
+    metadata
+        .configuration()
+        .forEach(
+            (key, value) -> {
+              if (Names.lower(key).startsWith(CONSTRAINT_PREFIX)) {
+                constraints.put(key.substring(CONSTRAINT_PREFIX.length()), value);
+              }
+            });
+    return constraints;
+  }
+
+  private static <T> TableProperty<T> define(String name, T fallback, Function<String, T> parser) {
+    TableProperty<T> property = new TableProperty<>("delta." + name, fallback, parser);
+    KNOWN.put(property.key, property);
+    return property;
+  }
+
+  private static TableProperty<String> text(String name) {
+    return define(name, "", value -> value);
+  }
+
+  private static TableProperty<Boolean> flag(String name, boolean fallback) {
+    return define(name, fallback, value -> oneOf(value, "true", "false").equals("true"));
+  }
+
+  private static TableProperty<Long> number(String name, long fallback, long min) {
+    return define(
+        name,
+        fallback,
+        value -> {
+          if (!value.matches("-?\\d{1,18}") || Long.parseLong(value) < min) {
+            throw new IllegalArgumentException("Give a whole number of at least " + min + ".");
+          }
+          return Long.valueOf(value);
+        });
+  }
+
+  private static TableProperty<Duration> duration(String name, Duration fallback) {
+    return define(
+        name,
+        fallback,
+        value -> {
+          Interval interval = Interval.parse(value);
+          if (interval.months() != 0 || interval.micros() < 0) {
+            throw new IllegalArgumentException(
+                "Give weeks or a shorter unit, such as 'interval 30 days'.");
+          }
+          return Duration.of(interval.micros(), ChronoUnit.MICROS);
+        });
+  }
+
+  private static long size(String value) {
+    Matcher size = Pattern.compile("([1-9]\\d*)\\s*([kmg]?)b?").matcher(Names.lower(value));
+    if (!size.matches()) {
+      throw new IllegalArgumentException("Give bytes, or a size such as 128mb.");
+    }
+    return Math.multiplyExact(
+        Long.parseLong(size.group(1)),
+        size.group(2).isEmpty() ? 1 : 1024L << (10 * "kmg".indexOf(size.group(2))));
+  }
+
+  private static String oneOf(String value, String... choices) {
+    return Stream.of(choices)
+        .filter(value::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () -> new IllegalArgumentException("Choose from " + String.join(", ", choices) + "."));
+  }
+}

@@ -1,0 +1,18 @@
+package dev.silt.internal.table;
+
+import org.slf4j.LoggerFactory;
+
+/** Runs work that follows a commit. The commit has landed, so a failure is only logged. */
+public final class Upkeep {
+  private Upkeep() {}
+
+  public static void quietly(String table, Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // Asked for only now, so that a program without a logging back end starts silently.
+      LoggerFactory.getLogger(Upkeep.class)
+          .warn("Upkeep of {} failed; the table is intact", table, e);
+    }
+  }
+}

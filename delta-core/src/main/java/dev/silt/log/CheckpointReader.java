@@ -1,0 +1,158 @@
+package dev.silt.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.action.Action;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.parquet.ParquetFile;
+import dev.silt.internal.parquet.ParquetScan;
+import dev.silt.internal.parquet.ReadCounts;
+import dev.silt.internal.stats.StatisticsWriter;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Json;
+import dev.silt.storage.Locations;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.vector.Selections;
+import dev.silt.vector.StructVector;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Reads a checkpoint of any kind: classic, multi-part, or V2 with its sidecars. */
+final class CheckpointReader {
+  private final LogStore store;
+  private final List<String> files;
+
+  CheckpointReader(LogStore store, List<String> files) {
+    this.store = store;
+    this.files = files;
+  }
+
+  /** All actions but those on files. */
+  List<Action> header() {
+    List<Action> actions = new ArrayList<>();
+    for (String file : files) {
+      List<List<StructVector>> columns = read(file, ActionCodec.HEADER);
+      for (int i = 0; i < columns.size(); i++) {
+        for (StructVector rows : columns.get(i)) {
+          for (int row = 0; row < rows.size(); row++) {
+            actions.add(decode(file, ActionCodec.HEADER.get(i), rows, row));
+          }
+        }
+      }
+    }
+    return actions;
+  }
+
+  /** The sidecars, by their names in the log folder. */
+  List<String> sidecars() {
+    return files.stream()
+        .flatMap(file -> read(file, List.of(ActionCodec.SIDECAR)).get(0).stream())
+        .flatMap(rows -> IntStream.range(0, rows.size()).mapToObj(rows.field(0)::getString))
+        .map(
+            path ->
+                LogStore.SIDECARS
+                    + "/"
+                    + Locations.decode(path.substring(path.lastIndexOf('/') + 1)))
+        .toList();
+  }
+
+  /** The {@code add} or {@code remove} actions, as columns. */
+  List<StructVector> fileActions(Field kind) {
+    List<String> all =
+        Stream.concat(files.stream(), files.size() == 1 ? sidecars().stream() : Stream.empty())
+            .toList();
+    return store.config().workers().map(all, file -> read(file, List.of(kind)).get(0)).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private Action decode(String file, Field kind, StructVector rows, int row) {
+    try {
+      return requireNonNull(ActionCodec.decode(kind.name(), Json.object(rows.get(row))));
+    } catch (IllegalArgumentException e) {
+      throw Failures.corrupt(store.path(file), e.getMessage(), e);
+    }
+  }
+
+  private List<List<StructVector>> read(String file, List<Field> kinds) {
+    if (file.endsWith(".json")) {
+      List<Map<String, Object>> lines = new ArrayList<>();
+      store.readLines(file, lines::add);
+      return kinds.stream()
+          .map(
+              kind ->
+                  List.of(
+                      (StructVector)
+                          Vectors.of(
+                              kind.type(),
+                              lines.stream()
+                                  .map(line -> line.get(kind.name()))
+                                  .filter(Objects::nonNull)
+                                  .toArray())))
+          .toList();
+    }
+    try (ParquetFile parquet = store.openParquet(file)) {
+      return kinds.stream().map(kind -> read(parquet, kind)).toList();
+    }
+  }
+
+  /** Looks at one leaf to find the rows of a kind, so that its other leaves are mostly skipped. */
+  private static List<StructVector> read(ParquetFile file, Field kind) {
+    if (!file.has(kind.name())) {
+      return List.of();
+    }
+    StructType type = (StructType) kind.type();
+    StructType schema = StructType.of(kind, kind.withType(StructType.of(type.field(0))));
+    boolean parsedStats = kind.equals(ActionCodec.ADD) && file.has("add", "stats_parsed");
+    if (parsedStats) {
+      schema =
+          schema.plus(
+              kind.withType(
+                  StructType.of(new Field("stats_parsed", file.type("add", "stats_parsed")))));
+    }
+    Expr present = Predicates.not(Predicates.isNull(new Expr.Member(Expr.Column.of(schema, 1), 0)));
+    List<StructVector> result = new ArrayList<>();
+    ParquetScan scan =
+        new ParquetScan(file, schema, present, 0, file.rowGroups(), new ReadCounts());
+    for (ParquetScan.Stretch stretch = scan.next(); stretch != null; stretch = scan.next()) {
+      Columns rows = stretch.columns().filter(present.select(stretch.columns()));
+      if (rows.size() > 0) {
+        StructVector actions = (StructVector) rows.get(0);
+        result.add(parsedStats ? withStatistics(actions, rows) : actions);
+      }
+    }
+    return result;
+  }
+
+  /** Fills in JSON statistics where a checkpoint has them only as structs. */
+  private static StructVector withStatistics(StructVector adds, Columns rows) {
+    List<Vector> fields = new ArrayList<>(adds.fields());
+    int index = ((StructType) adds.type()).require("stats");
+    Vector json = fields.get(index);
+    int[] missing = Selections.where(json.size(), json::isNull);
+    if (missing.length == 0) {
+      return adds;
+    }
+    Vector converted =
+        StatisticsWriter.fromStructs(
+            (StructVector) ((StructVector) rows.get(2)).field(0).take(missing));
+    fields.set(
+        index,
+        Vectors.scatter(
+            Primitive.STRING,
+            json.size(),
+            List.of(json, converted),
+            List.of(Selections.range(0, json.size()), missing)));
+    return new StructVector(adds.type(), adds.size(), fields, null);
+  }
+}

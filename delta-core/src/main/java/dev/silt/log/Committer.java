@@ -1,0 +1,223 @@
+package dev.silt.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.silt.action.Action;
+import dev.silt.action.CommitInfo;
+import dev.silt.action.Metadata;
+import dev.silt.action.RemoveFile;
+import dev.silt.errors.CommitUnknownException;
+import dev.silt.errors.ConflictException;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.TableFeature;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Json;
+import dev.silt.internal.util.Workers;
+import dev.silt.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** The one commit loop. */
+final class Committer {
+  private static final int MAX_STORAGE_FAILURES = 3;
+  private static final int MAX_BACK_OFF_MILLIS = 50;
+
+  private final DeltaLog log;
+  private final LogStore store;
+  private final @Nullable Snapshot start;
+  private final Layout layout;
+  private final List<Action> actions;
+  private final Operation operation;
+  private final boolean preservesRowIds;
+  private final ConflictChecker conflicts;
+  private final String id = UUID.randomUUID().toString();
+
+  /** The newest version that is known not to conflict. */
+  private long checked;
+
+  /** Why it is unknown whether our attempt at the version after {@link #checked} landed. */
+  private @Nullable IOException doubt;
+
+  Committer(
+      DeltaLog log,
+      @Nullable Snapshot start,
+      Layout layout,
+      List<Action> actions,
+      ReadSet reads,
+      Operation operation,
+      boolean preservesRowIds) {
+    this.log = log;
+    this.start = start;
+    this.layout = layout;
+    this.actions = actions;
+    this.operation = operation;
+    this.preservesRowIds =
+        preservesRowIds || actions.stream().noneMatch(RemoveFile.class::isInstance);
+    store = log.store();
+    conflicts = new ConflictChecker(store.table(), layout, reads, actions);
+    checked = start == null ? -1 : start.version();
+  }
+
+  long commit() {
+    try {
+      return loop();
+    } catch (RuntimeException e) {
+      if (doubt == null) {
+        throw e;
+      }
+      throw new CommitUnknownException(
+          "Storage failed while committing version %s (%s), so it may or may not have landed. Look for the txnId %s in history() before you write again."
+              .formatted(checked + 1, doubt, id),
+          e);
+    }
+  }
+
+  private long loop() {
+    Snapshot previous = null;
+    int failures = 0;
+    for (int attempt = 0; ; attempt++) {
+      Workers.checkInterrupt();
+      Snapshot latest = log.findSnapshot().orElse(null);
+      if (start != null
+          && (latest == null
+              || latest.version() < checked
+              || !latest.metadata().id().equals(start.metadata().id()))) {
+        throw new ConflictException(
+            "The table was deleted or replaced during the operation. Nothing was changed; run it again.");
+      }
+      for (; latest != null && checked < latest.version(); checked++) {
+        List<Action> winner = log.actions(checked + 1);
+        doubt = null;
+        if (id.equals(Timeline.info(winner).text("txnId"))) {
+          log.committed(previous, checked + 1, winner);
+          return checked + 1;
+        }
+        conflicts.check(checked + 1, winner);
+      }
+      previous = latest;
+      List<Action> complete = complete(latest);
+      try {
+        if (store
+            .storage()
+            .putIfAbsent(
+                store.path(LogStore.commitName(checked + 1)),
+                ActionCodec.lines(complete.stream().map(ActionCodec::encode)))) {
+          log.committed(latest, checked + 1, complete);
+          return checked + 1;
+        }
+      } catch (IOException e) {
+        doubt = e;
+        if (++failures > MAX_STORAGE_FAILURES) {
+          throw Failures.of("write", store.path(LogStore.commitName(checked + 1)), e);
+        }
+      }
+      backOff(attempt);
+    }
+  }
+
+  private static void backOff(int attempt) {
+    try {
+      Thread.sleep(
+          ThreadLocalRandom.current()
+              .nextInt(Math.min(1 << Math.min(attempt, 10), MAX_BACK_OFF_MILLIS)));
+    } catch (InterruptedException e) {
+      throw Workers.interrupted();
+    }
+  }
+
+  /** Adds what depends on the version before: the commit's time, and row ids. */
+  private List<Action> complete(@Nullable Snapshot latest) {
+    Long time =
+        layout.uses(TableFeature.IN_COMMIT_TIMESTAMPS, TableProperty.IN_COMMIT_TIMESTAMPS)
+            ? inCommitTime(latest)
+            : null;
+    Map<String, String> metrics = new TreeMap<>();
+    operation.metrics().forEach((name, value) -> metrics.put(name, value.toString()));
+    boolean tracksRows = layout.uses(TableFeature.ROW_TRACKING, TableProperty.ROW_TRACKING);
+    List<Action> complete = new ArrayList<>();
+    complete.add(
+        new CommitInfo(
+            Json.of(
+                "inCommitTimestamp",
+                time,
+                "timestamp",
+                requireNonNullElse(time, store.now()),
+                "operation",
+                operation.name(),
+                "operationParameters",
+                operation.parameters(),
+                "readVersion",
+                start == null ? null : start.version(),
+                "isolationLevel",
+                conflicts.isolation(),
+                "isBlindAppend",
+                conflicts.isBlindAppend(),
+                "operationMetrics",
+                metrics,
+                "userMetadata",
+                operation.userMetadata(),
+                "tags",
+                tracksRows
+                    ? Map.of("delta.rowTracking.preserved", Boolean.toString(preservesRowIds))
+                    : null,
+                "engineInfo",
+                "Silt",
+                "txnId",
+                id)));
+    for (Action action : actions) {
+      complete.add(
+          action instanceof Metadata metadata
+              ? withTimestampOrigin(metadata, latest, time)
+              : action);
+    }
+    return layout.has(TableFeature.ROW_TRACKING)
+            && !layout.get(TableProperty.ROW_TRACKING_SUSPENDED)
+        ? RowIds.assign(complete, latest)
+        : complete;
+  }
+
+  private long inCommitTime(@Nullable Snapshot latest) {
+    if (latest == null) {
+      return store.now();
+    }
+    Long before =
+        hasInCommitTimes(latest)
+            ? Timeline.info(store.readCommit(latest.version())).number("inCommitTimestamp")
+            : null;
+    Storage.Entry file = latest.commitFile();
+    return Math.max(
+        store.now(), requireNonNullElse(before, file == null ? 0L : file.modified()) + 1);
+  }
+
+  private static boolean hasInCommitTimes(Snapshot snapshot) {
+    return snapshot
+        .layout()
+        .uses(TableFeature.IN_COMMIT_TIMESTAMPS, TableProperty.IN_COMMIT_TIMESTAMPS);
+  }
+
+  /**
+   * Says from which commit on this table has in-commit timestamps, whatever the metadata came with.
+   */
+  private Metadata withTimestampOrigin(
+      Metadata metadata, @Nullable Snapshot latest, @Nullable Long time) {
+    String versionKey = TableProperty.TIMESTAMPS_SINCE_VERSION.key();
+    String timeKey = TableProperty.TIMESTAMPS_SINCE_TIME.key();
+    if (latest != null && time != null && !hasInCommitTimes(latest)) {
+      return metadata
+          .withProperty(versionKey, Long.toString(checked + 1))
+          .withProperty(timeKey, time.toString());
+    }
+    Map<String, String> kept =
+        latest == null || time == null ? Map.of() : latest.metadata().configuration();
+    return metadata
+        .withProperty(versionKey, kept.get(versionKey))
+        .withProperty(timeKey, kept.get(timeKey));
+  }
+}

@@ -1,0 +1,113 @@
+package dev.silt.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.silt.action.Action;
+import dev.silt.action.AddFile;
+import dev.silt.action.AppVersion;
+import dev.silt.action.CommitInfo;
+import dev.silt.action.DomainMetadata;
+import dev.silt.action.Metadata;
+import dev.silt.action.Protocol;
+import dev.silt.action.RemoveFile;
+import dev.silt.errors.ConflictException;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.TableProperty;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Delta's rules for whether a transaction may still commit after another has. */
+final class ConflictChecker {
+  static final String SNAPSHOT_ISOLATION = "SnapshotIsolation";
+
+  private final String table;
+  private final Layout layout;
+  private final ReadSet reads;
+  private final List<Action> actions;
+  private final String isolation;
+  private final Set<String> claimed = new HashSet<>();
+
+  ConflictChecker(String table, Layout layout, ReadSet reads, List<Action> actions) {
+    this.table = table;
+    this.layout = layout;
+    this.reads = reads;
+    this.actions = actions;
+    boolean onlyRearranges =
+        actions.stream()
+            .allMatch(
+                action ->
+                    action instanceof AddFile add
+                        ? !add.dataChange()
+                        : action instanceof RemoveFile remove && !remove.dataChange());
+    isolation = onlyRearranges ? SNAPSHOT_ISOLATION : layout.get(TableProperty.ISOLATION_LEVEL);
+    for (Action action : actions) {
+      if (action instanceof RemoveFile remove) {
+        claimed.add("file " + FileChanges.key(table, remove.path()));
+      } else if (action instanceof AppVersion app) {
+        claimed.add("app " + app.appId());
+      } else if (action instanceof DomainMetadata domain) {
+        claimed.add("domain " + domain.domain());
+      }
+    }
+  }
+
+  String isolation() {
+    return isolation;
+  }
+
+  boolean isBlindAppend() {
+    return reads.isEmpty() && actions.stream().noneMatch(RemoveFile.class::isInstance);
+  }
+
+  /** Throws if the commit that won a version invalidates the transaction. */
+  void check(long version, List<Action> winner) {
+    CommitInfo info = Timeline.info(winner);
+    String reason =
+        winner.stream().map(this::conflict).filter(Objects::nonNull).findFirst().orElse(null);
+    boolean ignoresAppend =
+        isolation.equals("WriteSerializable")
+            && Boolean.TRUE.equals(info.json().get("isBlindAppend"))
+            && actions.stream().noneMatch(Metadata.class::isInstance);
+    if (reason == null && !isolation.equals(SNAPSHOT_ISOLATION) && !ignoresAppend) {
+      // A file that only rearranges rows comes with the removal of those it replaces.
+      List<AddFile> added =
+          winner.stream()
+              .filter(action -> action instanceof AddFile add && add.dataChange())
+              .map(AddFile.class::cast)
+              .toList();
+      reason =
+          reads
+              .wouldRead(layout, added)
+              .map(file -> "added " + file.path() + ", which this operation should have read")
+              .orElse(null);
+    }
+    if (reason != null) {
+      throw new ConflictException(
+          "A concurrent %s (version %s) %s. Nothing was changed; run the operation again."
+              .formatted(requireNonNullElse(info.text("operation"), "commit"), version, reason));
+    }
+  }
+
+  private @Nullable String conflict(Action won) {
+    if (won instanceof Protocol || won instanceof Metadata) {
+      return won instanceof Protocol
+          ? "changed the table's protocol"
+          : "changed the table's schema or properties";
+    }
+    if (won instanceof RemoveFile remove) {
+      String key = FileChanges.key(table, remove.path());
+      return claimed.contains("file " + key) || reads.contains(key)
+          ? "removed " + remove.path() + ", which this operation depends on"
+          : null;
+    }
+    if (won instanceof AppVersion app && claimed.contains("app " + app.appId())) {
+      return "wrote under the same application id, " + app.appId();
+    }
+    return won instanceof DomainMetadata domain && claimed.contains("domain " + domain.domain())
+        ? "changed the metadata domain " + domain.domain()
+        : null;
+  }
+}

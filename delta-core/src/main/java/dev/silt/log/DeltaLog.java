@@ -1,0 +1,250 @@
+package dev.silt.log;
+
+import dev.silt.action.Action;
+import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.TableNotFoundException;
+import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.errors.VersionNotFoundException;
+import dev.silt.internal.table.TableFeature;
+import dev.silt.internal.util.Failures;
+import dev.silt.storage.Locations;
+import dev.silt.storage.Storage;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's transaction log: its snapshots and history, and transactions on it. It reads and writes
+ * no data files, so a connector can bring its own.
+ *
+ * <p>A log is thread-safe and holds nothing that needs closing. It remembers the last snapshot, and
+ * reads only newer commits to refresh it.
+ */
+public final class DeltaLog {
+  private final LogStore store;
+  private final SnapshotLoader loader;
+  private final LogUpkeep upkeep;
+  private final Object refreshing = new Object();
+  private volatile @Nullable Snapshot current;
+
+  private DeltaLog(LogStore store) {
+    this.store = store;
+    loader = new SnapshotLoader(store);
+    upkeep = new LogUpkeep(store);
+  }
+
+  /** Returns the log at a path or URI. The table need not exist yet. */
+  public static DeltaLog at(String location) {
+    return at(location, SiltConfig.defaults());
+  }
+
+  public static DeltaLog at(String location, SiltConfig config) {
+    String table = Locations.normalize(location);
+    return new DeltaLog(new LogStore(table, config, config.storage(table)));
+  }
+
+  public String location() {
+    return store.table();
+  }
+
+  public SiltConfig config() {
+    return store.config();
+  }
+
+  public Storage storage() {
+    return store.storage();
+  }
+
+  /** Returns the newest snapshot, if there is a table. */
+  public Optional<Snapshot> findSnapshot() {
+    synchronized (refreshing) {
+      current = named(() -> Optional.ofNullable(loader.latest(current))).orElse(null);
+      return Optional.ofNullable(current);
+    }
+  }
+
+  /**
+   * Returns the newest snapshot.
+   *
+   * @throws TableNotFoundException if there is no table
+   * @throws UnsupportedFeatureException if reading it needs a feature that Silt lacks
+   * @throws CorruptDataException if the log has a gap or a damaged file
+   */
+  public Snapshot snapshot() {
+    return findSnapshot().orElseThrow(() -> notFound().about(location()));
+  }
+
+  static TableNotFoundException notFound() {
+    return new TableNotFoundException(
+        "There is no Delta table here: no commit is in _delta_log. Check the path, or create the table first.");
+  }
+
+  /**
+   * Returns the table as of a version.
+   *
+   * @throws VersionNotFoundException if there is none, or its log has been cleaned up
+   */
+  public Snapshot snapshotAt(long version) {
+    Snapshot latest = current;
+    return named(
+        () -> {
+          boolean unchanged =
+              latest != null
+                  && latest.version() == version
+                  && store
+                      .stat(version)
+                      .filter(file -> file.equals(latest.commitFile()))
+                      .isPresent();
+          return latest != null && unchanged ? latest : loader.at(version);
+        });
+  }
+
+  /**
+   * Returns the last version committed at or before a time.
+   *
+   * @throws VersionNotFoundException if the time is before the oldest version, or in the future
+   */
+  public Snapshot snapshotAt(Instant time) {
+    return named(
+        () -> {
+          Timeline timeline = timeline();
+          long version = timeline.versionAt(time);
+          List<Long> versions =
+              timeline.versions().stream()
+                  .filter(each -> each >= timeline.listing().earliest())
+                  .toList();
+          if (!versions.contains(version)) {
+            throw new VersionNotFoundException(
+                "There is no version as old as %s.%s"
+                    .formatted(
+                        time,
+                        versions.isEmpty()
+                            ? ""
+                            : " Choose " + timeline.timestamp(versions.get(0)) + " or later."));
+          }
+          Instant newest = timeline.timestamp(versions.get(versions.size() - 1));
+          if (time.isAfter(newest) && time.isAfter(config().clock().instant())) {
+            throw new VersionNotFoundException(
+                "The time %s is in the future. The newest version is from %s."
+                    .formatted(time, newest));
+          }
+          return snapshotAt(version);
+        });
+  }
+
+  /** Lists the log, to relate versions and times. */
+  public Timeline timeline() {
+    return new Timeline(store, snapshot());
+  }
+
+  /** Returns up to {@code limit} commits, newest first. */
+  public List<Commit> history(int limit) {
+    return named(
+        () -> {
+          Timeline timeline = timeline();
+          return config()
+              .workers()
+              .map(
+                  timeline.versions().stream()
+                      .sorted(Comparator.reverseOrder())
+                      .limit(Math.max(limit, 0))
+                      .toList(),
+                  timeline::commit);
+        });
+  }
+
+  /**
+   * Returns the actions of one commit.
+   *
+   * @throws VersionNotFoundException if it is not in the log
+   */
+  public List<Action> actions(long version) {
+    return named(
+        () -> {
+          if (version < 0 || store.stat(version).isEmpty()) {
+            throw new VersionNotFoundException(
+                "The log has no commit of version %s; it may have been cleaned up. Choose one that history() lists."
+                    .formatted(version));
+          }
+          return store.readCommit(version);
+        });
+  }
+
+  /**
+   * Starts a transaction on the newest snapshot or, if there is no table, one that creates it.
+   *
+   * @throws UnsupportedFeatureException if writing needs a feature that Silt lacks
+   */
+  public Transaction begin() {
+    return named(() -> new Transaction(this, findSnapshot().orElse(null)));
+  }
+
+  /**
+   * Writes a checkpoint of the newest version now, cleans up expired log files, and returns that
+   * version.
+   */
+  public long checkpoint() {
+    Snapshot snapshot = snapshot();
+    return named(
+        () -> {
+          upkeep.checkpoint(snapshot, true);
+          return snapshot.version();
+        });
+  }
+
+  /** Writes one file that readers may replay in place of the commits in a range, ends included. */
+  public void compact(long fromVersion, long toVersion) {
+    named(
+        () -> {
+          TableFeature.checkWritable(snapshot().protocol());
+          if (fromVersion >= toVersion) {
+            throw new InvalidOperationException(
+                "A log compaction needs at least two versions, not %s to %s."
+                    .formatted(fromVersion, toVersion));
+          }
+          upkeep.compact(
+              fromVersion,
+              toVersion,
+              LongStream.rangeClosed(fromVersion, toVersion).mapToObj(this::actions).toList());
+          return toVersion;
+        });
+  }
+
+  /**
+   * Compares the newest snapshot with its checksum file, if it has one, and returns what differs.
+   */
+  public List<String> verifyChecksum() {
+    return named(() -> VersionChecksum.verify(store, snapshot()));
+  }
+
+  LogStore store() {
+    return store;
+  }
+
+  /** Takes note of our own commit without reading it back, and does the upkeep that is due. */
+  void committed(@Nullable Snapshot before, long version, List<Action> actions) {
+    upkeep.quietly(
+        () -> {
+          Snapshot after =
+              before == null
+                  ? snapshotAt(version)
+                  : before.then(version, store.stat(version).orElse(null), actions);
+          synchronized (refreshing) {
+            if (Objects.equals(current, before)) {
+              current = after;
+            }
+          }
+          upkeep.afterCommit(after, Timeline.info(actions));
+        });
+  }
+
+  <T> T named(Supplier<T> action) {
+    return Failures.about(location(), action);
+  }
+}

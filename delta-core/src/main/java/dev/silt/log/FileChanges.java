@@ -1,0 +1,78 @@
+package dev.silt.log;
+
+import dev.silt.action.Action;
+import dev.silt.action.AddFile;
+import dev.silt.action.DeletionVector;
+import dev.silt.action.RemoveFile;
+import dev.silt.storage.Locations;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** The net effect of some commits on the files of a table, by the protocol's reconciliation. */
+final class FileChanges {
+  private final String table;
+
+  private final Map<LogicalFile, AddFile> added = new LinkedHashMap<>();
+
+  private final Map<LogicalFile, RemoveFile> removed = new LinkedHashMap<>();
+  private final Set<String> keys = new HashSet<>();
+
+  private record LogicalFile(String key, String deletionVector) {}
+
+  FileChanges(String table) {
+    this.table = table;
+  }
+
+  /** One spelling for all the ways in which the log can name a file. */
+  static String key(String table, String path) {
+    if (!Locations.isAbsolute(path)) {
+      return Locations.decode(path);
+    }
+    String location = Locations.resolve(table, path);
+    return location.startsWith(table + "/") ? location.substring(table.length() + 1) : location;
+  }
+
+  void apply(Action action) {
+    if (action instanceof AddFile add) {
+      LogicalFile file = identify(add);
+      keys.add(file.key);
+      added.put(file, add);
+      removed.remove(file);
+    } else if (action instanceof RemoveFile remove) {
+      LogicalFile file = identify(remove);
+      keys.add(file.key);
+      removed.put(file, remove);
+      added.remove(file);
+    }
+  }
+
+  private LogicalFile identify(Action action) {
+    if (action instanceof AddFile add) {
+      return new LogicalFile(key(table, add.path()), DeletionVector.id(add.deletionVector()));
+    }
+    RemoveFile remove = (RemoveFile) action;
+    return new LogicalFile(key(table, remove.path()), DeletionVector.id(remove.deletionVector()));
+  }
+
+  /** The keys of all files that the commits mention. */
+  Set<String> keys() {
+    return keys;
+  }
+
+  Collection<AddFile> added() {
+    return added.values();
+  }
+
+  Collection<RemoveFile> removed() {
+    return removed.values();
+  }
+
+  /** Whether the commits have something newer to say than an earlier action. */
+  boolean supersedes(Action earlier) {
+    LogicalFile file = identify(earlier);
+    return added.containsKey(file) || removed.containsKey(file);
+  }
+}

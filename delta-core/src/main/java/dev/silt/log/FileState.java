@@ -1,0 +1,52 @@
+package dev.silt.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.action.Action;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A version's {@link FileSet}, built only when it is needed: from a checkpoint or an earlier
+ * version's set, and the commits since.
+ */
+final class FileState {
+  private final String table;
+  private @Nullable Supplier<FileSet> base;
+  private @Nullable Commits pending;
+  private @Nullable FileSet files;
+
+  /** A list that later versions extend without copying it. */
+  private record Commits(List<Action> actions, @Nullable Commits earlier) {}
+
+  FileState(String table, Supplier<FileSet> base) {
+    this.table = table;
+    this.base = base;
+  }
+
+  /** Returns the state after more actions. */
+  synchronized FileState then(List<Action> actions) {
+    FileSet built = files;
+    FileState next = new FileState(table, built != null ? () -> built : requireNonNull(base));
+    next.pending = new Commits(actions, pending);
+    return next;
+  }
+
+  synchronized FileSet get() {
+    if (files == null) {
+      Deque<List<Action>> inOrder = new ArrayDeque<>();
+      for (Commits commits = pending; commits != null; commits = commits.earlier) {
+        inOrder.addFirst(commits.actions);
+      }
+      FileChanges changes = new FileChanges(table);
+      inOrder.forEach(actions -> actions.forEach(changes::apply));
+      files = requireNonNull(base).get().apply(changes);
+      base = null;
+      pending = null;
+    }
+    return files;
+  }
+}

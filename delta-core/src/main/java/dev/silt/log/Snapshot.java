@@ -1,0 +1,156 @@
+package dev.silt.log;
+
+import dev.silt.action.Action;
+import dev.silt.action.AddFile;
+import dev.silt.action.AppVersion;
+import dev.silt.action.DomainMetadata;
+import dev.silt.action.Metadata;
+import dev.silt.action.Protocol;
+import dev.silt.action.RemoveFile;
+import dev.silt.errors.CorruptDataException;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.table.Layout;
+import dev.silt.storage.Storage;
+import dev.silt.types.StructType;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A table at one version. Immutable and thread-safe. Its files are loaded when first asked for. */
+public final class Snapshot {
+  private final LogStore store;
+  private final long version;
+  private final Storage.@Nullable Entry commitFile;
+  private final Header header;
+  private final Layout layout;
+  private final FileState adds;
+  private final FileState removes;
+
+  Snapshot(
+      LogStore store,
+      long version,
+      Storage.@Nullable Entry commitFile,
+      Header header,
+      @Nullable Layout known,
+      FileState adds,
+      FileState removes) {
+    Protocol protocol = header.protocol();
+    Metadata metadata = header.metadata();
+    if (protocol == null || metadata == null) {
+      throw new CorruptDataException(
+          "The log up to version %s has no %s action. Restore the log from a backup."
+              .formatted(version, protocol == null ? "protocol" : "metaData"));
+    }
+    this.store = store;
+    this.version = version;
+    this.commitFile = commitFile;
+    this.header = header;
+    this.layout =
+        known != null && known.protocol().equals(protocol) && known.metadata().equals(metadata)
+            ? known
+            : new Layout(protocol, metadata);
+    this.adds = adds;
+    this.removes = removes;
+  }
+
+  public String location() {
+    return store.table();
+  }
+
+  public long version() {
+    return version;
+  }
+
+  public Protocol protocol() {
+    return layout.protocol();
+  }
+
+  public Metadata metadata() {
+    return layout.metadata();
+  }
+
+  public StructType schema() {
+    return layout.schema();
+  }
+
+  /** The last version that an application recorded with its writes. */
+  public OptionalLong appVersion(String appId) {
+    AppVersion app = header.apps().get(appId);
+    return app == null ? OptionalLong.empty() : OptionalLong.of(app.version());
+  }
+
+  /** The configuration of each metadata domain. */
+  public Map<String, String> domains() {
+    return header.liveDomains().stream()
+        .collect(
+            Collectors.toUnmodifiableMap(DomainMetadata::domain, DomainMetadata::configuration));
+  }
+
+  /** All data files. The list makes each element when asked, so it costs no memory. */
+  public List<AddFile> files() {
+    return adds.get().asList(AddFile.class);
+  }
+
+  /**
+   * The data files that may hold rows matching a SQL condition, judged by partition values and
+   * statistics. The rows in them still need filtering.
+   */
+  public List<AddFile> files(String condition, @Nullable Object... parameters) {
+    return files(layout.condition(SqlText.of(condition, parameters)), true);
+  }
+
+  /** The same for a bound condition, for Silt's own modules. */
+  public List<AddFile> files(Expr condition, boolean byStatistics) {
+    return adds.get().filter(layout, condition, byStatistics).asList(AddFile.class);
+  }
+
+  /** The size of all data files together. */
+  public long sizeInBytes() {
+    return adds.get().bytes();
+  }
+
+  /** The removed files that the log still remembers. */
+  public List<RemoveFile> tombstones() {
+    return removes.get().asList(RemoveFile.class);
+  }
+
+  /** The columns as files and the log see them, for Silt's own modules. */
+  public Layout layout() {
+    return layout;
+  }
+
+  @Override
+  public String toString() {
+    return location() + " at version " + version;
+  }
+
+  Snapshot then(long newVersion, Storage.@Nullable Entry newCommitFile, List<Action> actions) {
+    return new Snapshot(
+        store,
+        newVersion,
+        newCommitFile,
+        header.then(actions),
+        layout,
+        adds.then(actions),
+        removes.then(actions));
+  }
+
+  Storage.@Nullable Entry commitFile() {
+    return commitFile;
+  }
+
+  Header header() {
+    return header;
+  }
+
+  FileSet addSet() {
+    return adds.get();
+  }
+
+  FileSet removeSet() {
+    return removes.get();
+  }
+}

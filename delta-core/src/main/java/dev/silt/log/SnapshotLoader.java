@@ -1,0 +1,147 @@
+package dev.silt.log;
+
+import dev.silt.action.Action;
+import dev.silt.action.CommitInfo;
+import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.VersionNotFoundException;
+import dev.silt.storage.Storage;
+import dev.silt.types.Field;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Builds snapshots from the log: anew from a listing, or by reading on from an older one. */
+record SnapshotLoader(LogStore store) {
+  /** Further behind than this, a checkpoint is likely the shorter way. */
+  private static final int MAX_CATCH_UP = 100;
+
+  /**
+   * A snapshot holds the commits since it was loaded until its files are needed, which may be
+   * never.
+   */
+  private static final int RELOAD_INTERVAL = 1000;
+
+  /** Returns the newest snapshot, or null if there is no log. */
+  @Nullable Snapshot latest(@Nullable Snapshot known) {
+    // If its commit is gone or different, the log was cleaned up or the table was made anew.
+    Storage.Entry last = known == null ? null : store.stat(known.version()).orElse(null);
+    if (known == null || last == null || !last.equals(known.commitFile())) {
+      return latest();
+    }
+    long version = known.version();
+    for (var next = store.stat(version + 1); next.isPresent(); next = store.stat(version + 1)) {
+      last = next.get();
+      if (++version > known.version() + MAX_CATCH_UP || version % RELOAD_INTERVAL == 0) {
+        return latest();
+      }
+    }
+    return version == known.version()
+        ? known
+        : known.then(
+            version,
+            last,
+            read(
+                LongStream.rangeClosed(known.version() + 1, version)
+                    .mapToObj(LogStore::commitName)
+                    .toList()));
+  }
+
+  private @Nullable Snapshot latest() {
+    long hint =
+        store.readHint(LogStore.LAST_CHECKPOINT).get("version") instanceof Number version
+            ? Math.max(version.longValue(), 0)
+            : 0;
+    LogListing listing = new LogListing(store, hint);
+    if (hint > 0 && listing.checkpoints().isEmpty()) {
+      listing = new LogListing(store, 0);
+    }
+    long version = listing.latest();
+    if (version < 0) {
+      return null;
+    }
+    try {
+      return load(listing, version);
+    } catch (CorruptDataException e) {
+      // A listing is not atomic: it can miss a commit that lands meanwhile, yet show the next.
+      return load(new LogListing(store, 0), version);
+    }
+  }
+
+  Snapshot at(long version) {
+    LogListing listing = new LogListing(store, 0);
+    if (version > listing.latest() || version < Math.max(listing.earliest(), 0)) {
+      throw new VersionNotFoundException(
+          "There is no version %s%s. Choose one from %s to %s."
+              .formatted(
+                  version,
+                  version >= 0 && version < listing.earliest()
+                      ? " any more, as its log was cleaned up"
+                      : "",
+                  listing.earliest(),
+                  listing.latest()));
+    }
+    return load(listing, version);
+  }
+
+  /** Starts from the newest checkpoint that can be read. */
+  private Snapshot load(LogListing listing, long version) {
+    LogListing.Segment segment = listing.segment(version, version);
+    Header base = null;
+    while (base == null) {
+      try {
+        base = Header.EMPTY.then(new CheckpointReader(store, segment.checkpoint()).header());
+      } catch (CorruptDataException damaged) {
+        segment = before(listing, version, segment.checkpointVersion(), damaged);
+      }
+    }
+    List<Action> tail = read(segment.commits());
+    return new Snapshot(
+        store,
+        version,
+        listing.commits().get(version),
+        base.then(tail),
+        null,
+        files(segment, ActionCodec.ADD).then(tail),
+        files(segment, ActionCodec.REMOVE).then(tail));
+  }
+
+  private FileState files(LogListing.Segment segment, Field kind) {
+    return new FileState(
+        store.table(),
+        () -> {
+          try {
+            return FileSet.of(
+                store, kind, new CheckpointReader(store, segment.checkpoint()).fileActions(kind));
+          } catch (CorruptDataException damaged) {
+            LogListing.Segment older =
+                before(
+                    new LogListing(store, 0),
+                    segment.checkpointVersion(),
+                    segment.checkpointVersion(),
+                    damaged);
+            return files(older, kind).then(read(older.commits())).get();
+          }
+        });
+  }
+
+  /**
+   * The way to a version that avoids a damaged checkpoint. If there is none, the damage is the
+   * cause.
+   */
+  private static LogListing.Segment before(
+      LogListing listing, long version, long checkpoint, CorruptDataException damaged) {
+    try {
+      return listing.segment(version, checkpoint - 1);
+    } catch (CorruptDataException gap) {
+      damaged.addSuppressed(gap);
+      throw damaged;
+    }
+  }
+
+  private List<Action> read(List<String> files) {
+    return store.config().workers().map(files, store::readActions).stream()
+        .flatMap(List::stream)
+        .filter(action -> !(action instanceof CommitInfo))
+        .toList();
+  }
+}

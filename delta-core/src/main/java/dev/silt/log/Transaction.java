@@ -1,0 +1,310 @@
+package dev.silt.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.silt.action.Action;
+import dev.silt.action.AddFile;
+import dev.silt.action.AppVersion;
+import dev.silt.action.ChangeFile;
+import dev.silt.action.DomainMetadata;
+import dev.silt.action.Metadata;
+import dev.silt.action.Protocol;
+import dev.silt.errors.CommitUnknownException;
+import dev.silt.errors.ConflictException;
+import dev.silt.errors.ConstraintViolationException;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.table.Clustering;
+import dev.silt.internal.table.ColumnKeys;
+import dev.silt.internal.table.ColumnMapping;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.MetadataRules;
+import dev.silt.internal.table.TableFeature;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Json;
+import dev.silt.types.Field;
+import dev.silt.types.StructType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes to a table that commit together or not at all. A transaction records what it reads, and
+ * commits only if no commit since its snapshot has changed that. Not thread-safe; commits once.
+ */
+public final class Transaction {
+  private final DeltaLog log;
+  private final @Nullable Snapshot snapshot;
+  private final ReadSet reads;
+  private final List<Action> files = new ArrayList<>();
+  private final Map<String, AppVersion> apps = new LinkedHashMap<>();
+  private final Map<String, DomainMetadata> domains = new LinkedHashMap<>();
+  private @Nullable Layout layout;
+  private boolean preservesRowIds;
+  private boolean spent;
+
+  Transaction(DeltaLog log, @Nullable Snapshot snapshot) {
+    this.log = log;
+    this.snapshot = snapshot;
+    reads = new ReadSet(log.store());
+    if (snapshot != null) {
+      TableFeature.checkWritable(snapshot.protocol());
+      layout = snapshot.layout();
+    }
+  }
+
+  /** Whether there is no table yet. {@link #setMetadata} then creates it. */
+  public boolean createsTable() {
+    return snapshot == null;
+  }
+
+  /** The version that the transaction started from. Reading through it is not recorded. */
+  public Snapshot snapshot() {
+    if (snapshot == null) {
+      throw DeltaLog.notFound().about(log.location());
+    }
+    return snapshot;
+  }
+
+  /** The table's columns with this transaction's changes, for Silt's own modules. */
+  public Layout layout() {
+    return layout != null ? layout : snapshot().layout();
+  }
+
+  /** The metadata with this transaction's changes. */
+  public Metadata metadata() {
+    return layout().metadata();
+  }
+
+  /** Returns all data files. Any concurrent change of the data is then a conflict. */
+  public List<AddFile> readFiles() {
+    return readFiles(Expr.TRUE);
+  }
+
+  /**
+   * Returns the files that may match a condition. A concurrent change of such files is a conflict.
+   */
+  public List<AddFile> readFiles(String condition, @Nullable Object... parameters) {
+    return readFiles(layout().condition(SqlText.of(condition, parameters)));
+  }
+
+  /** The same for a bound condition, for Silt's own modules. */
+  public List<AddFile> readFiles(Expr condition) {
+    List<AddFile> found =
+        snapshot == null
+            ? List.of()
+            : snapshot.addSet().filter(layout(), condition, true).asList(AddFile.class);
+    reads.add(condition, found);
+    return found;
+  }
+
+  /**
+   * Records an application's progress with this commit. Returns false, and records nothing, if the
+   * table already has that version or a later one: the work was done before.
+   */
+  public boolean advance(String appId, long version) {
+    if (snapshot != null && snapshot.appVersion(appId).stream().anyMatch(done -> done >= version)) {
+      return false;
+    }
+    apps.put(appId, new AppVersion(appId, version, log.store().now()));
+    return true;
+  }
+
+  /**
+   * Replaces the metadata, and raises the protocol as far as it needs. The caller answers for the
+   * existing rows fitting it.
+   */
+  public void setMetadata(Metadata metadata) {
+    Layout before = layout;
+    layout =
+        MetadataRules.apply(
+            before == null ? Protocol.BASIC : before.protocol(),
+            before == null ? null : before.metadata(),
+            metadata);
+  }
+
+  /** Raises the protocol so that it has the named table feature. */
+  public void addFeature(String name) {
+    layout =
+        new Layout(
+            TableFeature.upgrade(layout().protocol(), List.of(TableFeature.named(name))),
+            metadata());
+  }
+
+  /** Takes over another version's or table's metadata as it is, and its features. */
+  public void adopt(Snapshot other) {
+    TableFeature.checkWritable(other.protocol());
+    Metadata adopted =
+        other
+            .metadata()
+            .withId(snapshot == null ? UUID.randomUUID().toString() : snapshot.metadata().id());
+    if (snapshot != null) {
+      // Ids of dropped columns must never be given out again.
+      long maxId =
+          Math.max(
+              TableProperty.MAX_COLUMN_ID.of(adopted),
+              TableProperty.MAX_COLUMN_ID.of(snapshot.metadata()));
+      adopted =
+          maxId > 0 && other.layout().mapping() != ColumnMapping.NONE
+              ? adopted.withProperty(TableProperty.MAX_COLUMN_ID.key(), Long.toString(maxId))
+              : adopted;
+      adopted = keepIdentityMarks(adopted, snapshot.layout(), other.layout());
+    }
+    layout =
+        new Layout(
+            snapshot == null
+                ? other.protocol()
+                : TableFeature.upgrade(snapshot.protocol(), TableFeature.of(other.protocol())),
+            adopted);
+    if (!domain(Clustering.DOMAIN)
+        .equals(Optional.ofNullable(other.domains().get(Clustering.DOMAIN)))) {
+      setFeatureDomain(
+          Clustering.DOMAIN,
+          other.domains().getOrDefault(Clustering.DOMAIN, Clustering.format(layout(), List.of())));
+    }
+  }
+
+  /** Values that an identity column has given out must not be given out again. */
+  private static Metadata keepIdentityMarks(Metadata adopted, Layout current, Layout other) {
+    List<Field> fields = new ArrayList<>(other.schema().fields());
+    for (int i = 0; i < fields.size(); i++) {
+      int same = current.physicalSchema().indexOf(other.physicalSchema().field(i).name());
+      Object mark =
+          same < 0
+              ? null
+              : current.schema().field(same).metadata().get(ColumnKeys.IDENTITY_HIGH_WATER_MARK);
+      if (mark != null
+          && Objects.equals(
+              fields.get(i).metadata().get(Ddl.IDENTITY_STEP),
+              current.schema().field(same).metadata().get(Ddl.IDENTITY_STEP))) {
+        fields.set(
+            i,
+            fields
+                .get(i)
+                .withMetadata(
+                    ColumnKeys.IDENTITY_HIGH_WATER_MARK, further(fields.get(i), (Number) mark)));
+      }
+    }
+    return fields.equals(other.schema().fields())
+        ? adopted
+        : adopted.withSchema(new StructType(fields));
+  }
+
+  private static long further(Field identity, Number mark) {
+    long own =
+        requireNonNullElse(
+            Json.optional(identity.metadata(), ColumnKeys.IDENTITY_HIGH_WATER_MARK, Long.class),
+            mark.longValue());
+    return Json.required(identity.metadata(), Ddl.IDENTITY_STEP, Long.class) > 0
+        ? Math.max(own, mark.longValue())
+        : Math.min(own, mark.longValue());
+  }
+
+  /** The configuration of a metadata domain, with this transaction's changes. */
+  public Optional<String> domain(String name) {
+    DomainMetadata domain =
+        domains.getOrDefault(name, snapshot == null ? null : snapshot.header().domains().get(name));
+    return domain == null || domain.removed()
+        ? Optional.empty()
+        : Optional.of(domain.configuration());
+  }
+
+  /** Sets a domain of your own, or removes it if {@code configuration} is null. */
+  public void setDomain(String name, @Nullable String configuration) {
+    if (name.startsWith("delta.")) {
+      throw new InvalidOperationException(
+          "The domain %s belongs to a table feature. Choose a name that does not start with \"delta.\"."
+              .formatted(name));
+    }
+    setFeatureDomain(name, configuration);
+  }
+
+  /** As {@link #setDomain} for the domains of table features, for Silt's own modules. */
+  public void setFeatureDomain(String name, @Nullable String configuration) {
+    if (configuration != null) {
+      addFeature(TableFeature.DOMAIN_METADATA.protocolName());
+      domains.put(name, new DomainMetadata(name, configuration, false));
+    } else {
+      domain(name).ifPresent(old -> domains.put(name, new DomainMetadata(name, old, true)));
+    }
+  }
+
+  /** Adds a file that is already in storage. */
+  public void add(AddFile file) {
+    files.add(file);
+  }
+
+  /** Adds a file of the change data feed. */
+  public void add(ChangeFile file) {
+    files.add(file);
+  }
+
+  /** Removes a file. {@code dataChange} is false if its rows are added again unchanged. */
+  public void remove(AddFile file, boolean dataChange) {
+    if (dataChange) {
+      checkRowsMayChange();
+    }
+    files.add(file.remove(log.store().now(), dataChange));
+  }
+
+  /** Fails if the table is append-only. */
+  public void checkRowsMayChange() {
+    if (snapshot != null
+        && snapshot.layout().uses(TableFeature.APPEND_ONLY, TableProperty.APPEND_ONLY)) {
+      throw new ConstraintViolationException(
+          "The table is append-only, so rows cannot be changed or removed. Set delta.appendOnly to false first.");
+    }
+  }
+
+  /** Declares that rewritten rows keep their row ids, in a table with row tracking. */
+  public void preservesRowIds() {
+    preservesRowIds = true;
+  }
+
+  /** Whether committing would change nothing. */
+  public boolean isEmpty() {
+    return actions().isEmpty();
+  }
+
+  /**
+   * Commits, trying again for as long as the commits that get there first do not conflict, and
+   * returns the new version.
+   *
+   * @throws ConflictException if one does; nothing was committed
+   * @throws CommitUnknownException if storage failed so that the outcome is unknown
+   */
+  public long commit(Operation operation) {
+    return log.named(
+        () -> {
+          if (spent) {
+            throw new InvalidOperationException(
+                "This transaction has already tried to commit. Begin a new one.");
+          }
+          spent = true;
+          return new Committer(
+                  log, snapshot, layout(), actions(), reads, operation, preservesRowIds)
+              .commit();
+        });
+  }
+
+  private List<Action> actions() {
+    List<Action> actions = new ArrayList<>();
+    if (snapshot == null || !layout().protocol().equals(snapshot.protocol())) {
+      actions.add(layout().protocol());
+    }
+    if (snapshot == null || !metadata().equals(snapshot.metadata())) {
+      actions.add(metadata());
+    }
+    actions.addAll(apps.values());
+    actions.addAll(domains.values());
+    actions.addAll(files);
+    return actions;
+  }
+}

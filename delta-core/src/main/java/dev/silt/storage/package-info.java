@@ -1,0 +1,5 @@
+/** Where tables live: one narrow interface, and its implementation for local disks. */
+@NullMarked
+package dev.silt.storage;
+
+import org.jspecify.annotations.NullMarked;

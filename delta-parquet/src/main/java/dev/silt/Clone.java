@@ -1,0 +1,165 @@
+package dev.silt;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.action.AddFile;
+import dev.silt.action.DeletionVector;
+import dev.silt.internal.deletion.DeletionVectors;
+import dev.silt.internal.maintain.FileCheck;
+import dev.silt.internal.schema.Definitions;
+import dev.silt.internal.table.PartitionValues;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Names;
+import dev.silt.internal.write.Job;
+import dev.silt.io.FileInput;
+import dev.silt.io.FileOutput;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
+import dev.silt.storage.Locations;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Creates a table with the rows and definition of one version of another, but not its history. */
+public final class Clone extends Command<Clone> {
+  private static final int COPY_BYTES = 1 << 20;
+
+  private final DeltaLog source;
+  private Supplier<Snapshot> version;
+  private boolean shallow;
+
+  Clone(DeltaLog source, DeltaLog target) {
+    super(target);
+    this.source = source;
+    version = source::snapshot;
+  }
+
+  /** Default: the newest version. */
+  public Clone versionAsOf(long number) {
+    version = () -> source.snapshotAt(number);
+    return this;
+  }
+
+  public Clone timestampAsOf(Instant time) {
+    version = () -> source.snapshotAt(time);
+    return this;
+  }
+
+  /**
+   * Points to the source's files instead of copying them. The clone breaks once the source's VACUUM
+   * deletes one of them.
+   */
+  public Clone shallow() {
+    shallow = true;
+    return this;
+  }
+
+  /** Returns the new table. */
+  public DeltaTable execute() {
+    DeltaTable table = new DeltaTable(log);
+    return run(
+        skipped -> table,
+        job -> {
+          if (!job.transaction().createsTable()) {
+            throw Definitions.exists();
+          }
+          Definitions.checkEmpty(log);
+          Snapshot original = version.get();
+          List<AddFile> files = List.copyOf(original.files());
+          FileCheck.requirePresent(source, original, files);
+          job.transaction().adopt(original);
+          original.domains().forEach(job.transaction()::setFeatureDomain);
+          Map<String, String> paths = place(job, files);
+          for (AddFile file : files) {
+            job.add(
+                file.withPath(requireNonNull(paths.get(file.path())))
+                    .withDeletionVector(relocate(file.deletionVector(), paths), file.stats())
+                    .withDataChange(true));
+          }
+          job.commitAlways(
+              "CLONE",
+              Map.of(
+                  "source",
+                  "delta." + Names.quote(source.location()),
+                  "sourceVersion",
+                  Long.toString(original.version()),
+                  "isShallow",
+                  Boolean.toString(shallow)),
+              Map.of(
+                  "sourceNumOfFiles",
+                  (long) files.size(),
+                  "sourceTableSize",
+                  original.sizeInBytes(),
+                  "numCopiedFiles",
+                  shallow ? 0L : files.size(),
+                  "copiedFilesSize",
+                  shallow ? 0 : original.sizeInBytes(),
+                  "numRemovedFiles",
+                  0L,
+                  "removedFilesSize",
+                  0L));
+          return table;
+        });
+  }
+
+  /**
+   * Returns for each path of a data or deletion vector file in the source's log its path in ours.
+   */
+  private Map<String, String> place(Job job, List<AddFile> files) {
+    Map<String, String> names = new LinkedHashMap<>();
+    for (AddFile file : files) {
+      // New names, since the source's may lead out of the table or collide.
+      names.put(
+          file.path(),
+          PartitionValues.folder(file.partitionValues())
+              + "part-"
+              + UUID.randomUUID()
+              + ".parquet");
+      Optional.ofNullable(DeletionVectors.logPath(file.deletionVector()))
+          .ifPresent(path -> names.putIfAbsent(path, DeletionVectors.name(UUID.randomUUID())));
+    }
+    if (shallow) {
+      names.replaceAll((path, name) -> Locations.resolve(source.location(), path));
+    } else {
+      job.progress().expect(names.size());
+      List<Map.Entry<String, String>> copies = List.copyOf(names.entrySet());
+      job.workers()
+          .forEach(
+              copies.size(),
+              i ->
+                  copy(
+                      job,
+                      Locations.resolve(source.location(), copies.get(i).getKey()),
+                      copies.get(i).getValue()));
+    }
+    names.replaceAll((path, name) -> Locations.toLogPath(name));
+    return names;
+  }
+
+  private void copy(Job job, String from, String to) {
+    try (FileInput in = source.config().storage(from).open(from);
+        FileOutput out = job.create(to)) {
+      for (long done = 0; done < in.length(); done += COPY_BYTES) {
+        out.write(in.read(done, (int) Math.min(COPY_BYTES, in.length() - done)));
+      }
+      out.commit();
+    } catch (IOException e) {
+      throw Failures.of("copy", from, e);
+    }
+    job.progress().advance(1);
+  }
+
+  private static @Nullable DeletionVector relocate(
+      @Nullable DeletionVector vector, Map<String, String> paths) {
+    String path = DeletionVectors.logPath(vector);
+    return vector == null || path == null
+        ? vector
+        : DeletionVectors.at(vector, requireNonNull(paths.get(path)));
+  }
+}

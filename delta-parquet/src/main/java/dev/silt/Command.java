@@ -1,0 +1,87 @@
+package dev.silt;
+
+import dev.silt.internal.maintain.Optimizer;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Json;
+import dev.silt.internal.write.Job;
+import dev.silt.internal.write.Progress;
+import dev.silt.log.DeltaLog;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options that every operation which commits has. A builder is not thread-safe. An operation
+ * stops when its thread is interrupted, and then changes nothing.
+ *
+ * @param <B> the builder's own type
+ */
+public abstract class Command<B extends Command<B>> {
+  final DeltaLog log;
+  private @Nullable String appId;
+  private long appVersion;
+  private @Nullable String userMetadata;
+  private ProgressListener listener = (done, total) -> {};
+
+  Command(DeltaLog log) {
+    this.log = log;
+  }
+
+  /**
+   * Makes the operation safe to repeat: it does nothing if the table already has this or a later
+   * version from the application, and else records the version with its commit.
+   */
+  public final B idempotent(String appId, long version) {
+    this.appId = appId;
+    appVersion = version;
+    return self();
+  }
+
+  /** Text to keep with the commit, which the history shows. */
+  public final B userMetadata(String text) {
+    userMetadata = text;
+    return self();
+  }
+
+  public final B onProgress(ProgressListener listener) {
+    this.listener = listener;
+    return self();
+  }
+
+  @SuppressWarnings("unchecked") // Only this package extends the class, each builder as itself.
+  private B self() {
+    return (B) this;
+  }
+
+  /** Runs the body as one job, unless it was done before; {@code skipped} then gets the version. */
+  final <R> R run(LongFunction<R> skipped, Function<Job, R> body) {
+    return Failures.about(
+        log.location(),
+        () -> {
+          try (Job job = new Job(log, new Progress(listener::onProgress), userMetadata)) {
+            if (appId != null && !job.transaction().advance(appId, appVersion)) {
+              return skipped.apply(job.transaction().snapshot().version());
+            }
+            return body.apply(job);
+          }
+        });
+  }
+
+  /** As {@link #run}, for an operation that writes rows and may leave small files. */
+  final <R> R write(LongFunction<R> skipped, Function<Job, R> body) {
+    return run(
+        skipped,
+        job -> {
+          R result = body.apply(job);
+          Optimizer.afterWrite(job);
+          return result;
+        });
+  }
+
+  /** A condition as Spark's history shows it. */
+  static String predicates(@Nullable SqlText condition) {
+    return Json.write(Stream.ofNullable(condition).map(SqlText::toString).toList());
+  }
+}

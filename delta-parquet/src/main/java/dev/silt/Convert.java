@@ -1,0 +1,123 @@
+package dev.silt;
+
+import dev.silt.action.AddFile;
+import dev.silt.action.Metadata;
+import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.InvalidValueException;
+import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.parquet.ParquetFile;
+import dev.silt.internal.parquet.ParquetWriter;
+import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.schema.Definitions;
+import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.table.PartitionValues;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Json;
+import dev.silt.internal.util.Names;
+import dev.silt.internal.write.Job;
+import dev.silt.log.DeltaLog;
+import dev.silt.storage.Locations;
+import dev.silt.types.Field;
+import dev.silt.types.StructType;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Vector;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Makes a folder of Parquet files into a table by writing a log beside them. No file is changed.
+ * The statistics come from the files' footers.
+ */
+public final class Convert extends Command<Convert> {
+  private StructType partitions = StructType.of();
+
+  Convert(DeltaLog log) {
+    super(log);
+  }
+
+  /**
+   * The types of the columns in {@code name=value} folders, such as {@code year INT}, outermost
+   * first.
+   */
+  public Convert partitionBy(String columns) {
+    partitions = Ddl.columns(columns);
+    return this;
+  }
+
+  public DeltaTable execute() {
+    DeltaTable table = new DeltaTable(log);
+    return run(
+        version -> table,
+        job -> {
+          if (!job.transaction().createsTable()) {
+            throw Definitions.exists();
+          }
+          List<ParquetFiles.Found> files = ParquetFiles.list(log.storage(), log.location());
+          StructType stored = ParquetFiles.schema(log.storage(), files, job.workers());
+          StructType schema =
+              stored
+                  .select(
+                      Selections.where(
+                          stored.size(), i -> partitions.indexOf(stored.field(i).name()) < 0))
+                  .plus(partitions.fields().toArray(Field[]::new));
+          // The files have the columns' own names.
+          Map<String, String> properties = new TreeMap<>(log.config().tableDefaults());
+          properties.keySet().removeIf(TableProperty.COLUMN_MAPPING.key()::equalsIgnoreCase);
+          Definitions.set(job, Metadata.of(schema, partitions.names(), properties));
+          job.workers().map(files, file -> describe(job, file, stored)).forEach(job::add);
+          job.commitAlways(
+              "CONVERT",
+              Map.of(
+                  "numFiles",
+                  Integer.toString(files.size()),
+                  "partitionedBy",
+                  Json.write(partitions.names()),
+                  "collectStats",
+                  "true",
+                  "sourceFormat",
+                  "parquet"),
+              Map.of("numConvertedFiles", (long) files.size()));
+          return table;
+        });
+  }
+
+  private AddFile describe(Job job, ParquetFiles.Found file, StructType stored) {
+    List<String> folders = List.copyOf(file.partition().keySet());
+    if (!folders.stream()
+        .map(Names::lower)
+        .toList()
+        .equals(partitions.names().stream().map(Names::lower).toList())) {
+      throw new SchemaMismatchException(
+          "The file %s is partitioned by %s, not by %s. Give each folder's column and type with partitionBy()."
+              .formatted(file.relativePath(), folders, partitions.names()));
+    }
+    List<Vector> values;
+    try {
+      values =
+          partitions.fields().stream()
+              .map(field -> PartitionValues.of(file.partition(), field))
+              .toList();
+    } catch (CorruptDataException e) {
+      throw new InvalidValueException(
+          "The folders of %s do not fit the types %s. Correct them in partitionBy()."
+              .formatted(file.relativePath(), partitions.fields()),
+          e);
+    }
+    try (ParquetFile parquet = ParquetFiles.open(log.storage(), file.path())) {
+      if (!SchemaMerge.sameTypes(parquet.schema(), stored)) {
+        throw new SchemaMismatchException(
+            "The file %s has narrower types than others, which a Delta table's files may not. Append the folder to a new table with Rows.parquet instead."
+                .formatted(file.relativePath()));
+      }
+      ParquetWriter.Result summary = parquet.summary();
+      return new AddFile(
+          Locations.toLogPath(file.relativePath()),
+          PartitionValues.format(job.layout(), values, 0),
+          summary.bytes(),
+          file.entry().modified(),
+          job.format().statistics(summary));
+    }
+  }
+}

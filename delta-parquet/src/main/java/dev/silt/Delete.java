@@ -1,0 +1,41 @@
+package dev.silt;
+
+import dev.silt.internal.edit.Editor;
+import dev.silt.internal.edit.RowAction;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.log.DeltaLog;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes rows: by default all of them. */
+public final class Delete extends Command<Delete> {
+  private @Nullable SqlText condition;
+
+  Delete(DeltaLog log) {
+    super(log);
+  }
+
+  /** Deletes only the rows for which a SQL condition is true. Several conditions must all hold. */
+  public Delete where(String condition, @Nullable Object... parameters) {
+    this.condition = SqlText.and(this.condition, SqlText.of(condition, parameters));
+    return this;
+  }
+
+  public DeleteResult execute() {
+    return write(
+        version -> new DeleteResult(version, 0, 0, 0),
+        job -> {
+          try (Editor editor =
+              Editor.where(job, job.layout().condition(condition), RowAction.DELETE)) {
+            editor.apply();
+            Map<String, Long> metrics = editor.metrics();
+            metrics.put("numDeletedRows", editor.count(0));
+            return new DeleteResult(
+                job.commit("DELETE", Map.of("predicate", predicates(condition)), metrics),
+                editor.count(0),
+                job.added().size(),
+                editor.removedFiles().size());
+          }
+        });
+  }
+}

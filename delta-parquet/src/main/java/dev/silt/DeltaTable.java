@@ -1,0 +1,236 @@
+package dev.silt;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.errors.AmbiguousMergeException;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.TableNotFoundException;
+import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.util.Names;
+import dev.silt.log.Commit;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.SiltConfig;
+import dev.silt.storage.Locations;
+import dev.silt.types.StructType;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Delta table. Each operation is a builder that starts here; nothing happens before its {@code
+ * execute()}. An operation commits whole or not at all, and sees all earlier commits by any writer.
+ *
+ * <p>A table is thread-safe and holds nothing that needs closing. Failures are {@link
+ * DeltaException}s.
+ */
+public final class DeltaTable {
+  private final DeltaLog log;
+
+  DeltaTable(DeltaLog log) {
+    this.log = log;
+  }
+
+  /**
+   * Opens the table at a path or URI.
+   *
+   * @throws TableNotFoundException if there is none
+   * @throws UnsupportedFeatureException if reading it needs a feature that Silt lacks
+   */
+  public static DeltaTable open(String location) {
+    return open(location, SiltConfig.defaults());
+  }
+
+  public static DeltaTable open(Path location) {
+    return open(location.toString());
+  }
+
+  public static DeltaTable open(URI location) {
+    return open(Locations.of(location));
+  }
+
+  public static DeltaTable open(String location, SiltConfig config) {
+    DeltaLog log = DeltaLog.at(location, config);
+    log.snapshot();
+    return new DeltaTable(log);
+  }
+
+  /** Whether there is a table at a path or URI. */
+  public static boolean exists(String location) {
+    return DeltaLog.at(location).findSnapshot().isPresent();
+  }
+
+  /** Starts creating a table at a path or URI. */
+  public static Create create(String location) {
+    return create(location, SiltConfig.defaults());
+  }
+
+  public static Create create(Path location) {
+    return create(location.toString());
+  }
+
+  public static Create create(URI location) {
+    return create(Locations.of(location));
+  }
+
+  public static Create create(String location, SiltConfig config) {
+    return new Create(DeltaLog.at(location, config));
+  }
+
+  /** Starts making a folder of Parquet files into a table, in place. */
+  public static Convert convert(String location) {
+    return convert(location, SiltConfig.defaults());
+  }
+
+  public static Convert convert(String location, SiltConfig config) {
+    return new Convert(DeltaLog.at(location, config));
+  }
+
+  public String location() {
+    return log.location();
+  }
+
+  /** The newest version. */
+  public long version() {
+    return log.snapshot().version();
+  }
+
+  public StructType schema() {
+    return log.snapshot().schema();
+  }
+
+  public TableDetail detail() {
+    return TableDetail.of(log.snapshot());
+  }
+
+  /** All commits that the log still has, newest first. */
+  public List<Commit> history() {
+    return history(Integer.MAX_VALUE);
+  }
+
+  public List<Commit> history(int limit) {
+    return log.history(limit);
+  }
+
+  /** The last version that an application passed to {@code idempotent}, if any. */
+  public OptionalLong appVersion(String appId) {
+    return log.snapshot().appVersion(appId);
+  }
+
+  /** The transaction log, for work on files and snapshots. */
+  public DeltaLog log() {
+    return log;
+  }
+
+  /** All rows of the newest version, until narrowed. */
+  public Scan scan() {
+    return new Scan(log);
+  }
+
+  /** The change data feed. */
+  public Changes changes() {
+    return new Changes(log);
+  }
+
+  /** Reads the rows that are added to the table, a bounded portion at a time. */
+  public Follower follow() {
+    return new Follower(log);
+  }
+
+  public Append append(Rows rows) {
+    return new Append(log, rows);
+  }
+
+  /** Replaces all rows, or some, by the given ones. */
+  public Overwrite overwrite(Rows rows) {
+    return new Overwrite(log, rows);
+  }
+
+  /** Takes records one by one, and appends them when told to. */
+  public <T extends Record> TableWriter<T> writer(Class<T> type) {
+    return TableWriter.ofRecords(log, type);
+  }
+
+  /** Takes rows as maps by column name one by one, and appends them when told to. */
+  public TableWriter<Map<String, ?>> writer() {
+    return TableWriter.ofMaps(log);
+  }
+
+  public Delete delete() {
+    return new Delete(log);
+  }
+
+  public Update update() {
+    return new Update(log);
+  }
+
+  /** Starts a MERGE. In all its SQL the table is {@code t} and the source {@code s}. */
+  public Merge merge(Rows source, String condition, @Nullable Object... parameters) {
+    return new Merge(log, source, SqlText.of(condition, parameters), false);
+  }
+
+  /**
+   * Replaces the rows that have the keys of source rows, and inserts the other source rows. A NULL
+   * key equals a NULL key. Two source rows with one key are an {@link AmbiguousMergeException}.
+   */
+  public Merge upsert(Rows source, String... keys) {
+    if (keys.length == 0) {
+      throw new InvalidOperationException("An upsert needs key columns. Name at least one.")
+          .about(location());
+    }
+    StructType schema = schema();
+    String condition =
+        Stream.of(keys)
+            .map(key -> Names.quote(Syntax.path(schema, key)))
+            .map(key -> "t." + key + " <=> s." + key)
+            .collect(joining(" AND "));
+    return new Merge(log, source, SqlText.of(condition), true)
+        .whenMatched()
+        .updateAll()
+        .whenNotMatched()
+        .insertAll();
+  }
+
+  public Optimize optimize() {
+    return new Optimize(log);
+  }
+
+  public Vacuum vacuum() {
+    return new Vacuum(log);
+  }
+
+  /** Changes the schema, properties or features. */
+  public Alter alter() {
+    return new Alter(log);
+  }
+
+  /** Brings back the rows and metadata of an earlier version, as a new version. */
+  public Restore restore() {
+    return new Restore(log);
+  }
+
+  /** Copies the table to another path or URI. */
+  public Clone cloneTo(String location) {
+    return new Clone(log, DeltaLog.at(location, log.config()));
+  }
+
+  /** Reads every file of the newest version, and reports those that are missing or damaged. */
+  public List<Problem> check() {
+    return Repair.check(log);
+  }
+
+  /** Takes missing files out of the table, giving up their rows. */
+  public Repair repair() {
+    return new Repair(log);
+  }
+
+  @Override
+  public String toString() {
+    return "DeltaTable " + location();
+  }
+}

@@ -1,0 +1,211 @@
+package dev.silt;
+
+import dev.silt.errors.AmbiguousMergeException;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.edit.MergeClause;
+import dev.silt.internal.edit.MergeClause.When;
+import dev.silt.internal.edit.MergeSpec;
+import dev.silt.internal.edit.Merger;
+import dev.silt.internal.edit.SetClauses;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.log.DeltaLog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * SQL's MERGE. A row gets the first clause of its kind whose condition is true, or stays as it is.
+ * The source is read once, into memory.
+ */
+public final class Merge extends Command<Merge> {
+  private final Rows source;
+  private final SqlText condition;
+  private final boolean uniqueKeys;
+  private final List<MergeClause> clauses = new ArrayList<>();
+  private String targetAlias = "t";
+  private String sourceAlias = "s";
+  private boolean mergeSchema;
+
+  Merge(DeltaLog log, Rows source, SqlText condition, boolean uniqueKeys) {
+    super(log);
+    this.source = source;
+    this.condition = condition;
+    this.uniqueKeys = uniqueKeys;
+  }
+
+  /** The names of the table and the source in all SQL. Default: {@code t} and {@code s}. */
+  public Merge aliases(String target, String source) {
+    targetAlias = target;
+    sourceAlias = source;
+    return this;
+  }
+
+  /**
+   * Adds the source columns that the clauses write and the table lacks, and lets the source lack
+   * some.
+   */
+  public Merge mergeSchema() {
+    mergeSchema = true;
+    return this;
+  }
+
+  /** Starts a clause for table rows that match a source row. */
+  public Matched whenMatched() {
+    return new Matched(null);
+  }
+
+  public Matched whenMatched(String condition, @Nullable Object... parameters) {
+    return new Matched(SqlText.of(condition, parameters));
+  }
+
+  /** Starts a clause for source rows that match no table row. Its SQL sees only the source. */
+  public NotMatched whenNotMatched() {
+    return new NotMatched(null);
+  }
+
+  public NotMatched whenNotMatched(String condition, @Nullable Object... parameters) {
+    return new NotMatched(SqlText.of(condition, parameters));
+  }
+
+  /** Starts a clause for table rows that match no source row. Its SQL sees only the table. */
+  public TargetRows whenNotMatchedBySource() {
+    return new TargetRows(When.NOT_MATCHED_BY_SOURCE, null);
+  }
+
+  public TargetRows whenNotMatchedBySource(String condition, @Nullable Object... parameters) {
+    return new TargetRows(When.NOT_MATCHED_BY_SOURCE, SqlText.of(condition, parameters));
+  }
+
+  /**
+   * Runs the MERGE.
+   *
+   * @throws AmbiguousMergeException if several source rows match one table row, unless the only
+   *     MATCHED clause deletes it
+   */
+  public MergeResult execute() {
+    return write(
+        version -> new MergeResult(version, 0, 0, 0, 0, 0),
+        job -> {
+          MergeSpec spec =
+              new MergeSpec(
+                  condition,
+                  targetAlias,
+                  sourceAlias,
+                  List.copyOf(clauses),
+                  mergeSchema,
+                  uniqueKeys);
+          Merger.Outcome outcome =
+              new Merger(job, spec, source.open(job.layout().schema(), log.config())).run();
+          ToLongFunction<String> metric =
+              name -> outcome.metrics().getOrDefault("numTarget" + name, 0L);
+          return new MergeResult(
+              outcome.version(),
+              metric.applyAsLong("RowsUpdated"),
+              metric.applyAsLong("RowsInserted"),
+              metric.applyAsLong("RowsDeleted"),
+              metric.applyAsLong("FilesAdded"),
+              metric.applyAsLong("FilesRemoved"));
+        });
+  }
+
+  private Merge add(
+      When when, @Nullable SqlText guard, boolean deletes, @Nullable Map<String, String> values) {
+    clauses.add(
+        new MergeClause(
+            when,
+            guard,
+            deletes,
+            values == null
+                ? null
+                : new TreeMap<>(values)
+                    .entrySet().stream()
+                        .map(
+                            entry ->
+                                new SetClauses.Assignment(
+                                    entry.getKey(), SqlText.of(entry.getValue())))
+                        .toList()));
+    return this;
+  }
+
+  /**
+   * Sets one more column in the clause before, to a SQL expression that may take parameters. With
+   * {@code update(Map.of())} or {@code insert(Map.of())} it can set all of them.
+   */
+  public Merge set(String column, String expression, @Nullable Object... parameters) {
+    MergeClause last = clauses.isEmpty() ? null : clauses.get(clauses.size() - 1);
+    if (last == null || last.assignments() == null) {
+      throw new InvalidOperationException("set() must follow update(...) or insert(...).")
+          .about(log.location());
+    }
+    clauses.set(
+        clauses.size() - 1,
+        new MergeClause(
+            last.when(),
+            last.condition(),
+            false,
+            Stream.concat(
+                    last.assignments().stream(),
+                    Stream.of(
+                        new SetClauses.Assignment(column, SqlText.of(expression, parameters))))
+                .toList()));
+    return this;
+  }
+
+  /** What to do with some rows of the table. */
+  public class TargetRows {
+    private final When when;
+    final @Nullable SqlText guard;
+
+    private TargetRows(When when, @Nullable SqlText guard) {
+      this.when = when;
+      this.guard = guard;
+    }
+
+    /** Sets columns or struct fields to SQL expressions. For parameters see {@link Merge#set}. */
+    public final Merge update(Map<String, String> values) {
+      return add(when, guard, false, values);
+    }
+
+    public final Merge delete() {
+      return add(when, guard, true, null);
+    }
+  }
+
+  /** What to do with table rows that match a source row. */
+  public final class Matched extends TargetRows {
+    private Matched(@Nullable SqlText guard) {
+      super(When.MATCHED, guard);
+    }
+
+    /** Sets every column to the source's of the same name, as exactly as an append would. */
+    public Merge updateAll() {
+      return add(When.MATCHED, guard, false, null);
+    }
+  }
+
+  /** What to do with source rows that match no table row. */
+  public final class NotMatched {
+    private final @Nullable SqlText guard;
+
+    private NotMatched(@Nullable SqlText guard) {
+      this.guard = guard;
+    }
+
+    /**
+     * Inserts a row of SQL expressions. Other columns get their generated or default value, or
+     * NULL.
+     */
+    public Merge insert(Map<String, String> values) {
+      return add(When.NOT_MATCHED, guard, false, values);
+    }
+
+    /** Inserts the source's columns of the same names. */
+    public Merge insertAll() {
+      return add(When.NOT_MATCHED, guard, false, null);
+    }
+  }
+}

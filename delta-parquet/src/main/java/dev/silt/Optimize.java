@@ -1,0 +1,119 @@
+package dev.silt;
+
+import dev.silt.action.AddFile;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.maintain.Optimizer;
+import dev.silt.internal.schema.Definitions;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.table.Clustering;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Json;
+import dev.silt.internal.write.Job;
+import dev.silt.log.DeltaLog;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rewrites files and leaves the rows as they are. By default it joins small files and drops rows
+ * that deletion vectors hide; in a clustered table it clusters the files that are not yet.
+ */
+public final class Optimize extends Command<Optimize> {
+  private @Nullable SqlText condition;
+  private List<String> zOrder = List.of();
+  private OptionalLong targetSize = OptionalLong.empty();
+  private boolean full;
+  private boolean purge;
+
+  Optimize(DeltaLog log) {
+    super(log);
+  }
+
+  /** Works only on the partitions for which a SQL condition on partition columns is true. */
+  public Optimize where(String condition, @Nullable Object... parameters) {
+    this.condition = SqlText.and(this.condition, SqlText.of(condition, parameters));
+    return this;
+  }
+
+  /** Sorts each partition so that filters on any of these columns skip files and pages. */
+  public Optimize zOrderBy(String... columns) {
+    zOrder = List.of(columns);
+    return this;
+  }
+
+  /** The size of files to aim for. Default: {@code delta.targetFileSize}, or 256 MiB. */
+  public Optimize targetFileSize(long bytes) {
+    targetSize = OptionalLong.of(bytes);
+    return this;
+  }
+
+  /** In a clustered table, clusters all files anew. */
+  public Optimize full() {
+    full = true;
+    return this;
+  }
+
+  /** Rewrites only the files that hold deleted rows or dropped columns: SQL's REORG with PURGE. */
+  public Optimize purge() {
+    purge = true;
+    return this;
+  }
+
+  public OptimizeResult execute() {
+    return run(
+        version -> new OptimizeResult(version, 0, 0, 0, 0),
+        job -> {
+          List<List<Integer>> clustering = Definitions.clustering(job);
+          validate(!clustering.isEmpty());
+          Optimizer optimizer =
+              new Optimizer(
+                  job, targetSize.orElse(job.layout().get(TableProperty.TARGET_FILE_SIZE)));
+          List<AddFile> files = optimizer.files(job.layout().condition(condition));
+          if (purge) {
+            optimizer.purge(files);
+          } else if (!zOrder.isEmpty()) {
+            optimizer.zOrder(files, zOrder);
+          } else if (!clustering.isEmpty()) {
+            optimizer.cluster(files, clustering, full);
+          } else {
+            optimizer.compact(files);
+          }
+          long version =
+              purge
+                  ? optimizer.commit(
+                      "REORG", Map.of("predicate", predicates(condition), "applyPurge", "true"))
+                  : optimizer.commit(
+                      "OPTIMIZE",
+                      Map.of(
+                          "predicate",
+                          predicates(condition),
+                          "zOrderBy",
+                          Json.write(zOrder),
+                          "clusterBy",
+                          Json.write(Clustering.names(job.layout(), clustering)),
+                          "auto",
+                          "false"));
+          return new OptimizeResult(
+              version,
+              job.added().size(),
+              job.removed().size(),
+              Job.bytes(job.added()),
+              Job.bytes(job.removed()));
+        });
+  }
+
+  private void validate(boolean clustered) {
+    if (targetSize.orElse(1) < 1) {
+      throw new InvalidOperationException("The target file size must be at least 1 byte.");
+    }
+    if (!zOrder.isEmpty() && (clustered || purge)) {
+      throw new InvalidOperationException(
+          "zOrderBy() goes with neither purge() nor a clustered table. Leave it out.");
+    }
+    if (full && !clustered) {
+      throw new InvalidOperationException(
+          "full() is for clustered tables. Set clustering columns with alter().clusterBy(...), or use zOrderBy().");
+    }
+  }
+}

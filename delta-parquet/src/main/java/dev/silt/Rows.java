@@ -1,0 +1,232 @@
+package dev.silt;
+
+import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.bind.LooseValues;
+import dev.silt.internal.bind.RecordBinding;
+import dev.silt.internal.bind.RowBuffer;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.read.Cursor;
+import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.read.Prefetch;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.sql.Ddl;
+import dev.silt.log.SiltConfig;
+import dev.silt.storage.Locations;
+import dev.silt.types.StructType;
+import dev.silt.types.Types;
+import dev.silt.vector.Batch;
+import dev.silt.vector.StructVector;
+import dev.silt.vector.Vector;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * Rows with a schema: what operations take as their source, and what scans give. They are read anew
+ * each time they are used, in no promised order.
+ *
+ * <p>A stream holds files open until it is closed or has ended. Use try-with-resources.
+ */
+public abstract class Rows {
+  Rows() {}
+
+  /**
+   * Records as rows, one column a component. A component matches a column in any letter case, and
+   * {@code orderKey} matches {@code order_key}. The iterable is read once a use, lazily.
+   */
+  public static <T extends Record> Rows of(Class<T> type, Iterable<? extends T> records) {
+    return of(
+        (target, config) -> {
+          RecordBinding<T> binding = new RecordBinding<>(type, target);
+          return RowBuffer.<T>source(
+              binding.schema(), records, (buffer, record) -> buffer.add(binding, record));
+        });
+  }
+
+  /** A stream of records as rows, which can be used once. The caller closes the stream. */
+  public static <T extends Record> Rows of(Class<T> type, Stream<T> records) {
+    Iterable<T> once = records::iterator;
+    return of(type, once);
+  }
+
+  /**
+   * Maps by column name as rows. The columns are all the keys, with the table's types where it has
+   * them and else those of the values. A key that only some maps have is NULL in the others.
+   */
+  public static Rows ofMaps(Collection<? extends Map<String, ?>> maps) {
+    return of(
+        (target, config) ->
+            RowBuffer.<Map<String, ?>>source(
+                LooseValues.schema(maps, target), maps, RowBuffer::addMap));
+  }
+
+  /**
+   * Maps by column name as rows of a schema such as {@code "id BIGINT, name STRING"}, read lazily.
+   */
+  public static Rows ofMaps(String schema, Iterable<? extends Map<String, ?>> maps) {
+    StructType columns = Ddl.columns(schema);
+    return of(
+        (target, config) -> RowBuffer.<Map<String, ?>>source(columns, maps, RowBuffer::addMap));
+  }
+
+  /** Batches as rows. Each must have the schema's types. */
+  public static Rows ofBatches(StructType schema, Iterable<Batch> batches) {
+    return of(
+        (target, config) ->
+            new Source(
+                schema,
+                List.of(
+                    new Source.Split(
+                        0,
+                        () -> {
+                          Iterator<Batch> remaining = batches.iterator();
+                          return () ->
+                              remaining.hasNext() ? conforming(remaining.next(), schema) : null;
+                        }))));
+  }
+
+  private static Columns conforming(Batch batch, StructType schema) {
+    if (!batch.columns().stream()
+        .map(column -> Types.plain(column.type()))
+        .toList()
+        .equals(schema.fields().stream().map(field -> Types.plain(field.type())).toList())) {
+      throw new SchemaMismatchException(
+          "A batch has vectors of %s where the schema is %s. Give all batches the schema's types."
+              .formatted(batch.columns().stream().map(Vector::type).toList(), schema));
+    }
+    return Columns.of(batch);
+  }
+
+  /**
+   * A Parquet file, or all files in and below a folder but for those whose names start with a dot
+   * or an underscore. Folders named {@code column=value} give columns too.
+   */
+  public static Rows parquet(String location) {
+    return of(
+        (target, config) -> ParquetFiles.source(Locations.normalize(location), target, config));
+  }
+
+  public static Rows parquet(Path location) {
+    return parquet(location.toString());
+  }
+
+  private static Rows of(BiFunction<StructType, SiltConfig, Source> opener) {
+    return new Rows() {
+      @Override
+      Source open(StructType target, SiltConfig config) {
+        return opener.apply(target, config);
+      }
+    };
+  }
+
+  /**
+   * {@code target} has the columns that the rows are headed for; it settles what types Java leaves
+   * open.
+   */
+  abstract Source open(StructType target, SiltConfig config);
+
+  SiltConfig config() {
+    return SiltConfig.defaults();
+  }
+
+  /** Names the table in a failure. */
+  <T> T named(Supplier<T> action) {
+    return action.get();
+  }
+
+  public final StructType schema() {
+    return open().schema();
+  }
+
+  /** Returns the rows as column batches: the fast way to read many. */
+  public final Stream<Batch> batches() {
+    return batches(open());
+  }
+
+  public final Stream<Row> rows() {
+    return batches()
+        .flatMap(
+            batch -> {
+              StructVector rows = batch.asStruct();
+              return IntStream.range(0, batch.size()).mapToObj(row -> new Row(rows, row));
+            });
+  }
+
+  /**
+   * Returns the rows as records. Only the columns that match a component are read.
+   *
+   * @throws SchemaMismatchException if a component cannot hold its column's type
+   */
+  public final <T extends Record> Stream<T> as(Class<T> type) {
+    Source source = open();
+    RecordBinding<T> binding = named(() -> new RecordBinding<>(type, source.schema()));
+    return batches(named(() -> binding.project(source)))
+        .flatMap(
+            batch ->
+                IntStream.range(0, batch.size())
+                    .mapToObj(row -> named(() -> binding.read(batch, row))));
+  }
+
+  /** Reads all rows into memory. */
+  public final List<Row> toList() {
+    try (Stream<Row> all = rows()) {
+      return all.toList();
+    }
+  }
+
+  /** Reads all rows into memory as records. */
+  public final <T extends Record> List<T> toList(Class<T> type) {
+    try (Stream<T> all = as(type)) {
+      return all.toList();
+    }
+  }
+
+  /** Counts the rows, reading only the columns that a filter needs. */
+  public long count() {
+    try (Stream<Batch> all = batches(open().map(StructType.of(), rows -> rows))) {
+      return all.mapToLong(Batch::size).sum();
+    }
+  }
+
+  private Source open() {
+    return named(() -> open(StructType.of(), config()));
+  }
+
+  private Stream<Batch> batches(Source source) {
+    Cursor cursor = Prefetch.interleaved(source, config().workers());
+    Spliterator<Batch> batches =
+        new Spliterators.AbstractSpliterator<>(
+            Long.MAX_VALUE, Spliterator.NONNULL | Spliterator.ORDERED) {
+          @Override
+          public boolean tryAdvance(Consumer<? super Batch> action) {
+            boolean more = false;
+            try {
+              Optional<Batch> batch =
+                  named(
+                      () ->
+                          Optional.ofNullable(cursor.next())
+                              .map(rows -> rows.toBatch(source.schema())));
+              batch.filter(rows -> rows.size() > 0).ifPresent(action);
+              more = batch.isPresent();
+              return more;
+            } finally {
+              if (!more) {
+                cursor.close();
+              }
+            }
+          }
+        };
+    return StreamSupport.stream(batches, false).onClose(cursor::close);
+  }
+}

@@ -1,0 +1,158 @@
+package dev.silt;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.maintain.Sweep;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.write.Progress;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Operation;
+import dev.silt.log.Snapshot;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes the files in the table's folder that no version of the retention period needs: replaced
+ * files, and any other file that the log does not know. Older versions can then no longer be read.
+ * Links, other tables, and names that start with a dot or an underscore are left alone.
+ */
+public final class Vacuum {
+  private final DeltaLog log;
+  private @Nullable Duration retention;
+  private boolean dryRun;
+  private boolean allowShortRetention;
+  private ProgressListener listener = (done, total) -> {};
+
+  Vacuum(DeltaLog log) {
+    this.log = log;
+  }
+
+  /**
+   * How far back versions stay readable. Default, and also the least that is accepted: the table's
+   * {@code delta.deletedFileRetentionDuration}, or 7 days.
+   */
+  public Vacuum retain(Duration period) {
+    retention = period;
+    return this;
+  }
+
+  /**
+   * Accepts a shorter period. A read or write that has been running for longer than the period can
+   * then lose its files, so use this only when nothing else uses the table.
+   */
+  public Vacuum allowShortRetention() {
+    allowShortRetention = true;
+    return this;
+  }
+
+  /** Only reports what would be deleted. */
+  public Vacuum dryRun() {
+    dryRun = true;
+    return this;
+  }
+
+  public Vacuum onProgress(ProgressListener listener) {
+    this.listener = listener;
+    return this;
+  }
+
+  public VacuumResult execute() {
+    return Failures.about(
+        log.location(),
+        () -> {
+          Snapshot snapshot = log.begin().snapshot();
+          Duration standard = snapshot.layout().get(TableProperty.FILE_RETENTION);
+          Duration period = requireNonNullElse(retention, standard);
+          if (period.isNegative() || (period.compareTo(standard) < 0 && !allowShortRetention)) {
+            throw new InvalidOperationException(
+                period.isNegative()
+                    ? "The retention period cannot be negative."
+                    : "A retention of %s hours is shorter than the table's %s, and could delete files that readers and writers still need. Retain more, or add allowShortRetention() if nothing else uses the table."
+                        .formatted(period.toHours(), standard.toHours()));
+          }
+          long now = log.config().clock().millis();
+          Sweep sweep =
+              new Sweep(
+                  log,
+                  snapshot.layout(),
+                  period.getSeconds() > now / 1000 ? -1 : now - period.toMillis());
+          Map<String, Long> garbage = sweep.garbage();
+          return dryRun || garbage.isEmpty()
+              ? result(snapshot.version(), List.copyOf(garbage.keySet()), garbage)
+              : delete(sweep, garbage, standard);
+        });
+  }
+
+  private VacuumResult delete(Sweep sweep, Map<String, Long> garbage, Duration standard) {
+    List<String> files = List.copyOf(garbage.keySet());
+    Map<String, String> parameters =
+        new TreeMap<>(
+            Map.of(
+                "retentionCheckEnabled",
+                Boolean.toString(!allowShortRetention),
+                "defaultRetentionMillis",
+                Long.toString(standard.toMillis())));
+    if (retention != null) {
+      parameters.put("specifiedRetentionMillis", Long.toString(retention.toMillis()));
+    }
+    log.begin()
+        .commit(
+            new Operation(
+                "VACUUM START",
+                parameters,
+                Map.of(
+                    "numFilesToDelete",
+                    (long) files.size(),
+                    "sizeOfDataToDelete",
+                    result(0, files, garbage).bytesFreed()),
+                null));
+    Progress progress = new Progress(listener::onProgress);
+    progress.expect(files.size());
+    List<Boolean> gone =
+        log.config()
+            .workers()
+            .map(
+                files,
+                file -> {
+                  boolean deleted = delete(file);
+                  progress.advance(1);
+                  return deleted;
+                });
+    List<String> deleted =
+        IntStream.range(0, files.size()).filter(gone::get).mapToObj(files::get).toList();
+    sweep.emptied(deleted).forEach(this::delete);
+    return result(
+        log.begin()
+            .commit(
+                new Operation(
+                    "VACUUM END",
+                    Map.of("status", "COMPLETED"),
+                    Map.of(
+                        "numDeletedFiles",
+                        (long) deleted.size(),
+                        "numVacuumedDirectories",
+                        (long) sweep.folderCount()),
+                    null)),
+        deleted,
+        garbage);
+  }
+
+  private boolean delete(String relativePath) {
+    String path = log.location() + "/" + relativePath;
+    return Failures.io("delete", path, () -> log.storage().delete(path));
+  }
+
+  private static VacuumResult result(long version, List<String> files, Map<String, Long> sizes) {
+    return new VacuumResult(
+        version,
+        files.size(),
+        files.stream().mapToLong(file -> sizes.getOrDefault(file, 0L)).sum(),
+        files);
+  }
+}

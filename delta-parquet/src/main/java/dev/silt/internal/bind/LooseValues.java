@@ -1,0 +1,135 @@
+package dev.silt.internal.bind;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.silt.internal.expr.Assignments;
+import dev.silt.internal.expr.Coercion;
+import dev.silt.internal.sql.Literals;
+import dev.silt.internal.table.MetadataRules;
+import dev.silt.types.ArrayType;
+import dev.silt.types.DataType;
+import dev.silt.types.Field;
+import dev.silt.types.MapType;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.types.Types;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Values that come with no declared Java type, as in maps: their column types and plain forms. */
+public final class LooseValues {
+  private LooseValues() {}
+
+  /** A struct value that knows its fields. */
+  public interface Struct {
+    Map<String, @Nullable Object> toMap();
+  }
+
+  /**
+   * The columns of some maps: of the target's type where it has them, else as their values need.
+   */
+  public static StructType schema(Collection<? extends Map<String, ?>> rows, StructType target) {
+    Map<String, String> spellings = new HashMap<>();
+    Map<String, Field> fields = new LinkedHashMap<>();
+    for (Map<String, ?> row : rows) {
+      RowBuffer.checkNotNull(row)
+          .forEach(
+              (name, value) -> {
+                String first =
+                    spellings.computeIfAbsent(
+                        name,
+                        key ->
+                            fields.keySet().stream()
+                                .filter(key::equalsIgnoreCase)
+                                .findFirst()
+                                .orElse(key));
+                Field known =
+                    fields.computeIfAbsent(
+                        first,
+                        key ->
+                            new Field(
+                                key,
+                                target.indexOf(key) < 0
+                                    ? Primitive.VOID
+                                    : Types.plain(target.field(key).type())));
+                if (value != null
+                    && (target.indexOf(first) < 0
+                        || target.field(first).type() == Primitive.VOID)) {
+                  fields.put(first, known.withType(wider(known, typeOf(value))));
+                }
+              });
+    }
+    return new StructType(List.copyOf(fields.values()));
+  }
+
+  private static DataType typeOf(Object value) {
+    return value instanceof Record
+        ? new RecordBinding<>(value.getClass(), StructType.of()).schema()
+        : Literals.typeOf(value);
+  }
+
+  private static DataType wider(Field known, DataType type) {
+    return requireNonNullElse(Coercion.wider(known.type(), type), known.type());
+  }
+
+  /** Puts a map's values in the order of a struct's fields, and refuses a key that is not one. */
+  static @Nullable Object[] arrange(Map<?, ?> map, StructType struct, String prefix) {
+    @Nullable Object[] values = new Object[struct.size()];
+    BitSet given = new BitSet();
+    int next = 0;
+    for (Map.Entry<?, ?> entry : map.entrySet()) {
+      String name = String.valueOf(entry.getKey());
+      int index =
+          next < struct.size() && struct.field(next).name().equals(name)
+              ? next
+              : struct.indexOf(name);
+      if (index < 0) {
+        throw Assignments.unknownColumn(prefix + name, name, struct);
+      }
+      if (given.get(index)) {
+        MetadataRules.checkDistinct(List.of(struct.field(index).name(), name));
+      }
+      given.set(index);
+      values[index] = entry.getValue();
+      next = index + 1;
+    }
+    return values;
+  }
+
+  static @Nullable Object normalize(@Nullable Object value, DataType type, String column) {
+    if (value == null || !type.isNested()) {
+      return value;
+    }
+    if (type instanceof StructType struct) {
+      Object fields =
+          value instanceof Record
+              ? new RecordBinding<>(value.getClass(), struct).toMap(value)
+              : value;
+      if ((fields instanceof Struct row ? row.toMap() : fields) instanceof Map<?, ?> map) {
+        @Nullable Object[] values = arrange(map, struct, column + ".");
+        Map<String, @Nullable Object> named = new HashMap<>();
+        for (int i = 0; i < values.length; i++) {
+          named.put(
+              struct.field(i).name(),
+              normalize(values[i], struct.field(i).type(), column + "." + struct.field(i).name()));
+        }
+        return named;
+      }
+    }
+    if (type instanceof ArrayType array && value instanceof Collection<?> elements) {
+      return elements.stream().map(element -> normalize(element, array.element(), column)).toList();
+    }
+    return type instanceof MapType map && value instanceof Map
+        ? Binding.convert(
+            value,
+            key -> requireNonNull(normalize(key, map.key(), column)),
+            each -> requireNonNull(normalize(each, map.value(), column)))
+        : value;
+  }
+}

@@ -1,0 +1,182 @@
+package dev.silt.internal.edit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.keys.KeyIndex;
+import dev.silt.internal.skip.MinMax;
+import dev.silt.internal.util.Workers;
+import dev.silt.vector.Batch;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Values;
+import dev.silt.vector.Vector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Matches target rows with the rows of a source in memory. Equalities in the condition go through a
+ * hash table; the rest is evaluated on the pairs that they leave. Thread-safe.
+ */
+final class Join {
+  private static final int PAIRS = 4 * Batch.ROWS;
+
+  /** More string keys than this are not worth sorting to prune by each. */
+  private static final int MAX_SORTED_KEYS = 200_000;
+
+  private final Batch source;
+  private final int width;
+  private final List<Expr> targetKeys = new ArrayList<>();
+  private final List<Vector> sourceKeys = new ArrayList<>();
+  private final BitSet nullSafe = new BitSet();
+  private final List<Expr> targetOnly = new ArrayList<>();
+  private final Expr residual;
+  private final KeyIndex index;
+
+  /** Hears of matching pairs, ordered by target row. */
+  interface Matches {
+    void pair(int targetRow, int sourceRow);
+  }
+
+  /** The condition's input is {@code width} target columns, then the source's. */
+  Join(Expr condition, int width, Batch source) {
+    this.source = source;
+    this.width = width;
+    List<Expr> rest = new ArrayList<>();
+    for (Expr part : Exprs.conjuncts(condition)) {
+      if (!(part instanceof Expr.Call call
+          && (call.name().equals("=") || call.name().equals("<=>"))
+          && (addKey(call, 0) || addKey(call, 1)))) {
+        rest.add(part);
+      }
+      if (Exprs.columns(part).length() <= width && Exprs.isDeterministic(part)) {
+        targetOnly.add(part);
+      }
+    }
+    residual = Predicates.and(rest);
+    index = new KeyIndex(sourceKeys, source.size());
+  }
+
+  private boolean addKey(Expr.Call equality, int targetSide) {
+    BitSet left = Exprs.columns(equality.child(targetSide));
+    BitSet right = Exprs.columns(equality.child(1 - targetSide));
+    if (left.isEmpty()
+        || left.length() > width
+        || right.nextSetBit(0) < width
+        || !Exprs.isDeterministic(equality)) {
+      return false;
+    }
+    nullSafe.set(targetKeys.size(), equality.name().equals("<=>"));
+    targetKeys.add(equality.child(targetSide));
+    sourceKeys.add(equality.child(1 - targetSide).evaluate(sourceSide(Columns.of(source))));
+    return true;
+  }
+
+  /** Source rows at the place that the condition and the clauses expect them. */
+  Columns sourceSide(Columns rows) {
+    return Columns.none(rows.size()).beside(width, rows);
+  }
+
+  /** Target and source rows side by side. */
+  Columns pairs(Columns target, int[] targetRows, int[] sourceRows) {
+    return target.take(targetRows).beside(width, Columns.of(source).take(sourceRows));
+  }
+
+  /** A condition on the target alone that every matching row meets. */
+  Expr pruning() {
+    List<Expr> parts = new ArrayList<>(targetOnly);
+    for (int key = 0; key < targetKeys.size(); key++) {
+      Expr column = targetKeys.get(key);
+      Vector all = sourceKeys.get(key);
+      Vector values = all.take(Selections.where(all.size(), row -> !all.isNull(row)));
+      if (!all.type().isNested()) {
+        Expr among =
+            values.size() <= MAX_SORTED_KEYS || all.type().isFloating()
+                ? Predicates.in(column, values)
+                : between(column, values);
+        parts.add(
+            nullSafe.get(key) && values.size() < all.size()
+                ? Predicates.or(List.of(among, Predicates.isNull(column)))
+                : among);
+      }
+    }
+    return source.size() == 0 ? Predicates.or(List.of()) : Predicates.and(parts);
+  }
+
+  private static Expr between(Expr column, Vector values) {
+    MinMax range = new MinMax();
+    range.add(values);
+    return Predicates.and(
+        List.of(
+            Predicates.compare(
+                ">=", column, new Expr.Literal(requireNonNull(range.lower(Integer.MAX_VALUE)))),
+            Predicates.compare(
+                "<=", column, new Expr.Literal(requireNonNull(range.upper(Integer.MAX_VALUE))))));
+  }
+
+  /** A source row whose key another has too, or -1. */
+  int duplicate() {
+    return Arrays.stream(index.firstRows())
+        .filter(row -> index.next(row) >= 0)
+        .findFirst()
+        .orElse(-1);
+  }
+
+  /** A source row's key, for messages. */
+  String describe(int sourceRow) {
+    return targetKeys.isEmpty()
+        ? "as row " + (sourceRow + 1) + " of the source does"
+        : IntStream.range(0, targetKeys.size())
+            .mapToObj(
+                key ->
+                    targetKeys.get(key)
+                        + " = "
+                        + Values.abbreviate(sourceKeys.get(key).get(sourceRow)))
+            .collect(joining(", ", "with ", ""));
+  }
+
+  void match(Columns target, Matches matches) {
+    List<Vector> keys = Exprs.evaluate(targetKeys, target);
+    int[] first = index.find(keys, target.size());
+    int[] targetRows = new int[Math.min(PAIRS, Math.max(target.size(), source.size()))];
+    int[] sourceRows = new int[targetRows.length];
+    int count = 0;
+    for (int row = 0; row < first.length; row++) {
+      for (int match = first[row] < 0 || hasNull(keys, row) ? -1 : first[row];
+          match >= 0;
+          match = index.next(match)) {
+        targetRows[count] = row;
+        sourceRows[count++] = match;
+        if (count == targetRows.length) {
+          test(target, targetRows, sourceRows, matches);
+          count = 0;
+        }
+      }
+    }
+    if (count > 0) {
+      test(target, Arrays.copyOf(targetRows, count), Arrays.copyOf(sourceRows, count), matches);
+    }
+  }
+
+  private boolean hasNull(List<Vector> keys, int row) {
+    for (int key = 0; key < keys.size(); key++) {
+      if (keys.get(key).isNull(row) && !nullSafe.get(key)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void test(Columns target, int[] targetRows, int[] sourceRows, Matches matches) {
+    Workers.checkInterrupt();
+    for (int pair : residual.select(pairs(target, targetRows, sourceRows))) {
+      matches.pair(targetRows[pair], sourceRows[pair]);
+    }
+  }
+}

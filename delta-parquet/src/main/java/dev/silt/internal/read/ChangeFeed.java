@@ -1,0 +1,194 @@
+package dev.silt.internal.read;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.silt.action.Action;
+import dev.silt.action.AddFile;
+import dev.silt.action.ChangeFile;
+import dev.silt.action.CommitInfo;
+import dev.silt.action.DeletionVector;
+import dev.silt.action.Metadata;
+import dev.silt.action.RemoveFile;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.parquet.ReadCounts;
+import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
+import dev.silt.log.Timeline;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads the changes of a range of versions as rows. */
+public final class ChangeFeed {
+  public static final Field CHANGE_TYPE = new Field("_change_type", Primitive.STRING);
+  public static final String INSERT = "insert";
+  public static final String DELETE = "delete";
+
+  private final DeltaLog log;
+  private final Layout layout;
+  private final long version;
+  private final TableReader reader;
+  private final Vector timestamp;
+
+  private ChangeFeed(DeltaLog log, Layout layout, long version, Instant timestamp) {
+    this.log = log;
+    this.layout = layout;
+    this.version = version;
+    this.timestamp = Vectors.of(Primitive.TIMESTAMP, timestamp);
+    reader = new TableReader(log, layout, version, new ReadCounts());
+  }
+
+  /**
+   * The changes from one version to that of a snapshot, both included, in the snapshot's schema.
+   */
+  public static Source source(DeltaLog log, Timeline timeline, long from, Snapshot to) {
+    Layout layout = to.layout();
+    List<Source.Split> splits = new ArrayList<>();
+    for (long version = from; version <= to.version(); version++) {
+      List<Action> actions = log.actions(version);
+      if (version == from || actions.stream().anyMatch(Metadata.class::isInstance)) {
+        check(log.snapshotAt(version), layout);
+      }
+      splits.addAll(
+          new ChangeFeed(log, layout, version, timeline.timestamp(version)).splits(actions));
+    }
+    return new Source(
+        layout
+            .schema()
+            .plus(
+                CHANGE_TYPE,
+                new Field("_commit_version", Primitive.LONG),
+                new Field("_commit_timestamp", Primitive.TIMESTAMP)),
+        splits);
+  }
+
+  private static void check(Snapshot older, Layout layout) {
+    if (!older.layout().get(TableProperty.CHANGE_DATA_FEED)) {
+      throw new InvalidOperationException(
+          "The change data feed was off at version %s. Start from a version at which delta.enableChangeDataFeed is true."
+              .formatted(older.version()));
+    }
+    if (!SchemaMerge.readable(older.layout(), layout)) {
+      throw new SchemaMismatchException(
+          "The schema was replaced after version %s. Read the changes before and after that separately."
+              .formatted(older.version()));
+    }
+  }
+
+  private List<Source.Split> splits(List<Action> actions) {
+    List<Source.Split> splits = new ArrayList<>();
+    Map<String, AddFile> added = new LinkedHashMap<>();
+    List<RemoveFile> removed = new ArrayList<>();
+    for (Action action : actions) {
+      if (action instanceof ChangeFile file) {
+        splits.add(
+            split(new AddFile(file.path(), file.partitionValues(), file.size(), 0, null), null));
+      } else if (action instanceof AddFile file && file.dataChange()) {
+        added.put(file.path(), file);
+      } else if (action instanceof RemoveFile file && file.dataChange()) {
+        removed.add(file);
+      }
+    }
+    if (!splits.isEmpty() || actions.stream().anyMatch(ChangeFeed::isMergeWithoutChanges)) {
+      return splits;
+    }
+    for (RemoveFile file : removed) {
+      AddFile again = added.remove(file.path());
+      if (again == null) {
+        splits.add(split(describe(file), DELETE));
+      } else {
+        splits.add(difference(again, again.deletionVector(), file.deletionVector(), DELETE));
+        splits.add(difference(again, file.deletionVector(), again.deletionVector(), INSERT));
+      }
+    }
+    added.values().forEach(file -> splits.add(split(file, INSERT)));
+    return splits;
+  }
+
+  /** Such a MERGE may have rewritten files, and has no change files to say that nothing changed. */
+  private static boolean isMergeWithoutChanges(Action action) {
+    return action instanceof CommitInfo info
+        && "MERGE".equals(info.text("operation"))
+        && Stream.of("Inserted", "Updated", "Deleted")
+            .allMatch(
+                kind -> "0".equals(info.texts("operationMetrics").get("numTargetRows" + kind)));
+  }
+
+  private AddFile describe(RemoveFile file) {
+    Map<String, String> partition = file.partitionValues();
+    if (partition == null && layout.partitionColumns().length > 0) {
+      partition =
+          log.snapshotAt(version - 1).files().stream()
+              .filter(live -> live.path().equals(file.path()))
+              .findFirst()
+              .map(AddFile::partitionValues)
+              .orElse(null);
+    }
+    return new AddFile(
+            file.path(),
+            requireNonNullElse(partition, Map.of()),
+            requireNonNullElse(file.size(), 1L),
+            0,
+            null)
+        .withDeletionVector(file.deletionVector(), null);
+  }
+
+  private Source.Split split(AddFile file, @Nullable String type) {
+    return new Source.Split(
+        Math.max(1, file.size()),
+        () ->
+            reader
+                .candidates(file, Expr.TRUE, 0, Integer.MAX_VALUE)
+                .map(rows -> label(rows, type)));
+  }
+
+  /** The rows that one deletion vector lists and another does not. */
+  private Source.Split difference(
+      AddFile file,
+      @Nullable DeletionVector listed,
+      @Nullable DeletionVector unlisted,
+      String type) {
+    return new Source.Split(
+        1,
+        () -> {
+          RoaringBitmap positions =
+              RoaringBitmap.andNot(reader.deleted(listed), reader.deleted(unlisted));
+          return positions.isEmpty()
+              ? () -> null
+              : reader
+                  .candidates(file.withDeletionVector(null, null), Expr.TRUE, 0, Integer.MAX_VALUE)
+                  .map(rows -> label(rows.filter(reader.among(rows, positions)), type));
+        });
+  }
+
+  private Columns label(Columns rows, @Nullable String type) {
+    return rows.beside(
+        layout.schema().size(),
+        new Columns(
+            rows.size(),
+            column ->
+                switch (column) {
+                  case 0 ->
+                      type == null
+                          ? rows.get(TableReader.Extra.CHANGE_TYPE.in(layout))
+                          : Vectors.repeat(Vectors.of(Primitive.STRING, type), 0, rows.size());
+                  case 1 -> Vectors.repeat(Vectors.of(Primitive.LONG, version), 0, rows.size());
+                  default -> Vectors.repeat(timestamp, 0, rows.size());
+                }));
+  }
+}

@@ -1,0 +1,50 @@
+package dev.silt.internal.read;
+
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.util.Workers;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Yields some rows at a time. Their columns must be taken before the next call. */
+public interface Cursor extends AutoCloseable {
+  /** Returns null at the end. */
+  @Nullable Columns next();
+
+  @Override
+  default void close() {}
+
+  /** Passes all rows on, and closes the cursor. */
+  default void drain(Consumer<Columns> action) {
+    try (Cursor cursor = this) {
+      for (Columns rows = cursor.next(); rows != null; rows = cursor.next()) {
+        Workers.checkInterrupt();
+        action.accept(rows);
+      }
+    }
+  }
+
+  /** Changes each group of rows. */
+  default Cursor map(UnaryOperator<Columns> change) {
+    return of(
+        () -> {
+          Columns rows = next();
+          return rows == null ? null : change.apply(rows);
+        },
+        this::close);
+  }
+
+  static Cursor of(Cursor rows, Runnable onClose) {
+    return new Cursor() {
+      @Override
+      public @Nullable Columns next() {
+        return rows.next();
+      }
+
+      @Override
+      public void close() {
+        onClose.run();
+      }
+    };
+  }
+}

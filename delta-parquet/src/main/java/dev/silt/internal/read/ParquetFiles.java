@@ -1,0 +1,171 @@
+package dev.silt.internal.read;
+
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.TableExistsException;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.parquet.ParquetFile;
+import dev.silt.internal.parquet.ParquetScan;
+import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.table.PartitionValues;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Workers;
+import dev.silt.log.SiltConfig;
+import dev.silt.storage.Locations;
+import dev.silt.storage.Storage;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.vector.Vectors;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Plain Parquet files, outside any table, as a source. */
+public final class ParquetFiles {
+  private ParquetFiles() {}
+
+  /** A file, with its path below the folder that was listed. */
+  public record Found(String path, String relativePath, Storage.Entry entry) {
+    /** The text of each {@code name=value} folder on the way, null for NULL. */
+    public Map<String, String> partition() {
+      Map<String, String> values = new LinkedHashMap<>();
+      String[] parts = relativePath.split("/", -1);
+      for (String folder : Arrays.copyOf(parts, parts.length - 1)) {
+        int equals = folder.indexOf('=');
+        if (equals > 0) {
+          String value = folder.substring(equals + 1);
+          values.put(
+              Locations.decode(folder.substring(0, equals)),
+              value.equals(PartitionValues.NULL_FOLDER) ? null : Locations.decode(value));
+        }
+      }
+      return values;
+    }
+  }
+
+  /** Lists a file, or the files in and below a folder whose names start with neither . nor _. */
+  public static List<Found> list(Storage storage, String location) {
+    Storage.Entry root =
+        Failures.io(
+            "read",
+            location,
+            () -> storage.stat(location).orElseThrow(() -> new NoSuchFileException(location)));
+    List<Found> files = new ArrayList<>();
+    collect(storage, location, "", root, files);
+    if (files.isEmpty()) {
+      throw new InvalidOperationException(
+          "The folder %s has no Parquet files. Check the path.".formatted(location));
+    }
+    return files;
+  }
+
+  private static void collect(
+      Storage storage, String path, String relative, Storage.Entry entry, List<Found> files) {
+    List<Storage.Entry> children =
+        entry.kind() == Storage.Kind.FILE
+            ? List.of()
+            : Failures.io("list", path, () -> storage.list(path, ""));
+    if (children.isEmpty() && entry.kind() != Storage.Kind.DIRECTORY) {
+      files.add(new Found(path, relative, entry));
+    }
+    for (Storage.Entry child : children) {
+      String name = child.name();
+      if (name.equals("_delta_log")
+          && Failures.io("list", path, () -> storage.list(path + "/" + name, "")).stream()
+              .anyMatch(file -> file.name().endsWith(".json"))) {
+        throw new TableExistsException(
+            "%s is a Delta table, and its files may hold deleted rows. Read it with DeltaTable.open(...).scan()."
+                .formatted(path));
+      }
+      if (!name.startsWith(".") && (!name.startsWith("_") || name.contains("="))) {
+        collect(
+            storage,
+            path + "/" + name,
+            relative.isEmpty() ? name : relative + "/" + name,
+            child,
+            files);
+      }
+    }
+  }
+
+  public static ParquetFile open(Storage storage, String path) {
+    return ParquetFile.open(Failures.io("read", path, () -> storage.open(path)));
+  }
+
+  /** The columns of all the files together. */
+  public static StructType schema(Storage storage, List<Found> files, Workers workers) {
+    List<StructType> schemas =
+        workers.map(
+            files,
+            file -> {
+              try (ParquetFile parquet = open(storage, file.path())) {
+                return parquet.schema();
+              }
+            });
+    StructType all = schemas.get(0);
+    for (int i = 1; i < files.size(); i++) {
+      all = SchemaMerge.union(all, schemas.get(i), files.get(i).path());
+    }
+    return all;
+  }
+
+  /** Folders named {@code name=value} give columns, of the target's type or else strings. */
+  public static Source source(String location, StructType target, SiltConfig config) {
+    Storage storage = config.storage(location);
+    List<Found> files = list(storage, location);
+    StructType stored = schema(storage, files, config.workers());
+    StructType schema =
+        stored.plus(
+            files.stream()
+                .flatMap(file -> file.partition().keySet().stream())
+                .distinct()
+                .filter(name -> stored.indexOf(name) < 0)
+                .map(
+                    name ->
+                        new Field(
+                            name,
+                            target.indexOf(name) < 0
+                                ? Primitive.STRING
+                                : target.field(name).type()))
+                .toArray(Field[]::new));
+    return new Source(
+        schema,
+        files.stream()
+            .map(
+                file ->
+                    new Source.Split(
+                        Math.max(1, file.entry().size()),
+                        () -> {
+                          ParquetFile parquet = open(storage, file.path());
+                          return cursor(parquet, stored)
+                              .map(
+                                  rows ->
+                                      rows.beside(
+                                          stored.size(),
+                                          new Columns(
+                                              rows.size(),
+                                              i ->
+                                                  Vectors.repeat(
+                                                      PartitionValues.of(
+                                                          file.partition(),
+                                                          schema.field(stored.size() + i)),
+                                                      0,
+                                                      rows.size()))));
+                        }))
+            .toList());
+  }
+
+  /** Reads a whole file, and closes it with the cursor. */
+  public static Cursor cursor(ParquetFile file, StructType schema) {
+    ParquetScan scan = new ParquetScan(file, schema);
+    return Cursor.of(
+        () -> {
+          ParquetScan.Stretch stretch = scan.next();
+          return stretch == null ? null : stretch.columns();
+        },
+        file::close);
+  }
+}

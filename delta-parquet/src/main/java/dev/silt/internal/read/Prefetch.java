@@ -1,0 +1,153 @@
+package dev.silt.internal.read;
+
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.util.Workers;
+import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes a few splits ahead of the consumer. No task ever waits for the consumer, so one that
+ * stops reading holds no thread. The order of the batches is the same on every run.
+ */
+public final class Prefetch implements Cursor {
+  private static final int STEP_BATCHES = 5;
+  private static final long STEP_BYTES = 8 << 20;
+
+  private final StructType schema;
+  private final Iterator<Source.Split> waiting;
+  private final Workers workers;
+  private final boolean inOrder;
+  private final Deque<Lane> lanes = new ArrayDeque<>();
+  private Iterator<Batch> ready = Collections.emptyIterator();
+
+  private Prefetch(Source source, Workers workers, boolean inOrder) {
+    schema = source.schema();
+    waiting = source.splits().iterator();
+    this.workers = workers;
+    this.inOrder = inOrder;
+  }
+
+  /** Takes turns among the splits, which keeps every thread busy however long they are. */
+  public static Cursor interleaved(Source source, Workers workers) {
+    return of(source, workers, false);
+  }
+
+  /** Keeps the order of the splits. */
+  public static Cursor inOrder(Source source, Workers workers) {
+    return of(source, workers, true);
+  }
+
+  /**
+   * A source of unknown size may be the caller's own iterator, which stays on the caller's thread.
+   */
+  private static Cursor of(Source source, Workers workers, boolean inOrder) {
+    return source.bytes() == 0 ? source.sequential() : new Prefetch(source, workers, inOrder);
+  }
+
+  @Override
+  public @Nullable Columns next() {
+    while (!ready.hasNext()) {
+      Workers.checkInterrupt();
+      while (lanes.size() < 2 * workers.parallelism() && waiting.hasNext()) {
+        lanes.add(new Lane(waiting.next()));
+      }
+      Lane first = lanes.peekFirst();
+      if (first == null) {
+        return null;
+      }
+      // Rather than wait for the first lane, do the work of the others.
+      for (Iterator<Lane> lane = lanes.iterator(); lane.hasNext() && !first.step.isDone(); ) {
+        lane.next().runHere();
+      }
+      ready = first.await().iterator();
+      lanes.removeFirst();
+      if (!first.ended) {
+        first.schedule();
+        if (inOrder) {
+          lanes.addFirst(first);
+        } else {
+          lanes.addLast(first);
+        }
+      }
+    }
+    return Columns.of(ready.next());
+  }
+
+  @Override
+  public void close() {
+    lanes.forEach(Lane::close);
+    lanes.clear();
+  }
+
+  /** One split, decoded a step at a time. */
+  private final class Lane {
+    private final Source.Split split;
+    private @Nullable Cursor cursor;
+    private FutureTask<List<Batch>> step;
+    private volatile boolean ended;
+
+    Lane(Source.Split split) {
+      this.split = split;
+      step = new FutureTask<>(this::decode);
+      workers.offer(step);
+    }
+
+    void schedule() {
+      step = new FutureTask<>(this::decode);
+      workers.offer(step);
+    }
+
+    void runHere() {
+      workers.withdraw(step);
+      step.run();
+    }
+
+    private synchronized List<Batch> decode() {
+      List<Batch> batches = new ArrayList<>();
+      for (long bytes = 0; !ended && batches.size() < STEP_BATCHES && bytes < STEP_BYTES; ) {
+        cursor = cursor == null ? split.cursor().get() : cursor;
+        Columns rows = cursor.next();
+        if (rows == null) {
+          release();
+        } else if (rows.size() > 0) {
+          batches.add(rows.toBatch(schema));
+          bytes += batches.get(batches.size() - 1).byteSize();
+        }
+      }
+      return batches;
+    }
+
+    List<Batch> await() {
+      try {
+        return step.get();
+      } catch (ExecutionException e) {
+        throw Workers.rethrow(e.getCause());
+      } catch (InterruptedException e) {
+        throw Workers.interrupted();
+      }
+    }
+
+    void close() {
+      ended = true;
+      workers.withdraw(step);
+      release();
+    }
+
+    private synchronized void release() {
+      ended = true;
+      if (cursor != null) {
+        cursor.close();
+        cursor = null;
+      }
+    }
+  }
+}

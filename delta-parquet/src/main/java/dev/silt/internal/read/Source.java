@@ -1,0 +1,123 @@
+package dev.silt.internal.read;
+
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.Workers;
+import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Vectors;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of one schema, in splits that can be read side by side. */
+public record Source(StructType schema, List<Split> splits) {
+  /**
+   * Some of the rows.
+   *
+   * @param bytes their size in storage, or 0 if unknown
+   */
+  public record Split(long bytes, Supplier<Cursor> cursor) {
+    public Split map(UnaryOperator<Cursor> change) {
+      return new Split(bytes, () -> change.apply(cursor.get()));
+    }
+  }
+
+  public long bytes() {
+    return splits.stream().mapToLong(Split::bytes).sum();
+  }
+
+  /** Changes the rows as they are read. Columns that the change does not take are never decoded. */
+  public Source map(StructType newSchema, UnaryOperator<Columns> change) {
+    return new Source(
+        newSchema, splits.stream().map(split -> split.map(cursor -> cursor.map(change))).toList());
+  }
+
+  /** Computes one column from each expression. */
+  public Source project(StructType newSchema, List<Expr> columns) {
+    return map(newSchema, rows -> new Columns(rows.size(), i -> columns.get(i).evaluate(rows)));
+  }
+
+  /** Reads the splits one after another, on the caller's thread. */
+  public Cursor sequential() {
+    Iterator<Split> remaining = splits.iterator();
+    return new Cursor() {
+      private Cursor current = () -> null;
+
+      @Override
+      public @Nullable Columns next() {
+        Columns rows = current.next();
+        while (rows == null && remaining.hasNext()) {
+          close();
+          current = remaining.next().cursor().get();
+          rows = current.next();
+        }
+        return rows;
+      }
+
+      @Override
+      public void close() {
+        current.close();
+        current = () -> null;
+      }
+    };
+  }
+
+  /** Keeps the first rows, and reads no more than they need. */
+  public Source limit(long count) {
+    return new Source(
+        schema,
+        List.of(
+            new Split(
+                0,
+                () -> {
+                  Cursor all = sequential();
+                  AtomicLong left = new AtomicLong(count);
+                  return Cursor.of(
+                      () -> {
+                        Columns rows = left.get() == 0 ? null : all.next();
+                        int kept = rows == null ? 0 : (int) Math.min(rows.size(), left.get());
+                        left.addAndGet(-kept);
+                        return rows == null ? null : rows.filter(Selections.range(0, kept));
+                      },
+                      all::close);
+                })));
+  }
+
+  /** Reads all rows into memory, in their order. */
+  public Batch collect(Workers workers) {
+    List<Batch> batches =
+        workers
+            .map(
+                splits,
+                split -> {
+                  List<Batch> own = new ArrayList<>();
+                  split.cursor().get().drain(rows -> own.add(rows.toBatch(schema)));
+                  return own;
+                })
+            .stream()
+            .flatMap(List::stream)
+            .toList();
+    return concat(schema, batches, workers);
+  }
+
+  /** Joins batches end to end, several columns at a time. */
+  public static Batch concat(StructType schema, List<Batch> batches, Workers workers) {
+    return new Batch(
+        schema,
+        Bytes.checkedSize(batches.stream().mapToLong(Batch::size).sum()),
+        workers.map(
+            IntStream.range(0, schema.size()).boxed().toList(),
+            column ->
+                Vectors.concat(
+                    schema.field(column).type(),
+                    batches.stream().map(batch -> batch.column(column)).toList())));
+  }
+}

@@ -1,0 +1,278 @@
+package dev.silt.internal.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.action.AddFile;
+import dev.silt.action.DeletionVector;
+import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.VersionNotFoundException;
+import dev.silt.internal.deletion.DeletionVectors;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.parquet.ParquetFile;
+import dev.silt.internal.parquet.ParquetScan;
+import dev.silt.internal.parquet.ReadCounts;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.PartitionValues;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Failures;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
+import dev.silt.storage.Locations;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Reads a table's data files as its rows: under their logical names, with partition values filled
+ * in and deleted rows left out. After the table's columns come those of {@link Extra}.
+ */
+public final class TableReader {
+  /** Above this size, a file's row groups are read side by side. */
+  private static final long SPLIT_BYTES = 32 << 20;
+
+  private final DeltaLog log;
+  private final Layout layout;
+  private final long version;
+  private final StructType physical;
+  private final ReadCounts counts;
+  private final int width;
+
+  /** What is known of a row besides its columns. */
+  public enum Extra {
+    ROW_ID(0),
+    ROW_COMMIT_VERSION(1),
+    CHANGE_TYPE(2),
+    /** The row's place in its file, from 0. */
+    POSITION(3);
+
+    private final int offset;
+
+    Extra(int offset) {
+      this.offset = offset;
+    }
+
+    /** The column's position, for a table's layout. */
+    public int in(Layout layout) {
+      return layout.schema().size() + offset;
+    }
+  }
+
+  /** Reads files of the table at {@code version}, as {@code layout} describes it. */
+  public TableReader(DeltaLog log, Layout layout, long version, ReadCounts counts) {
+    this.log = log;
+    this.layout = layout;
+    this.version = version;
+    this.counts = counts;
+    width = layout.schema().size();
+    physical =
+        layout
+            .physicalSchema()
+            .plus(
+                new Field(layout.get(TableProperty.ROW_ID_COLUMN), Primitive.LONG),
+                new Field(layout.get(TableProperty.ROW_VERSION_COLUMN), Primitive.LONG),
+                ChangeFeed.CHANGE_TYPE);
+  }
+
+  public TableReader(DeltaLog log, Snapshot snapshot) {
+    this(log, snapshot.layout(), snapshot.version(), new ReadCounts());
+  }
+
+  /** The rows of the files for which the condition is true. */
+  public Source source(List<AddFile> files, Expr condition) {
+    List<List<Source.Split>> splits =
+        log.config()
+            .workers()
+            .map(
+                files,
+                file ->
+                    file.size() < SPLIT_BYTES
+                        ? List.of(split(file, condition, 0, Integer.MAX_VALUE, file.size()))
+                        : byRowGroup(file, condition));
+    return new Source(layout.schema(), splits.stream().flatMap(List::stream).toList());
+  }
+
+  private List<Source.Split> byRowGroup(AddFile file, Expr condition) {
+    try (ParquetFile parquet = open(file.path())) {
+      return IntStream.range(0, parquet.rowGroups())
+          .mapToObj(
+              group -> split(file, condition, group, group + 1, file.size() / parquet.rowGroups()))
+          .toList();
+    }
+  }
+
+  private Source.Split split(AddFile file, Expr condition, int fromGroup, int toGroup, long bytes) {
+    return new Source.Split(
+        Math.max(bytes, 1),
+        () -> {
+          Expr filter = inPartition(file, condition);
+          return candidates(file, filter, fromGroup, toGroup)
+              .map(
+                  rows ->
+                      Exprs.conjuncts(filter).isEmpty() ? rows : rows.filter(filter.select(rows)));
+        });
+  }
+
+  /** The live rows of a file, but for those that statistics rule out for the condition. */
+  public Cursor candidates(AddFile file, Expr condition, int fromGroup, int toGroup) {
+    RoaringBitmap deleted = deleted(file.deletionVector());
+    ParquetFile parquet = open(file.path());
+    try {
+      Cursor all =
+          rows(
+              file,
+              parquet,
+              inPartition(file, condition),
+              fromGroup,
+              Math.min(toGroup, parquet.rowGroups()));
+      return Cursor.of(
+          deleted.isEmpty()
+              ? all
+              : all.map(
+                  rows -> rows.filter(Selections.complement(among(rows, deleted), rows.size()))),
+          parquet::close);
+    } catch (RuntimeException e) {
+      parquet.close();
+      throw e;
+    }
+  }
+
+  /** The stored rows of some row groups, deleted ones included, in consecutive stretches. */
+  public Cursor rows(
+      AddFile file, ParquetFile parquet, Expr condition, int fromGroup, int toGroup) {
+    ParquetScan scan = new ParquetScan(parquet, physical, condition, fromGroup, toGroup, counts);
+    Map<Integer, Vector> partition = partition(file);
+    return () -> {
+      ParquetScan.Stretch stretch = scan.next();
+      return stretch == null
+          ? null
+          : new Columns(
+              stretch.columns().size(),
+              column ->
+                  partition.containsKey(column)
+                      ? Vectors.repeat(
+                          requireNonNull(partition.get(column)), 0, stretch.columns().size())
+                      : column(file, stretch, column));
+    };
+  }
+
+  /** Which rows of a consecutive stretch have their position in a bitmap. */
+  public int[] among(Columns stretch, RoaringBitmap positions) {
+    long first = stretch.get(Extra.POSITION.in(layout)).getLong(0);
+    int[] rows = positions.selectRange(first, first + stretch.size()).toArray();
+    Arrays.setAll(rows, i -> rows[i] - (int) first);
+    return rows;
+  }
+
+  private Vector column(AddFile file, ParquetScan.Stretch stretch, int column) {
+    if (column == Extra.POSITION.in(layout)) {
+      return counting(stretch.firstRow(), 1, stretch.columns().size());
+    }
+    Vector stored = stretch.columns().get(column);
+    if (column < width) {
+      return stored.type().isNested()
+          ? stored.with(layout.schema().field(column).type(), stored.nulls())
+          : stored;
+    }
+    boolean id = column == Extra.ROW_ID.in(layout);
+    Long base = id ? file.baseRowId() : file.defaultRowCommitVersion();
+    if (column == Extra.CHANGE_TYPE.in(layout) || base == null) {
+      return stored;
+    }
+    LongVector values = counting(id ? base + stretch.firstRow() : base, id ? 1 : 0, stored.size());
+    Arrays.setAll(
+        values.values(), row -> stored.isNull(row) ? values.getLong(row) : stored.getLong(row));
+    return values;
+  }
+
+  private static LongVector counting(long first, int step, int size) {
+    long[] values = new long[size];
+    for (int row = 0; row < size; row++) {
+      values[row] = first + (long) row * step;
+    }
+    return new LongVector(Primitive.LONG, size, values, null);
+  }
+
+  /** Returns the expression with a file's partition values in place of their columns. */
+  public Expr inPartition(AddFile file, Expr expression) {
+    Map<Integer, Vector> values = partition(file);
+    return values.isEmpty()
+        ? expression
+        : Exprs.substitute(
+            expression,
+            column ->
+                values.containsKey(column.index())
+                    ? new Expr.Literal(requireNonNull(values.get(column.index())))
+                    : column);
+  }
+
+  /** Whether the partition values alone make the condition true. */
+  public boolean matchesWhole(AddFile file, Expr condition) {
+    return Exprs.conjuncts(inPartition(file, condition)).isEmpty();
+  }
+
+  /** A file's partition values, each as one row, by the position of their columns. */
+  public Map<Integer, Vector> partition(AddFile file) {
+    Map<Integer, Vector> values = new LinkedHashMap<>();
+    for (int column : layout.partitionColumns()) {
+      values.put(column, PartitionValues.of(file.partitionValues(), physical.field(column)));
+    }
+    return values;
+  }
+
+  public RoaringBitmap deleted(@Nullable DeletionVector vector) {
+    return DeletionVectors.read(log.storage(), log.location(), vector);
+  }
+
+  /** The rows stored in a file, deleted ones included. */
+  public long storedRows(AddFile file) {
+    return file.storedRows()
+        .orElseGet(
+            () -> {
+              try (ParquetFile parquet = open(file.path())) {
+                return parquet.rows();
+              }
+            });
+  }
+
+  /** The rows that the files give a scan, from their statistics where possible. */
+  public long liveRows(List<AddFile> files) {
+    return log.config().workers().map(files, file -> storedRows(file) - file.deletedRows()).stream()
+        .mapToLong(Long::longValue)
+        .sum();
+  }
+
+  public ParquetFile open(String logPath) {
+    String path = Locations.resolve(log.location(), logPath);
+    try {
+      return ParquetFile.open(
+          (Locations.isAbsolute(logPath) ? log.config().storage(path) : log.storage()).open(path));
+    } catch (NoSuchFileException e) {
+      if (log.snapshot().version() > version) {
+        throw new VersionNotFoundException(
+            "Version %s needs the file %s, which no longer exists; VACUUM has probably deleted it. Read a newer version."
+                .formatted(version, path));
+      }
+      throw new CorruptDataException(
+          "The data file %s does not exist. Restore it from a backup, or give up its rows with repair()."
+              .formatted(path),
+          e);
+    } catch (IOException e) {
+      throw Failures.of("read", path, e);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.silt.internal.write;
+
+import dev.silt.action.AddFile;
+import dev.silt.action.ChangeFile;
+import dev.silt.internal.parquet.ParquetWriter;
+import dev.silt.internal.table.PartitionValues;
+import dev.silt.internal.util.Names;
+import dev.silt.storage.Locations;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/** One new file of one partition. It joins the job when it is finished. */
+public final class DataFile implements AutoCloseable {
+  /** The folder of the change data feed's files. */
+  public static final String CHANGE_FOLDER = "_change_data";
+
+  private final Job job;
+  private final FileFormat.Kind kind;
+  private final Map<String, String> partition;
+  private final String path;
+  private final ParquetWriter writer;
+
+  public DataFile(Job job, FileFormat.Kind kind, Map<String, String> partition) {
+    this.job = job;
+    this.kind = kind;
+    this.partition = partition;
+    ParquetWriter.Options options = job.format().options(kind);
+    boolean changes = kind == FileFormat.Kind.CHANGES;
+    String name =
+        (changes ? CHANGE_FOLDER + "/" : "")
+            + PartitionValues.folder(partition)
+            + (changes ? "cdc-" : "part-")
+            + UUID.randomUUID()
+            + "."
+            + Names.lower(options.codec().name())
+            + ".parquet";
+    path = name;
+    writer = new ParquetWriter(() -> job.create(name), job.format().fileSchema(kind), options);
+  }
+
+  public ParquetWriter writer() {
+    return writer;
+  }
+
+  /** {@code describe} may change the action that adds a data file. */
+  public void finish(UnaryOperator<AddFile> describe) {
+    ParquetWriter.Result result = writer.finish();
+    if (kind == FileFormat.Kind.CHANGES) {
+      job.add(new ChangeFile(Locations.toLogPath(path), partition, result.bytes()));
+    } else {
+      job.add(
+          describe.apply(
+              new AddFile(
+                  Locations.toLogPath(path),
+                  partition,
+                  result.bytes(),
+                  job.log().config().clock().millis(),
+                  job.format().statistics(result))));
+    }
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+  }
+}

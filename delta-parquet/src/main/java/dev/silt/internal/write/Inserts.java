@@ -1,0 +1,81 @@
+package dev.silt.internal.write;
+
+import dev.silt.internal.read.ChangeFeed;
+import dev.silt.internal.read.Prefetch;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.TableProperty;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Writes a source's rows into new files. */
+public final class Inserts {
+  /** A source gets another writer, and so another file, only for this many bytes. */
+  private static final long BYTES_PER_WRITER = 16 << 20;
+
+  private Inserts() {}
+
+  /** Conforms and checks the rows, writes them, and returns their number. */
+  public static long write(Job job, Source data, List<Check> moreChecks, ChangeWriter changes) {
+    RowRules.Plan plan =
+        job.rules().insert(job.rules().byName(data.schema(), 0, false), moreChecks);
+    Source rows = job.progress().track(data).map(job.layout().schema(), plan.compute());
+    List<Source> shares = shares(job, rows);
+    return job
+        .workers()
+        .map(
+            shares,
+            share -> {
+              try (RowWriter writer = new RowWriter(job, FileFormat.Kind.NEW_ROWS)) {
+                (shares.size() == 1 ? Prefetch.inOrder(share, job.workers()) : share.sequential())
+                    .drain(
+                        some -> {
+                          writer.write(some);
+                          changes.write(some, ChangeFeed.INSERT);
+                        });
+                return writer.finish();
+              }
+            })
+        .stream()
+        .mapToLong(Long::longValue)
+        .sum();
+  }
+
+  /** Cuts the splits into runs of about equal size, which keeps whatever order the rows have. */
+  private static List<Source> shares(Job job, Source source) {
+    Layout layout = job.layout();
+    long perWriter =
+        layout.get(TableProperty.OPTIMIZE_WRITE)
+            ? layout.get(TableProperty.TARGET_FILE_SIZE)
+            : BYTES_PER_WRITER;
+    long total = source.bytes();
+    long count =
+        layout.partitionColumns().length > 0
+            ? 1
+            : Math.max(1, Math.min(job.workers().parallelism(), total / perWriter));
+    Map<Long, List<Source.Split>> shares = new TreeMap<>();
+    long before = 0;
+    for (Source.Split split : source.splits()) {
+      shares
+          .computeIfAbsent(
+              (before + split.bytes() / 2) * count / (total + 1), share -> new ArrayList<>())
+          .add(split);
+      before += split.bytes();
+    }
+    return shares.values().stream().map(splits -> new Source(source.schema(), splits)).toList();
+  }
+
+  /** Spark's metrics of a plain write. */
+  public static Map<String, Long> metrics(Job job, long rows) {
+    return new TreeMap<>(
+        Map.of(
+            "numFiles",
+            (long) job.added().size(),
+            "numOutputRows",
+            rows,
+            "numOutputBytes",
+            Job.bytes(job.added())));
+  }
+}

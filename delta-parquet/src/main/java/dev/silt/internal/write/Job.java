@@ -1,0 +1,193 @@
+package dev.silt.internal.write;
+
+import dev.silt.action.AddFile;
+import dev.silt.action.ChangeFile;
+import dev.silt.errors.CommitUnknownException;
+import dev.silt.errors.DeltaException;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.parquet.ReadCounts;
+import dev.silt.internal.read.TableReader;
+import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.Upkeep;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Workers;
+import dev.silt.io.FileOutput;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Operation;
+import dev.silt.log.Transaction;
+import dev.silt.types.StructType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operation that writes files and commits them. Closing a job that has not committed deletes
+ * its files, unless the commit may have landed. Workers may report files from any thread.
+ */
+public final class Job implements AutoCloseable {
+  private final DeltaLog log;
+  private final Transaction transaction;
+  private final Progress progress;
+  private final @Nullable String userMetadata;
+  private final long startNanos = System.nanoTime();
+  private final Queue<String> created = new ConcurrentLinkedQueue<>();
+  private final List<AddFile> added = new ArrayList<>();
+  private final List<AddFile> removed = new ArrayList<>();
+  private final Lazy<RowRules> rules;
+  private final Lazy<FileFormat> format;
+  private int changeFiles;
+  private boolean keepFiles;
+
+  public Job(DeltaLog log, Progress progress, @Nullable String userMetadata) {
+    this.log = log;
+    this.progress = progress;
+    this.userMetadata = userMetadata;
+    transaction = log.begin();
+    rules = new Lazy<>(() -> new RowRules(transaction.layout()));
+    format = new Lazy<>(() -> new FileFormat(transaction, log.config().workers()));
+  }
+
+  public DeltaLog log() {
+    return log;
+  }
+
+  public Transaction transaction() {
+    return transaction;
+  }
+
+  public Layout layout() {
+    return transaction.layout();
+  }
+
+  public Workers workers() {
+    return log.config().workers();
+  }
+
+  public Progress progress() {
+    return progress;
+  }
+
+  /** Ask only once the schema is final, as for {@link #format()}. */
+  public RowRules rules() {
+    return rules.get();
+  }
+
+  public FileFormat format() {
+    return format.get();
+  }
+
+  /** Reads the files of the starting version under the job's schema. */
+  public TableReader reader() {
+    return new TableReader(log, layout(), transaction.snapshot().version(), new ReadCounts());
+  }
+
+  /** Adds the data's new columns to the table's schema. */
+  public void evolve(StructType data) {
+    StructType merged = SchemaMerge.evolve(layout(), data);
+    if (!merged.equals(layout().schema())) {
+      transaction.setMetadata(transaction.metadata().withSchema(merged));
+    }
+  }
+
+  /** Starts a file at a path inside the table. */
+  public FileOutput create(String relativePath) {
+    String path = log.location() + "/" + relativePath;
+    FileOutput file = Failures.io("write", path, () -> log.storage().create(path));
+    created.add(path);
+    return file;
+  }
+
+  public synchronized void add(AddFile file) {
+    added.add(file);
+    transaction.add(file);
+  }
+
+  /** Adds a file that the table already has, with other details. It does not count as written. */
+  public synchronized void addAgain(AddFile file) {
+    transaction.add(file);
+  }
+
+  public synchronized void add(ChangeFile file) {
+    changeFiles++;
+    transaction.add(file);
+  }
+
+  public synchronized void remove(AddFile file, boolean dataChange) {
+    transaction.remove(file, dataChange);
+    removed.add(file);
+  }
+
+  /**
+   * Deletes the files that a condition on partition columns chooses, and returns their rows'
+   * number.
+   */
+  public long removeAll(Expr partitions) {
+    return removeAll(List.copyOf(transaction.readFiles(partitions)));
+  }
+
+  public long removeAll(List<AddFile> files) {
+    files.forEach(file -> remove(file, true));
+    return reader().liveRows(files);
+  }
+
+  public synchronized List<AddFile> added() {
+    return List.copyOf(added);
+  }
+
+  public synchronized List<AddFile> removed() {
+    return List.copyOf(removed);
+  }
+
+  public synchronized long changeFiles() {
+    return changeFiles;
+  }
+
+  public static long bytes(List<AddFile> files) {
+    return files.stream().mapToLong(AddFile::size).sum();
+  }
+
+  public long elapsedMillis() {
+    return (System.nanoTime() - startNanos) / 1_000_000;
+  }
+
+  /** Commits if anything changed, and returns the table's version. */
+  public long commit(String name, Map<String, String> parameters, Map<String, Long> metrics) {
+    return transaction.isEmpty()
+        ? transaction.snapshot().version()
+        : commitAlways(name, parameters, metrics);
+  }
+
+  public long commitAlways(String name, Map<String, String> parameters, Map<String, Long> metrics) {
+    RowRules used = rules.peek();
+    if (used != null) {
+      used.identities().record(transaction);
+    }
+    transaction.preservesRowIds();
+    // Whatever goes wrong from here on, a file is deleted only if the commit surely failed.
+    keepFiles = true;
+    try {
+      return transaction.commit(
+          new Operation(name, new TreeMap<>(parameters), metrics, userMetadata));
+    } catch (DeltaException e) {
+      keepFiles = e instanceof CommitUnknownException;
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (!keepFiles) {
+      created.forEach(
+          path ->
+              Upkeep.quietly(
+                  log.location(),
+                  () -> Failures.io("delete", path, () -> log.storage().delete(path))));
+    }
+  }
+}

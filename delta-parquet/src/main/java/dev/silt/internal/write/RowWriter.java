@@ -1,0 +1,162 @@
+package dev.silt.internal.write;
+
+import dev.silt.action.AddFile;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.keys.KeyIndex;
+import dev.silt.internal.parquet.ParquetWriter;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.PartitionValues;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Workers;
+import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Vector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends finished rows to the files of their partitions, and starts a new file at the target size.
+ * Thread-safe.
+ */
+public final class RowWriter implements AutoCloseable {
+  private static final int MAX_OPEN_FILES = 400;
+  private static final long MAX_BUFFER_BYTES = 256 << 20;
+  private static final long SMALL_BUFFER_BYTES = 8 << 20;
+
+  private final Job job;
+  private final Layout layout;
+  private final FileFormat.Kind kind;
+  private final StructType schema;
+  private final UnaryOperator<AddFile> describe;
+  private final long targetSize;
+  private final long budget;
+  private final Map<Map<String, String>, DataFile> open = new ConcurrentHashMap<>();
+  private final List<Batch> buffer = new ArrayList<>();
+  private final @Nullable Map<String, String> onlyPartition;
+  private long bufferedRows;
+  private long bufferedBytes;
+  private long rows;
+
+  public RowWriter(Job job, FileFormat.Kind kind) {
+    this(
+        job,
+        kind,
+        job.layout().partitionColumns().length == 0 ? Map.of() : null,
+        job.layout().get(TableProperty.TARGET_FILE_SIZE),
+        file -> file);
+  }
+
+  /** {@code onlyPartition} is that of all rows, if it is known. */
+  public RowWriter(
+      Job job,
+      FileFormat.Kind kind,
+      @Nullable Map<String, String> onlyPartition,
+      long targetSize,
+      UnaryOperator<AddFile> describe) {
+    this.job = job;
+    this.kind = kind;
+    this.onlyPartition = onlyPartition;
+    this.targetSize = targetSize;
+    this.describe = describe;
+    layout = job.layout();
+    schema = job.format().rowSchema(kind);
+    budget = job.log().config().memoryBudget();
+  }
+
+  /** Takes rows of the kind's {@link FileFormat#rowSchema}. */
+  public void write(Columns columns) {
+    if (columns.size() > 0) {
+      add(columns.toBatch(schema));
+    }
+  }
+
+  private synchronized void add(Batch batch) {
+    buffer.add(batch);
+    rows += batch.size();
+    bufferedRows += batch.size();
+    bufferedBytes += batch.byteSize();
+    boolean full =
+        onlyPartition == null
+            ? bufferedBytes >= Math.min(budget / 4, MAX_BUFFER_BYTES)
+            : bufferedRows >= Batch.ROWS / 4 || bufferedBytes >= SMALL_BUFFER_BYTES;
+    if (full) {
+      flush(false);
+    }
+  }
+
+  /** Finishes all files, and returns the number of rows written. */
+  public synchronized long finish() {
+    flush(true);
+    List<Map<String, String>> partitions = List.copyOf(open.keySet());
+    job.workers().forEach(partitions.size(), i -> finish(partitions.get(i)));
+    return rows;
+  }
+
+  private void flush(boolean last) {
+    if (buffer.isEmpty()) {
+      return;
+    }
+    Batch all = buffer.size() == 1 ? buffer.get(0) : Batch.concat(schema, buffer);
+    buffer.clear();
+    bufferedRows = 0;
+    bufferedBytes = 0;
+    if (onlyPartition != null) {
+      append(onlyPartition, all, Selections.range(0, all.size()));
+      return;
+    }
+    List<Vector> keys = Arrays.stream(layout.partitionColumns()).mapToObj(all::column).toList();
+    KeyIndex index = new KeyIndex(keys, all.size());
+    int[] firstRows = index.firstRows();
+    job.workers()
+        .forEach(
+            firstRows.length,
+            i -> {
+              Map<String, String> partition = PartitionValues.format(layout, keys, firstRows[i]);
+              append(partition, all, index.rowsFrom(firstRows[i]));
+              DataFile file = open.get(partition);
+              if (last || open.size() > MAX_OPEN_FILES) {
+                finish(partition);
+              } else if (file != null) {
+                file.writer().endPages();
+              }
+            });
+    if (open.values().stream().mapToLong(file -> file.writer().bufferedBytes()).sum()
+        > budget / 2) {
+      open.values().forEach(file -> file.writer().endRowGroup());
+    }
+  }
+
+  private void append(Map<String, String> partition, Batch all, int[] chosen) {
+    for (int from = 0; from < chosen.length; from += Batch.ROWS) {
+      Workers.checkInterrupt();
+      ParquetWriter writer =
+          open.computeIfAbsent(partition, key -> new DataFile(job, kind, key)).writer();
+      writer.write(
+          Columns.of(all)
+              .filter(
+                  Arrays.copyOfRange(chosen, from, Math.min(from + Batch.ROWS, chosen.length))));
+      if (writer.size() >= targetSize) {
+        finish(partition);
+      }
+    }
+  }
+
+  private void finish(Map<String, String> partition) {
+    try (DataFile file = open.remove(partition)) {
+      if (file != null) {
+        file.finish(describe);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    open.values().forEach(DataFile::close);
+  }
+}

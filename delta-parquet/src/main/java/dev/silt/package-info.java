@@ -1,0 +1,5 @@
+/** Delta tables for a JVM program. Start at {@code DeltaTable}. */
+@NullMarked
+package dev.silt;
+
+import org.jspecify.annotations.NullMarked;
