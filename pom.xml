@@ -192,6 +192,7 @@
       <!-- Tests and benchmarks beside Delta Spark and Delta Kernel. -->
       <id>peers</id>
       <modules>
+        <module>delta-peers/engines</module>
         <module>delta-peers</module>
       </modules>
     </profile>

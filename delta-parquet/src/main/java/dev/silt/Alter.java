@@ -1,9 +1,9 @@
 package dev.silt;
 
 import dev.silt.action.SchemaJson;
+import dev.silt.internal.alter.Alterations;
+import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.parquet.BloomSpec;
-import dev.silt.internal.schema.Alterations;
-import dev.silt.internal.schema.Definitions;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.write.FileFormat;

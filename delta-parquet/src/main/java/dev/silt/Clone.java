@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.silt.action.AddFile;
 import dev.silt.action.DeletionVector;
+import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.deletion.DeletionVectors;
 import dev.silt.internal.maintain.FileCheck;
-import dev.silt.internal.schema.Definitions;
 import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;

@@ -6,10 +6,10 @@ import dev.silt.action.Metadata;
 import dev.silt.errors.ConflictException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableExistsException;
+import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.bind.RecordBinding;
-import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
-import dev.silt.internal.schema.Definitions;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.table.ColumnKeys;
 import dev.silt.internal.table.TableProperty;
@@ -137,7 +137,7 @@ public final class Create extends Command<Create> {
     if (isNew) {
       Definitions.checkEmpty(log);
     } else if (orReplace) {
-      job.removeAll(Expr.TRUE);
+      job.removeAll(Predicates.TRUE);
     } else {
       throw Definitions.exists();
     }

@@ -7,7 +7,7 @@ import dev.silt.action.RemoveFile;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.errors.VersionNotFoundException;
-import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.util.Failures;
@@ -165,7 +165,8 @@ public final class Follower {
                 new TableRows(log) {
                   @Override
                   Source open(StructType target, SiltConfig config) {
-                    return new TableReader(log, log.snapshotAt(version)).source(files, Expr.TRUE);
+                    return new TableReader(log, log.snapshotAt(version))
+                        .source(files, Predicates.TRUE);
                   }
                 },
                 offset));

@@ -2,8 +2,8 @@ package dev.silt;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.maintain.Optimizer;
-import dev.silt.internal.schema.Definitions;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Clustering;
 import dev.silt.internal.table.TableProperty;

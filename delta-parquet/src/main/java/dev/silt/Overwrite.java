@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.silt.action.AddFile;
 import dev.silt.action.Metadata;
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.edit.Editor;
 import dev.silt.internal.edit.RowAction;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
-import dev.silt.internal.schema.Definitions;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.util.Json;
@@ -82,7 +83,7 @@ public final class Overwrite extends Command<Overwrite> {
           Source data =
               rows.open(overwriteSchema ? StructType.of() : job.layout().schema(), log.config());
           job.transaction().checkRowsMayChange();
-          long deleted = condition == null && !dynamic ? job.removeAll(Expr.TRUE) : 0;
+          long deleted = condition == null && !dynamic ? job.removeAll(Predicates.TRUE) : 0;
           if (overwriteSchema) {
             Metadata old = job.transaction().metadata();
             Definitions.replace(

@@ -1,5 +1,6 @@
 package dev.silt;
 
+import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.bind.LooseValues;
 import dev.silt.internal.bind.RecordBinding;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -56,7 +58,15 @@ public abstract class Rows {
 
   /** A stream of records as rows, which can be used once. The caller closes the stream. */
   public static <T extends Record> Rows of(Class<T> type, Stream<T> records) {
-    Iterable<T> once = records::iterator;
+    AtomicBoolean used = new AtomicBoolean();
+    Iterable<T> once =
+        () -> {
+          if (used.getAndSet(true)) {
+            throw new InvalidOperationException(
+                "Rows from a stream can be used only once. Pass a list instead.");
+          }
+          return records.iterator();
+        };
     return of(type, once);
   }
 

@@ -81,7 +81,7 @@ public final class Vacuum {
               new Sweep(
                   log,
                   snapshot.layout(),
-                  period.getSeconds() > now / 1000 ? -1 : now - period.toMillis());
+                  period.toSeconds() > now / 1000 ? -1 : now - period.toMillis());
           Map<String, Long> garbage = sweep.garbage();
           return dryRun || garbage.isEmpty()
               ? result(snapshot.version(), List.copyOf(garbage.keySet()), garbage)

@@ -70,7 +70,7 @@ public final class Selections {
     }
     boolean[] both = new boolean[size];
     for (int i = 0; i < size; i++) {
-      both[i] = a[i] | b[i];
+      both[i] = a[i] || b[i];
     }
     return both;
   }

@@ -14,6 +14,7 @@ import dev.silt.errors.ConflictException;
 import dev.silt.errors.ConstraintViolationException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Clustering;
@@ -85,7 +86,7 @@ public final class Transaction {
 
   /** Returns all data files. Any concurrent change of the data is then a conflict. */
   public List<AddFile> readFiles() {
-    return readFiles(Expr.TRUE);
+    return readFiles(Predicates.TRUE);
   }
 
   /**

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A typed expression. {@code toString()} gives SQL for messages. */
 public sealed interface Expr {
-  Literal TRUE = Literal.of(Primitive.BOOLEAN, true);
 
   DataType type();
 

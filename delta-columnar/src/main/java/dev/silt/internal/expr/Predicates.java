@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Comparisons, NULL tests, IN and three-valued logic. */
 public final class Predicates {
+  public static final Expr TRUE = Expr.Literal.of(BOOLEAN, true);
+
   private static final int LESS = 1;
   private static final int EQUAL = 2;
   private static final int GREATER = 4;
@@ -110,9 +112,14 @@ public final class Predicates {
     long[] b = Order.keys((LongVector) right);
     long[] results = new long[left.size()];
     for (int row = 0; row < results.length; row++) {
-      results[row] = (accepted >> (Long.compare(a[row], b[row & rightRow]) + 1)) & 1;
+      results[row] = (accepted >> (order(a[row], b[row & rightRow]) + 1)) & 1;
     }
     return new LongVector(BOOLEAN, results.length, results, nulls);
+  }
+
+  /** -1, 0 or 1, without a branch. */
+  private static int order(long a, long b) {
+    return (a > b ? 1 : 0) - (a < b ? 1 : 0);
   }
 
   public static Expr isNull(Expr value) {
@@ -127,16 +134,16 @@ public final class Predicates {
 
   /** True where the condition is false or NULL. */
   public static Expr notTrue(Expr condition) {
-    return not(compare("<=>", condition, Expr.TRUE));
+    return not(compare("<=>", condition, TRUE));
   }
 
   /** TRUE if there are no conditions. */
   public static Expr and(List<Expr> conditions) {
-    return conditions.isEmpty() ? Expr.TRUE : logic("and", 0, conditions);
+    return conditions.isEmpty() ? TRUE : logic("and", 0, conditions);
   }
 
   public static Expr or(List<Expr> conditions) {
-    return conditions.isEmpty() ? not(Expr.TRUE) : logic("or", 1, conditions);
+    return conditions.isEmpty() ? not(TRUE) : logic("or", 1, conditions);
   }
 
   /** Each condition sees only the rows that the earlier ones left open, so it may rely on them. */

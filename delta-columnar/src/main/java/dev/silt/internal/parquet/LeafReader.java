@@ -44,6 +44,7 @@ final class LeafReader implements ColumnReader {
       count -> {
         throw new IllegalStateException();
       };
+  private byte[] body = {};
   private int[] scratch = {};
 
   /** Repetition levels that were decoded to find the end of a row, and are not yet used. */
@@ -262,9 +263,9 @@ final class LeafReader implements ColumnReader {
 
   private void open(PageHeader header, int count) {
     onPageRead.run();
+    body = pages.body(header);
     ByteBuffer page =
-        ByteBuffer.wrap(pages.body(header), 0, header.uncompressed_page_size)
-            .order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer.wrap(body, 0, header.uncompressed_page_size).order(ByteOrder.LITTLE_ENDIAN);
     Encoding encoding;
     if (header.type == PageType.DATA_PAGE) {
       DataPageHeader v1 = header.data_page_header;
@@ -291,15 +292,13 @@ final class LeafReader implements ColumnReader {
     }
     int start = page.position();
     page.position(Math.toIntExact(start + ((long) count * RleDecoder.width(max) + 7) / 8));
-    return RareEncodings.levels(column, repetition, page.array(), start, page.position(), count);
+    return RareEncodings.levels(column, repetition, body, start, page.position(), count);
   }
 
-  private static @Nullable RleDecoder runs(ByteBuffer page, int length, int max) {
+  private @Nullable RleDecoder runs(ByteBuffer page, int length, int max) {
     int start = page.position();
     page.position(start + length);
-    return max == 0
-        ? null
-        : new RleDecoder(page.array(), start, start + length, RleDecoder.width(max));
+    return max == 0 ? null : new RleDecoder(body, start, start + length, RleDecoder.width(max));
   }
 
   private IntFunction<Vector> decoder(ByteBuffer page, Encoding encoding, int valueCount) {
@@ -307,7 +306,7 @@ final class LeafReader implements ColumnReader {
       int width = page.get();
       return lookUp(
           requireNonNull(dictionary, "a column lacks its dictionary"),
-          new RleDecoder(page.array(), page.position(), page.limit(), width));
+          new RleDecoder(body, page.position(), page.limit(), width));
     }
     if (encoding == Encoding.RLE) {
       return lookUp(
@@ -316,9 +315,9 @@ final class LeafReader implements ColumnReader {
     }
     IntFunction<Vector> stored =
         encoding == Encoding.PLAIN
-            ? plain(page.array(), page.position(), page.limit())
+            ? plain(body, page.position(), page.limit())
             : RareEncodings.values(
-                column, encoding, page.array(), page.position(), page.limit(), valueCount);
+                column, encoding, body, page.position(), page.limit(), valueCount);
     return count -> convert.apply(stored.apply(count));
   }
 

@@ -2,6 +2,7 @@ package dev.silt.internal.parquet;
 
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
@@ -65,7 +66,7 @@ public final class ParquetScan {
 
   /** Scans every row. */
   public ParquetScan(ParquetFile file, StructType schema) {
-    this(file, schema, Expr.TRUE, 0, file.rowGroups(), new ReadCounts());
+    this(file, schema, Predicates.TRUE, 0, file.rowGroups(), new ReadCounts());
   }
 
   /** Returns null at the end. */

@@ -1,5 +1,6 @@
 package dev.silt.internal.skip;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -145,11 +146,8 @@ public final class MinMax {
 
   private static Vector join(DataType type, int[] units, int count) {
     String text = new String(units, 0, count);
-    return Vectors.of(
-        type,
-        type == Primitive.STRING
-            ? text
-            : text.getBytes(java.nio.charset.StandardCharsets.ISO_8859_1));
+    Object value = type == Primitive.STRING ? text : text.getBytes(ISO_8859_1);
+    return Vectors.of(type, value);
   }
 
   private static Vector copy(Vector values, int row) {

@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Evaluates a condition on statistics. What is unknown never rules a zone out. */
 public final class Pruner {
-  private static final IntPredicate ALWAYS = zone -> true;
 
   private final Zones zones;
   private final Map<List<Integer>, Optional<Zones.Bounds>> known = new HashMap<>();
@@ -33,6 +32,11 @@ public final class Pruner {
   /** Returns the zones in which the condition may be true for some row, ascending. */
   public static int[] candidates(Expr condition, Zones zones) {
     return Selections.where(zones.size(), new Pruner(zones).mayBe(true, condition));
+  }
+
+  /** The answer where nothing is known. */
+  private static boolean possible(int zone) {
+    return zone >= 0;
   }
 
   private IntPredicate mayBe(boolean wanted, Expr condition) {
@@ -57,8 +61,8 @@ public final class Pruner {
       case "=", "!=", "<", "<=", ">", ">=", "<=>", "startswith" ->
           call.child(1) instanceof Expr.Literal literal
               ? test(wanted, call, literal.vector())
-              : ALWAYS;
-      default -> ALWAYS;
+              : Pruner::possible;
+      default -> Pruner::possible;
     };
   }
 
@@ -112,7 +116,9 @@ public final class Pruner {
 
   private IntPredicate isNull(boolean wanted, Expr value) {
     Zones.Bounds bounds = bounds(value);
-    return bounds == null ? ALWAYS : (wanted ? bounds.noNulls() : bounds.onlyNulls()).negate();
+    return bounds == null
+        ? Pruner::possible
+        : (wanted ? bounds.noNulls() : bounds.onlyNulls()).negate();
   }
 
   private IntPredicate compare(Expr value, String operator, Vector literal) {
@@ -121,7 +127,7 @@ public final class Pruner {
     }
     Zones.Bounds bounds = bounds(value);
     if (bounds == null) {
-      return ALWAYS;
+      return Pruner::possible;
     }
     IntUnaryOperator low =
         zone -> bounds.min().isNull(zone) ? -1 : Order.compare(bounds.min(), zone, literal, 0);
@@ -139,7 +145,7 @@ public final class Pruner {
                   high.applyAsInt(zone) >= 0
                       && (low.applyAsInt(zone) <= 0
                           || bounds.min().getString(zone).startsWith(literal.getString(0)));
-          default -> ALWAYS;
+          default -> Pruner::possible;
         };
     return bounds.onlyNulls().negate().and(inRange);
   }
@@ -148,7 +154,7 @@ public final class Pruner {
     Zones.Bounds bounds = bounds(value);
     IntPredicate inRange =
         bounds == null
-            ? ALWAYS
+            ? Pruner::possible
             : zone -> {
               int first = Order.lowerBound(sorted, bounds.min(), zone);
               return !bounds.onlyNulls().test(zone)

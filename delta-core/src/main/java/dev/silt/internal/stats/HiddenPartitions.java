@@ -159,7 +159,7 @@ public final class HiddenPartitions {
     if (test.kernel() instanceof InSet set) {
       Vector values = set.sorted();
       return values.size() > 1000
-          ? Expr.TRUE
+          ? Predicates.TRUE
           : Predicates.or(
               IntStream.range(0, values.size())
                   .mapToObj(i -> equal(rule, values.take(new int[] {i})))
@@ -168,13 +168,13 @@ public final class HiddenPartitions {
     if (test.children().size() != 2
         || !(test.child(1) instanceof Expr.Literal literal)
         || literal.vector().isNull(0)) {
-      return Expr.TRUE;
+      return Predicates.TRUE;
     }
     return switch (test.name()) {
       case "=", "<=>" -> equal(rule, literal.vector());
       case "<", "<=" -> bound(rule, "<=", literal.vector());
       case ">", ">=" -> bound(rule, ">=", literal.vector());
-      default -> Expr.TRUE;
+      default -> Predicates.TRUE;
     };
   }
 
@@ -193,14 +193,14 @@ public final class HiddenPartitions {
             value.type() == Primitive.TIMESTAMP
                 ? Kernels.longs(value.type(), value, time -> time + slack)
                 : value)
-        : Expr.TRUE;
+        : Predicates.TRUE;
   }
 
   private static Expr compare(Rule rule, String operator, Vector value) {
     if (!(Exprs.substitute(rule.generator, column -> new Expr.Literal(value))
             instanceof Expr.Literal generated)
         || generated.vector().isNull(0)) {
-      return Expr.TRUE;
+      return Predicates.TRUE;
     }
     // An empty string is stored as NULL.
     List<Expr> either =

@@ -7,6 +7,7 @@ import dev.silt.action.Protocol;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.sql.Syntax;
@@ -112,7 +113,7 @@ public final class Layout {
 
   /** Binds a caller's condition on the table's rows; TRUE if there is none. */
   public Expr condition(@Nullable SqlText sql) {
-    return sql == null ? Expr.TRUE : comparable(sql.condition(Scope.of(schema)));
+    return sql == null ? Predicates.TRUE : comparable(sql.condition(Scope.of(schema)));
   }
 
   /** Returns the condition, unless it reads a column whose order Silt does not know. */

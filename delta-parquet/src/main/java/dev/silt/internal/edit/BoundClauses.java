@@ -4,6 +4,7 @@ import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Conditionals;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Job;
@@ -24,7 +25,7 @@ record BoundClauses(List<Expr> conditions, List<RowAction> actions) {
     for (MergeClause clause : spec.clauses(when)) {
       conditions.add(
           clause.condition() == null
-              ? Expr.TRUE
+              ? Predicates.TRUE
               : job.layout().comparable(clause.condition().condition(scope)));
       if (clause.deletes()) {
         actions.add(RowAction.DELETE);

@@ -2,7 +2,7 @@ package dev.silt.internal.edit;
 
 import dev.silt.action.AddFile;
 import dev.silt.internal.expr.Columns;
-import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.parquet.ParquetWriter;
 import dev.silt.internal.read.ChangeFeed;
@@ -83,7 +83,7 @@ final class FileEditor {
     if (changes.isOn() || actions.stream().anyMatch(action -> action.update() != null)) {
       try (ParquetFile parquet = reader.open(file.path())) {
         reader
-            .rows(file, parquet, Expr.TRUE, 0, parquet.rowGroups())
+            .rows(file, parquet, Predicates.TRUE, 0, parquet.rowGroups())
             .drain(rows -> edit(rows, action -> false));
       }
     }
@@ -126,7 +126,7 @@ final class FileEditor {
       out.copyRowGroup(parquet, group, copied);
     }
     reader
-        .rows(file, parquet, Expr.TRUE, group, group + 1)
+        .rows(file, parquet, Predicates.TRUE, group, group + 1)
         .drain(
             rows ->
                 out.write(patch(rows, edit(rows, this::staysInPlace), reader.among(rows, gone))));

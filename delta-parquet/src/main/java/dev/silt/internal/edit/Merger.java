@@ -6,6 +6,7 @@ import dev.silt.errors.AmbiguousMergeException;
 import dev.silt.internal.edit.MergeClause.When;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.ChangeFeed;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Scope;
@@ -79,7 +80,7 @@ public final class Merger {
           "The source has several rows %s. Nothing was changed; keep one row a key."
               .formatted(join.describe(join.duplicate())));
     }
-    Expr pruning = notInSource.size() == 0 ? join.pruning() : Expr.TRUE;
+    Expr pruning = notInSource.size() == 0 ? join.pruning() : Predicates.TRUE;
     try (Editor editor =
         new Editor(
             job,

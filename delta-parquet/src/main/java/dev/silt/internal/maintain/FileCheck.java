@@ -5,7 +5,7 @@ import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.deletion.DeletionVectors;
-import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.util.Failures;
@@ -49,7 +49,7 @@ public final class FileCheck {
     TableReader reader = new TableReader(log, snapshot);
     try (ParquetFile parquet = reader.open(file.path())) {
       reader
-          .candidates(file, Expr.TRUE, 0, Integer.MAX_VALUE)
+          .candidates(file, Predicates.TRUE, 0, Integer.MAX_VALUE)
           .drain(rows -> rows.toBatch(snapshot.schema()));
       long logged = file.storedRows().orElse(parquet.rows());
       return logged == parquet.rows()

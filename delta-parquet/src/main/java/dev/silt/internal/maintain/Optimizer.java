@@ -5,6 +5,7 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.read.ChangeFeed;
 import dev.silt.internal.read.Prefetch;
@@ -233,7 +234,7 @@ public final class Optimizer {
     StructType schema = job.format().rowSchema(FileFormat.Kind.KEPT_ROWS);
     List<Source> sources =
         groups.stream()
-            .map(files -> new Source(schema, reader.source(files, Expr.TRUE).splits()))
+            .map(files -> new Source(schema, reader.source(files, Predicates.TRUE).splits()))
             .toList();
     List<Source> tracked = sources.stream().map(job.progress()::track).toList();
     long budget =

@@ -57,7 +57,7 @@ final class ZCurve {
       steps.add(
           values.take(
               IntStream.range(0, count)
-                  .map(step -> sorted[(int) ((step + 1L) * sorted.length >> bits)])
+                  .map(step -> sorted[(int) (((step + 1L) * sorted.length) >> bits)])
                   .toArray()));
     }
     spread =

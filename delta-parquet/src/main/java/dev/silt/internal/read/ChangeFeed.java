@@ -12,7 +12,7 @@ import dev.silt.action.RemoveFile;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Columns;
-import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.ReadCounts;
 import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.table.Layout;
@@ -153,7 +153,7 @@ public final class ChangeFeed {
         Math.max(1, file.size()),
         () ->
             reader
-                .candidates(file, Expr.TRUE, 0, Integer.MAX_VALUE)
+                .candidates(file, Predicates.TRUE, 0, Integer.MAX_VALUE)
                 .map(rows -> label(rows, type)));
   }
 
@@ -171,7 +171,8 @@ public final class ChangeFeed {
           return positions.isEmpty()
               ? () -> null
               : reader
-                  .candidates(file.withDeletionVector(null, null), Expr.TRUE, 0, Integer.MAX_VALUE)
+                  .candidates(
+                      file.withDeletionVector(null, null), Predicates.TRUE, 0, Integer.MAX_VALUE)
                   .map(rows -> label(rows.filter(reader.among(rows, positions)), type));
         });
   }

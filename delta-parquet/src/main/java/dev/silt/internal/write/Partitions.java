@@ -20,7 +20,7 @@ public final class Partitions {
   public static Expr of(Layout layout, List<AddFile> files) {
     int[] columns = layout.partitionColumns();
     if (columns.length == 0) {
-      return files.isEmpty() ? Predicates.or(List.of()) : Expr.TRUE;
+      return files.isEmpty() ? Predicates.or(List.of()) : Predicates.TRUE;
     }
     Expr partition =
         NestedFunctions.struct(

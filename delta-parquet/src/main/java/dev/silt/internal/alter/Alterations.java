@@ -1,15 +1,16 @@
-package dev.silt.internal.schema;
+package dev.silt.internal.alter;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.action.Metadata;
 import dev.silt.errors.InvalidOperationException;
-import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.BloomSpec;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
+import dev.silt.internal.schema.SchemaEdits;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.SqlText;
@@ -260,7 +261,8 @@ public record Alterations(Job job) {
     StructType schema = schema();
     Source rows =
         job.progress()
-            .track(job.reader().source(List.copyOf(job.transaction().readFiles()), Expr.TRUE));
+            .track(
+                job.reader().source(List.copyOf(job.transaction().readFiles()), Predicates.TRUE));
     job.workers()
         .forEach(
             rows.splits().size(),

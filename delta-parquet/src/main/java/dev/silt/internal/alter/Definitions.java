@@ -1,4 +1,4 @@
-package dev.silt.internal.schema;
+package dev.silt.internal.alter;
 
 import dev.silt.action.Metadata;
 import dev.silt.errors.InvalidOperationException;

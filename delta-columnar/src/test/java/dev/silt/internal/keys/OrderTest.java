@@ -1,0 +1,45 @@
+package dev.silt.internal.keys;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.silt.types.Primitive;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class OrderTest {
+  @Test
+  void sortsLongsLikeTheJdkAndKeepsTies() {
+    for (long mask : new long[] {0, 7, 0xff00, -1}) {
+      long[] keys = new SplittableRandom(mask).longs(1000).map(key -> key & mask).toArray();
+      assertThat(Order.sort(keys))
+          .isEqualTo(
+              IntStream.range(0, keys.length)
+                  .boxed()
+                  .sorted(Comparator.comparingLong(i -> keys[i]))
+                  .mapToInt(i -> i)
+                  .toArray());
+    }
+  }
+
+  @Test
+  void indexTreatsBothZerosAndAllNansAsOneKey() {
+    Vector keys =
+        Vectors.of(
+            Primitive.DOUBLE,
+            0.0,
+            Double.NaN,
+            -0.0,
+            Double.longBitsToDouble(0xfff8000000000001L),
+            null,
+            null);
+    KeyIndex index = new KeyIndex(List.of(keys), keys.size());
+    assertThat(index.firstRows()).containsExactly(0, 1, 4);
+    assertThat(index.find(List.of(Vectors.of(Primitive.DOUBLE, -0.0, 1.0)), 2))
+        .containsExactly(0, -1);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.silt;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The statistics that go into the log, and the filters that they must not defeat. */
+class StatisticsTest extends TableFixture {
+  private DeltaTable table(String type, Object... values) {
+    return define("c " + type).rows(rows("c " + type, values)).execute();
+  }
+
+  private void assertFinds(String condition, Object... parameters) {
+    assertThat(DeltaTable.open(folder).scan().where(condition, parameters).toList()).hasSize(1);
+    DeltaTable.open(folder).log().checkpoint();
+    assertThat(DeltaTable.open(folder).scan().where(condition, parameters).toList()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {Double.NaN, Double.POSITIVE_INFINITY})
+  void valuesAboveAllNumbers(double high) {
+    assertThat(files(table("DOUBLE", 1.0, high)).get(0).stats())
+        .isEqualTo(
+            "{\"numRecords\":2,\"minValues\":{\"c\":1.0},\"maxValues\":{},\"nullCount\":{\"c\":0}}");
+    assertFinds("c > 100");
+  }
+
+  @Test
+  void timestampsAreCutToMillisecondsInUtc() {
+    Instant old = Instant.parse("1850-01-01T00:00:00Z");
+    Instant fine = Instant.parse("2024-01-01T23:59:59.807126Z");
+    assertThat(files(table("TIMESTAMP", old, fine)).get(0).stats())
+        .contains("\"1850-01-01T00:00:00.000Z\"", "\"2024-01-01T23:59:59.807Z\"");
+    assertFinds("c = ?", old);
+    assertFinds("c = ?", fine);
+  }
+
+  @Test
+  void aShortenedMaximumStillSortsAbove() {
+    String value = "a".repeat(32) + "\uD83C\uDF3C";
+    assertThat(files(table("STRING", value)).get(0).stats())
+        .contains("\"maxValues\":{\"c\":\"" + "a".repeat(31) + "b\"}");
+    assertFinds("c = ?", value);
+  }
+
+  @Test
+  void stringsSortByTheirBytes() {
+    assertThat(files(table("STRING", "\uFF5E", "\uD83D\uDE00")).get(0).stats())
+        .contains("\"maxValues\":{\"c\":\"\uD83D\uDE00\"}");
+    assertFinds("c > '\uFF5E'");
+  }
+
+  @Test
+  void onlyTheFirst32LeavesHaveStatistics() {
+    String schema =
+        "s STRUCT<a: INT, b: INT>, "
+            + IntStream.rangeClosed(2, 40).mapToObj(i -> "c" + i + " INT").collect(joining(", "));
+    DeltaTable table =
+        define(schema)
+            .rows(Rows.ofMaps(List.of(Map.of("s", Map.of("b", 1), "c31", 1, "c32", 1, "c40", 1))))
+            .execute();
+    assertThat(files(table).get(0).stats())
+        .contains("\"s\":{\"b\":1}", "\"c31\":1")
+        .doesNotContain("c32");
+    assertFinds("c40 = 1");
+    assertThat(table.scan().where("s.b = 2").report().filesSkippedByStatistics()).isEqualTo(1);
+  }
+
+  @Test
+  void copiedColumnsKeepTheirStatistics() {
+    DeltaTable table = DeltaTable.create(folder).rows(items(5, 9)).execute();
+    table.update().set("name", "'z'").where("id = 6").execute();
+    assertThat(files(table).get(0).stats())
+        .contains(
+            "\"minValues\":{\"id\":5,\"name\":\"n5\"},\"maxValues\":{\"id\":8,\"name\":\"z\"}");
+  }
+
+  @Test
+  void aWidenedFloatIsStillFound() {
+    DeltaTable table = table("FLOAT", 1.1f);
+    table
+        .alter()
+        .setProperty("delta.enableTypeWidening", "true")
+        .widenColumn("c", "DOUBLE")
+        .execute();
+    assertFinds("c = ?", (double) 1.1f);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.silt.engines;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Delta Spark on two threads, with the settings that make it fastest on one machine. */
+final class SparkEngine implements EngineMain.Engine {
+  private final SparkSession spark =
+      SparkSession.builder()
+          .master("local[2]")
+          .config("spark.ui.enabled", "false")
+          .config("spark.driver.bindAddress", "127.0.0.1")
+          .config("spark.driver.host", "127.0.0.1")
+          .config("spark.sql.warehouse.dir", "target/spark-warehouse")
+          .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
+          .config(
+              "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
+          .config("spark.sql.session.timeZone", "UTC")
+          .config("spark.sql.datetime.java8API.enabled", "true")
+          .config("spark.sql.shuffle.partitions", "2")
+          .config("spark.databricks.delta.snapshotPartitions", "2")
+          .config("spark.sql.sources.parallelPartitionDiscovery.parallelism", "2")
+          .config("spark.databricks.delta.retentionDurationCheck.enabled", "false")
+          .getOrCreate();
+
+  SparkEngine() {
+    spark.sparkContext().setLogLevel("OFF");
+  }
+
+  @Override
+  public List<List<@Nullable Object>> run(List<String> request) {
+    String text = request.get(1);
+    return switch (request.get(0)) {
+      case "sql" -> spark.sql(text).collectAsList().stream().map(SparkEngine::values).toList();
+      case "type" ->
+          List.of(List.of(spark.sql(text).schema().fields()[0].dataType().catalogString()));
+      case "scan" -> scan(spark.sql(text));
+      case "validate" -> validate(text);
+      default -> throw new IllegalArgumentException(request.get(0));
+    };
+  }
+
+  /** Produces every value, and keeps none. */
+  private static List<List<@Nullable Object>> scan(Dataset<Row> rows) {
+    rows.write().format("noop").mode("overwrite").save();
+    return List.of();
+  }
+
+  /** Loads a table afresh, and tells whether it has a checksum file that agrees with its log. */
+  private List<List<@Nullable Object>> validate(String table) {
+    org.apache.spark.sql.delta.DeltaLog.clearCache();
+    var snapshot =
+        org.apache.spark.sql.delta.DeltaLog.forTable(spark, table).unsafeVolatileSnapshot();
+    boolean valid =
+        snapshot.checksumOpt().isDefined()
+            && snapshot.validateChecksum(new scala.collection.immutable.HashMap<>());
+    return List.of(List.of(valid, snapshot.checkpointProvider().version()));
+  }
+
+  private static List<@Nullable Object> values(Row row) {
+    return IntStream.range(0, row.size()).mapToObj(i -> plain(row.get(i))).toList();
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    if (value instanceof Row row) {
+      return values(row);
+    }
+    if (value instanceof scala.collection.Map<?, ?> map) {
+      Map<@Nullable Object, @Nullable Object> entries = new HashMap<>();
+      CollectionConverters.asJava(map).forEach((key, each) -> entries.put(plain(key), plain(each)));
+      return entries;
+    }
+    if (value instanceof scala.collection.Seq<?> list) {
+      return CollectionConverters.asJava(list).stream().map(SparkEngine::plain).toList();
+    }
+    return value instanceof org.apache.spark.unsafe.types.VariantVal ? value.toString() : value;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.silt.peers;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Delta Spark or Delta Kernel in a JVM of its own. Run from the folder of the delta-peers module.
+ */
+final class Peer implements AutoCloseable {
+  private final String name;
+  private final Process process;
+  private final ObjectOutputStream requests;
+  private final ObjectInputStream answers;
+
+  /** The peer refused a request or failed on it. */
+  static final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Failure(String message) {
+      super(message);
+    }
+  }
+
+  /** Starts {@code spark} or {@code kernel}. */
+  Peer(String name, String... jvmOptions) {
+    this.name = name;
+    try {
+      List<String> command =
+          new ArrayList<>(
+              List.of(
+                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                  "-Duser.timezone=UTC"));
+      command.addAll(List.of(jvmOptions));
+      Stream.of(
+              "java.lang",
+              "java.lang.invoke",
+              "java.io",
+              "java.net",
+              "java.nio",
+              "java.util",
+              "sun.nio.ch",
+              "sun.util.calendar")
+          .forEach(open -> command.add("--add-opens=java.base/" + open + "=ALL-UNNAMED"));
+      command.addAll(
+          List.of(
+              "-cp",
+              "engines/target/classes"
+                  + File.pathSeparator
+                  + Files.readString(Path.of("engines/target/classpath.txt")),
+              "dev.silt.engines.EngineMain",
+              name));
+      process =
+          new ProcessBuilder(command).redirectError(new File("target/" + name + ".log")).start();
+      requests = new ObjectOutputStream(process.getOutputStream());
+      answers = new ObjectInputStream(process.getInputStream());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  List<?> ask(String... request) {
+    try {
+      requests.writeObject(request);
+      requests.reset();
+      requests.flush();
+      Object answer = answers.readObject();
+      if (answer instanceof List<?> rows) {
+        return rows;
+      }
+      throw new Failure(name + " failed on " + List.of(request) + ": " + answer);
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException(name + " is gone; see target/" + name + ".log", e);
+    }
+  }
+
+  List<?> sql(String statement) {
+    return ask("sql", statement);
+  }
+
+  /** A table's name in Spark SQL. */
+  static String table(Path folder) {
+    return "delta.`" + folder.toAbsolutePath() + "`";
+  }
+
+  @Override
+  public void close() {
+    process.destroy();
+  }
+}

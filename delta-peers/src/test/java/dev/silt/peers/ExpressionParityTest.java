@@ -1,0 +1,123 @@
+package dev.silt.peers;
+
+import static dev.silt.peers.Engines.spark;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.silt.DeltaTable;
+import dev.silt.RowForm;
+import dev.silt.errors.DeltaException;
+import dev.silt.internal.expr.Functions;
+import dev.silt.internal.util.Names;
+import dev.silt.types.Types;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Compares the type and the value, or the failure, of expressions with Spark's, on edge values. */
+@Tag("peers")
+class ExpressionParityTest {
+  private static DeltaTable table;
+
+  private static List<String> resource(String name) throws IOException {
+    try (InputStream text = ExpressionParityTest.class.getResourceAsStream("/" + name)) {
+      return new String(text.readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> !line.isBlank() && !line.startsWith("--"))
+          .toList();
+    }
+  }
+
+  @BeforeAll
+  static void shareEdgeValues(@TempDir Path folder) throws IOException {
+    spark().sql("CREATE OR REPLACE TEMP VIEW edges AS " + String.join("\n", resource("edges.sql")));
+    spark()
+        .sql(
+            "CREATE TABLE "
+                + Peer.table(folder)
+                + " USING delta AS SELECT /*+ COALESCE(1) */ * FROM edges");
+    table = DeltaTable.open(folder);
+  }
+
+  @Test
+  void everyFunctionIsCompared() throws IOException {
+    String all = String.join("\n", resource("expressions.sql"));
+    assertThat(Functions.names())
+        .allSatisfy(function -> assertThat(all).containsPattern("\\b" + function + "\\("));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> expressionsAgree() throws IOException {
+    return resource("expressions.sql").stream()
+        .flatMap(line -> Stream.of(line.split(" ; ", -1)))
+        .map(sql -> dynamicTest(sql, () -> compare(sql)));
+  }
+
+  private static void compare(String sql) {
+    String type =
+        attempt(
+            () ->
+                String.valueOf(
+                    ((List<?>) spark().ask("type", "SELECT " + sql + " FROM edges").get(0))
+                        .get(0)));
+    assertThat(
+            attempt(
+                () ->
+                    Names.lower(
+                            Types.plain(
+                                    table
+                                        .scan()
+                                        .select("id")
+                                        .withColumn("x", sql)
+                                        .schema()
+                                        .field(1)
+                                        .type())
+                                .toString())
+                        .replace(" ", "")))
+        .as("type of " + sql)
+        .isEqualTo(type.replace(":", ""));
+    String all = ours(sql, "true");
+    if (!type.equals("error") && (all.equals("error") || !all.equals(theirs(sql, "true")))) {
+      List<String> rows =
+          LongStream.range(0, table.scan().count()).mapToObj(id -> "id = " + id).toList();
+      assertThat(
+              rows.stream()
+                  .map(row -> List.of(row, ours(sql, row), theirs(sql, row)))
+                  .filter(results -> !results.get(1).equals(results.get(2)))
+                  .toList())
+          .as(sql)
+          .isEmpty();
+    }
+  }
+
+  private static String ours(String sql, String condition) {
+    return attempt(
+        () ->
+            RowForm.lines(table.scan().where(condition).select("id").withColumn("x", sql))
+                .toString());
+  }
+
+  private static String theirs(String sql, String condition) {
+    return attempt(
+        () -> Engines.query("SELECT id, " + sql + " FROM edges WHERE " + condition).toString());
+  }
+
+  private static String attempt(Supplier<String> result) {
+    try {
+      return result.get();
+    } catch (DeltaException | Peer.Failure e) {
+      return "error";
+    }
+  }
+}
