@@ -12,6 +12,8 @@ import dev.silt.types.ArrayType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
@@ -61,6 +63,24 @@ class AlterTest extends TableFixture {
         "cannot change");
     assertThat(table.optimize().purge().execute().filesRemoved()).isEqualTo(1);
     assertThat(table.optimize().purge().execute().filesRemoved()).isZero();
+  }
+
+  @Test
+  void fieldIdsFromAnotherTableNeverMixColumnsUp() throws IOException {
+    DeltaTable other =
+        DeltaTable.create(root.resolve("other"))
+            .rows(rows("x INT, y INT, z INT", 1, 2, 3))
+            .execute();
+    other.alter().setProperty("delta.columnMapping.mode", "name").execute();
+    other.overwrite(other.scan()).execute();
+    Files.copy(
+        root.resolve("other").resolve(files(other).get(0).path()),
+        Files.createDirectory(folder).resolve("with-ids.parquet"));
+
+    DeltaTable table = DeltaTable.convert(folder.toString()).execute();
+    table.alter().moveColumnFirst("y").setProperty("delta.columnMapping.mode", "name").execute();
+    table.update().set("z", "30").execute();
+    assertThat(text(table)).isEqualTo("[2,1,30]");
   }
 
   @Test

@@ -69,6 +69,9 @@ record SnapshotLoader(LogStore store) {
 
   Snapshot at(long version) {
     LogListing listing = new LogListing(store, 0);
+    if (listing.latest() < 0) {
+      throw DeltaLog.notFound();
+    }
     if (version > listing.latest() || version < Math.max(listing.earliest(), 0)) {
       throw new VersionNotFoundException(
           "There is no version %s%s. Choose one from %s to %s."

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -28,6 +29,20 @@ import org.junit.jupiter.api.io.TempDir;
 /** Compares the type and the value, or the failure, of expressions with Spark's, on edge values. */
 @Tag("peers")
 class ExpressionParityTest {
+  /** The rows on which Silt differs on purpose, with our result. */
+  private static final Map<String, List<String>> DIFFERENCES =
+      Map.of(
+          // Spark silently clamps the time, or turns NaN and infinity into NULL.
+          "CAST(l AS TIMESTAMP)", List.of("id = 3: error", "id = 4: error"),
+          "CAST(d AS DECIMAL(4,0))", List.of("id = 4: error", "id = 5: error"),
+          "CAST(f AS DECIMAL(30,3))", List.of("id = 4: error", "id = 5: error"),
+          // Spark rounds to 34 digits here, and then overflows.
+          "-w",
+              List.of(
+                  "id = 3: [[3,\"9999999999999999999999999999.9999999999\"]]",
+                  "id = 4: [[4,\"-9999999999999999999999999999.9999999999\"]]"),
+          "abs(w)", List.of("id = 3: [[3,\"9999999999999999999999999999.9999999999\"]]"));
+
   private static DeltaTable table;
 
   private static List<String> resource(String name) throws IOException {
@@ -93,11 +108,14 @@ class ExpressionParityTest {
           LongStream.range(0, table.scan().count()).mapToObj(id -> "id = " + id).toList();
       assertThat(
               rows.stream()
-                  .map(row -> List.of(row, ours(sql, row), theirs(sql, row)))
-                  .filter(results -> !results.get(1).equals(results.get(2)))
-                  .toList())
-          .as(sql)
-          .isEmpty();
+                  .filter(row -> !ours(sql, row).equals(theirs(sql, row)))
+                  .map(row -> row + ": " + ours(sql, row)))
+          .as(
+              () ->
+                  sql
+                      + ", where Spark gives "
+                      + rows.stream().map(row -> theirs(sql, row)).toList())
+          .isEqualTo(DIFFERENCES.getOrDefault(sql, List.of()));
     }
   }
 

@@ -77,12 +77,24 @@ final class StringFunctions {
                 : a.text(0).replace(a.text(1), a.count() > 2 ? a.text(2) : ""));
     table.scalar("translate", STRING, THREE, a -> translate(a.text(0), a.text(1), a.text(2)));
     table.scalar("instr", INTEGER, TWO, a -> locate(a.text(1), a.text(0), 1));
-    table.scalar(
+    table.scalar("locate position", INTEGER, TWO, a -> locate(a.text(0), a.text(1), 1));
+    table.named(
         "locate position",
-        INTEGER,
-        2,
-        List.of(STRING, STRING, INTEGER),
-        a -> locate(a.text(0), a.text(1), a.count() > 2 ? a.integer(2) : 1));
+        3,
+        3,
+        (name, a) ->
+            Conditionals.when(
+                List.of(Predicates.isNull(a.get(2))),
+                List.of(
+                    Expr.Literal.of(INTEGER, 0),
+                    Exprs.objects(
+                        name,
+                        INTEGER,
+                        List.of(
+                            Coercion.expect(name, a.get(0), STRING),
+                            Coercion.expect(name, a.get(1), STRING),
+                            Coercion.expect(name, a.get(2), INTEGER)),
+                        row -> locate(row.text(0), row.text(1), row.integer(2))))));
     table.scalar(
         "split_part",
         STRING,

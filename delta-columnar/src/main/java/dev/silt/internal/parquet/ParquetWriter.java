@@ -126,6 +126,7 @@ public final class ParquetWriter implements Closeable {
       copyable.set(
           stored[i],
           theirs != null
+              && theirs.name().equals(columns.get(i).name())
               && theirs.storedLike(columns.get(i))
               && theirs
                   .leaves()

@@ -32,7 +32,7 @@ class WorkersTest {
                         if (i == 20) {
                           throw new InvalidValueException("twenty");
                         }
-                        Thread.yield();
+                        Thread.onSpinWait();
                       } finally {
                         running.decrementAndGet();
                       }

@@ -52,10 +52,11 @@ public final class Clustering {
     MetadataRules.checkDistinct(names);
     for (String name : names) {
       DataType type = Exprs.resolve(layout.schema(), Syntax.path(layout.schema(), name)).type();
-      if (!StatisticsColumns.hasBounds(type)) {
+      if (!StatisticsColumns.hasBounds(type)
+          || !StatisticsColumns.of(layout, List.of()).contains(layout.path(name))) {
         throw new InvalidOperationException(
-            "Column `%s` is %s, which has no statistics to cluster by. Choose a number, date, timestamp or string."
-                .formatted(name, type));
+            "Column `%s` has no statistics to cluster by. Choose a number, date, timestamp or string, and list it in delta.dataSkippingStatsColumns if it is not among the first 32."
+                .formatted(name));
       }
     }
     return Json.write(

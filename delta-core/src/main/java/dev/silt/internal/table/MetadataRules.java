@@ -58,7 +58,7 @@ public final class MetadataRules {
             metadata.partitionColumns().stream().map(name -> schema.field(name).name()).toList());
     features.addAll(TableFeature.neededBy(metadata));
     Layout layout = new Layout(TableFeature.upgrade(protocol, features), metadata);
-    checkNames(layout);
+    checkNames(layout, before == null ? StructType.of() : before.schema());
     checkPartitions(layout);
     StatisticsColumns.of(layout, List.of());
     return layout;
@@ -75,7 +75,8 @@ public final class MetadataRules {
             TableProperty.ROW_VERSION_COLUMN.key(), "_row-commit-version-col-" + UUID.randomUUID());
   }
 
-  private static void checkNames(Layout layout) {
+  /** A name that another engine has already given a column stays acceptable. */
+  private static void checkNames(Layout layout, StructType before) {
     Types.rewrite(
         layout.schema(),
         type -> {
@@ -84,7 +85,8 @@ public final class MetadataRules {
             for (String name : struct.names()) {
               if (name.isEmpty()
                   || (layout.mapping() == ColumnMapping.NONE
-                      && name.chars().anyMatch(c -> NEEDS_MAPPING.indexOf(c) >= 0))) {
+                      && name.chars().anyMatch(c -> NEEDS_MAPPING.indexOf(c) >= 0)
+                      && !Types.containsField(before, field -> field.name().equals(name)))) {
                 throw new SchemaMismatchException(
                     "The column name `%s` is empty or has one of \" ,;{}()=\", a tab or a line break. Rename it, or set the table property delta.columnMapping.mode to name."
                         .formatted(name));

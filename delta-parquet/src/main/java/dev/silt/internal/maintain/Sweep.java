@@ -1,7 +1,8 @@
 package dev.silt.internal.maintain;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.silt.action.Action;
-import dev.silt.action.AddFile;
 import dev.silt.action.ChangeFile;
 import dev.silt.action.DeletionVector;
 import dev.silt.action.RemoveFile;
@@ -58,7 +59,9 @@ public final class Sweep {
     }
     Snapshot snapshot = log.snapshot();
     snapshot.files().forEach(file -> need(file.path(), file.deletionVector()));
-    snapshot.tombstones().forEach(this::needIfRecent);
+    snapshot.tombstones().stream()
+        .filter(file -> requireNonNullElse(file.deletionTimestamp(), Long.MIN_VALUE) > cutOff)
+        .forEach(file -> need(file.path(), file.deletionVector()));
     readRecentCommits();
   }
 
@@ -107,20 +110,13 @@ public final class Sweep {
                 timeline.versions().stream().filter(version -> version > lastExpired).toList(),
                 log::actions)) {
       for (Action action : actions) {
-        if (action instanceof RemoveFile file) {
-          needIfRecent(file);
+        if (action instanceof RemoveFile file
+            && requireNonNullElse(file.deletionTimestamp(), Long.MAX_VALUE) > cutOff) {
+          need(file.path(), file.deletionVector());
         } else if (action instanceof ChangeFile file) {
           need(file.path(), null);
-        } else if (action instanceof AddFile file) {
-          need(file.path(), file.deletionVector());
         }
       }
-    }
-  }
-
-  private void needIfRecent(RemoveFile file) {
-    if (file.deletionTimestamp() != null && file.deletionTimestamp() > cutOff) {
-      need(file.path(), file.deletionVector());
     }
   }
 

@@ -1,0 +1,5 @@
+/** Short programs that show Silt. The snippets in the manual are lines of these. */
+@NullMarked
+package dev.silt.examples;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,117 @@
+package dev.silt.examples;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ExamplesTest {
+  @TempDir Path folder;
+
+  private interface Program {
+    void start(String[] arguments) throws IOException;
+  }
+
+  private String run(Program program) throws IOException {
+    PrintStream console = System.out;
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(output, true, UTF_8));
+    try {
+      program.start(new String[] {folder.toString()});
+    } finally {
+      System.setOut(console);
+    }
+    return output.toString(UTF_8).replaceAll("\\s+", " ");
+  }
+
+  @Test
+  void quickstart() throws IOException {
+    assertThat(run(Quickstart::main))
+        .containsSubsequence(
+            "skipped=true",
+            "column batches 72",
+            "rowsUpdated=1, rowsInserted=1, rowsDeleted=1",
+            "{symbol=ECHO, date=2024-03-04, price=9, venue=XETR}",
+            "before the edits 4 rows",
+            "wrote a checkpoint true",
+            "Did you mean `price`?",
+            "AmbiguousMergeException",
+            "VACUUM END");
+  }
+
+  @Test
+  void generatedColumns() throws IOException {
+    assertThat(run(GeneratedColumns::main))
+        .contains(
+            "{id=2, symbol=ACME, date=2024-01-02, price=13, venue=XNYS, year=2024}",
+            "date alone 1",
+            "the constraint positive");
+  }
+
+  @Test
+  void schemaEvolution() throws IOException {
+    assertThat(run(SchemaEvolution::main))
+        .contains(
+            "{id=1, name=bolt, grams=null}",
+            "STRUCT<id BIGINT, part STRING, grams DOUBLE, note STRING>",
+            "Restored {id=1, name=bolt}");
+  }
+
+  @Test
+  void changeDataFeed() throws IOException {
+    assertThat(run(ChangeDataFeed::main))
+        .contains(
+            "Copied {symbol=ACME",
+            "price=12, _change_type=update_preimage",
+            "price=13, _change_type=update_postimage");
+  }
+
+  @Test
+  void bloomIndex() throws IOException {
+    assertThat(run(BloomIndex::main)).contains("rows=1,", "rowGroupsSkippedByBloomFilter=19");
+  }
+
+  @Test
+  void connector() throws IOException {
+    assertThat(run(Connector::main)).contains("id 7 [mine.parquet]", "id 70 []");
+  }
+
+  /** Each paragraph of Java in the manual is in one of the examples, white space aside. */
+  @Test
+  void theManualsSnippetsAreThoseOfTheExamples() throws IOException {
+    String examples = String.join("", texts(Path.of("src/main/java"))).replaceAll("\\s", "");
+    List<String> pages =
+        Stream.concat(texts(Path.of("../README.md")).stream(), texts(Path.of("../docs")).stream())
+            .toList();
+    assertThat(
+            pages.stream()
+                .flatMap(
+                    page ->
+                        Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
+                            .matcher(page)
+                            .results())
+                .flatMap(block -> Stream.of(block.group(1).split("\n\n", -1))))
+        .isNotEmpty()
+        .allMatch(snippet -> examples.contains(snippet.replaceAll("\\s", "")));
+  }
+
+  private static List<String> texts(Path root) throws IOException {
+    List<String> texts = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(root)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        texts.add(Files.readString(file));
+      }
+    }
+    return texts;
+  }
+}
