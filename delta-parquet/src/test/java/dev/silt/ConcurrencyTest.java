@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.errors.ConflictException;
 import dev.silt.internal.util.Workers;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -35,16 +34,11 @@ class ConcurrencyTest extends TableFixture {
     List<Process> processes = new ArrayList<>();
     for (int writer = 0; writer < 3; writer++) {
       processes.add(
-          new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-XX:TieredStopAtLevel=1",
-                  "-cp",
-                  System.getProperty("java.class.path"),
-                  ConcurrencyTest.class.getName(),
-                  folder.toString(),
-                  Integer.toString(writer))
-              .redirectErrorStream(true)
-              .start());
+          startJvm(
+              ConcurrencyTest.class,
+              "-XX:TieredStopAtLevel=1",
+              folder.toString(),
+              Integer.toString(writer)));
     }
     while (table.version() == 0 && processes.get(0).isAlive()) {
       Thread.sleep(5);

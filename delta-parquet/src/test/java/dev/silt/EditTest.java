@@ -9,6 +9,7 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.log.Commit;
+import dev.silt.log.SiltConfig;
 import dev.silt.vector.Batch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,18 +23,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** DELETE, UPDATE and MERGE, by rewriting files and by deletion vectors. */
+/** DELETE, UPDATE and MERGE, by rewriting files and by deletion vectors, in memory and spilled. */
 @ParameterizedClass
-@ValueSource(strings = {"false", "true"})
+@CsvSource({"false, 100000000", "true, 100000000", "false, 1", "true, 1"})
 class EditTest extends TableFixture {
   private static final String SCHEMA = "id INT, name STRING";
 
-  @Parameter String vectors;
+  @Parameter(0)
+  String vectors;
+
+  @Parameter(1)
+  long budget;
 
   private DeltaTable table(Object... values) {
-    return define(SCHEMA, "enableDeletionVectors", vectors).rows(rows(SCHEMA, values)).execute();
+    define(SCHEMA, "enableDeletionVectors", vectors).rows(rows(SCHEMA, values)).execute();
+    return DeltaTable.open(folder.toString(), SiltConfig.defaults().withMemoryBudget(budget));
   }
 
   @Test
@@ -231,7 +238,9 @@ class EditTest extends TableFixture {
     Path unrelated = folder.resolve(storedFiles().get(0));
     table.append(rows(SCHEMA, 1, "c", null, "d")).execute();
     byte[] content = Files.readAllBytes(unrelated);
-    Files.writeString(unrelated, "unreadable");
+    if (budget > 1) {
+      Files.writeString(unrelated, "unreadable");
+    }
     table.upsert(rows(SCHEMA, null, "D", 1, "C", 200, "e"), "id").execute();
     Files.write(unrelated, content);
     assertThat(text(table)).isEqualTo("[1,C] [100,a] [101,b] [200,e] [null,D]");

@@ -28,6 +28,7 @@ class LayeringTest {
           "log",
           "internal.schema",
           "internal.read",
+          "internal.spill",
           "internal.bind internal.write",
           "internal.edit internal.maintain internal.alter",
           "");

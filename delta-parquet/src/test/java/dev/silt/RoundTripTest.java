@@ -2,6 +2,7 @@ package dev.silt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.silt.log.SiltConfig;
 import dev.silt.types.Field;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -113,23 +114,29 @@ class RoundTripTest extends TableFixture {
 
   /** Edits of every kind against a list in memory. */
   @ParameterizedTest
-  @CsvSource({"false, false, false", "true, false, true", "false, true, true", "true, true, false"})
-  void editsMatchAModel(boolean vectors, boolean partitioned, boolean tracked) {
+  @CsvSource({
+    "false, false, false, 4000000",
+    "true, false, true, 4000000",
+    "false, true, true, 100000",
+    "true, true, false, 100000"
+  })
+  void editsMatchAModel(boolean vectors, boolean partitioned, boolean tracked, long budget) {
     RandomData data = new RandomData(11);
     SplittableRandom random = new SplittableRandom(11);
+    define(
+            SCHEMA,
+            "enableDeletionVectors",
+            "" + vectors,
+            "enableRowTracking",
+            "" + tracked,
+            "enableChangeDataFeed",
+            "true",
+            "checkpointInterval",
+            "4")
+        .partitionBy(partitioned ? new String[] {"flag"} : new String[0])
+        .execute();
     DeltaTable table =
-        define(
-                SCHEMA,
-                "enableDeletionVectors",
-                "" + vectors,
-                "enableRowTracking",
-                "" + tracked,
-                "enableChangeDataFeed",
-                "true",
-                "checkpointInterval",
-                "4")
-            .partitionBy(partitioned ? new String[] {"flag"} : new String[0])
-            .execute();
+        DeltaTable.open(folder.toString(), SiltConfig.defaults().withMemoryBudget(budget));
     Map<Object, Map<String, Object>> model = new HashMap<>();
     for (int step = 0; step < 14; step++) {
       long modulus = random.nextLong(2, 40);

@@ -274,7 +274,7 @@ class WriteTest extends TableFixture {
         .execute();
     DeltaTable table =
         DeltaTable.open(folder.toString(), SiltConfig.defaults().withMemoryBudget(1 << 20));
-    table.append(items(0, 20_000)).execute();
+    assertThat(table.append(items(0, 20_000)).execute().filesAdded()).isEqualTo(500);
     assertThat(
             table
                 .scan()

@@ -51,7 +51,10 @@ final class ActionCodec {
           "cardinality",
           LONG);
 
-  /** The columns of a checkpoint. The first field of each is never NULL in an action. */
+  /**
+   * The columns of a checkpoint. The first field of each is never NULL in an action, nor is an
+   * add's size; its statistics come last.
+   */
   static final Field ADD =
       new Field(
           "add",

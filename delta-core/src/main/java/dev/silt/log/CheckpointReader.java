@@ -102,8 +102,37 @@ final class CheckpointReader {
           .toList();
     }
     try (ParquetFile parquet = store.openParquet(file)) {
-      return kinds.stream().map(kind -> read(parquet, kind)).toList();
+      return kinds.stream().map(kind -> readInParts(parquet, kind)).toList();
     }
+  }
+
+  /** Reads the statistics, which are most of a checkpoint, beside the other fields. */
+  private List<StructVector> readInParts(ParquetFile file, Field kind) {
+    if (!kind.equals(ActionCodec.ADD)) {
+      return read(file, kind);
+    }
+    StructType type = (StructType) kind.type();
+    int stats = type.require("stats");
+    List<List<StructVector>> parts =
+        store
+            .config()
+            .workers()
+            .map(
+                List.of(Selections.range(0, stats), new int[] {type.require("size"), stats}),
+                fields -> read(file, kind.withType(type.select(fields))));
+    return IntStream.range(0, parts.get(0).size())
+        .mapToObj(
+            block -> {
+              StructVector others = parts.get(0).get(block);
+              return new StructVector(
+                  type,
+                  others.size(),
+                  Stream.concat(
+                          others.fields().stream(), Stream.of(parts.get(1).get(block).field(1)))
+                      .toList(),
+                  null);
+            })
+        .toList();
   }
 
   /** Looks at one leaf to find the rows of a kind, so that its other leaves are mostly skipped. */
@@ -112,8 +141,9 @@ final class CheckpointReader {
       return List.of();
     }
     StructType type = (StructType) kind.type();
-    StructType schema = StructType.of(kind, kind.withType(StructType.of(type.field(0))));
-    boolean parsedStats = kind.equals(ActionCodec.ADD) && file.has("add", "stats_parsed");
+    Field probe = type.field(kind.name().equals("add") ? type.require("size") : 0);
+    StructType schema = StructType.of(kind, kind.withType(StructType.of(probe)));
+    boolean parsedStats = type.indexOf("stats") >= 0 && file.has("add", "stats_parsed");
     if (parsedStats) {
       schema =
           schema.plus(

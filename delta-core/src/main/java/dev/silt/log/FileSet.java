@@ -1,5 +1,6 @@
 package dev.silt.log;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.action.Action;
@@ -10,6 +11,7 @@ import dev.silt.internal.skip.Pruner;
 import dev.silt.internal.stats.FileZones;
 import dev.silt.internal.stats.HiddenPartitions;
 import dev.silt.internal.table.Layout;
+import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.util.Lazy;
 import dev.silt.types.Field;
@@ -62,10 +64,30 @@ final class FileSet {
         new Lazy<>(
             () ->
                 IntStream.range(0, rows.size())
-                    .map(row -> FileChanges.key(table, rows.column(0).getString(row)).hashCode())
+                    .map(row -> keyHash(table, (BytesVector) rows.column(0), row))
                     .toArray()),
         new Lazy<>(
             () -> IntStream.range(0, rows.size()).mapToLong(rows.column("size")::getLong).sum()));
+  }
+
+  /** Most paths are their own keys, and then need no string. */
+  private static int keyHash(String table, BytesVector paths, int row) {
+    byte[] data = paths.data();
+    int start = paths.start(row);
+    int length = paths.length(row);
+    boolean plain =
+        length > 0
+            && data[start] != '/'
+            && !Bytes.contains(data, start, length, '%')
+            && !Bytes.contains(data, start, length, ':');
+    return plain
+        ? (int) Bytes.hash(data, start, length)
+        : hash(FileChanges.key(table, paths.getString(row)));
+  }
+
+  private static int hash(String key) {
+    byte[] bytes = key.getBytes(UTF_8);
+    return (int) Bytes.hash(bytes, 0, bytes.length);
   }
 
   /** Returns the set as it is after the changes. */
@@ -75,7 +97,7 @@ final class FileSet {
     }
     BitSet touched = new BitSet();
     int mask = Integer.highestOneBit(Math.min(changes.keys().size(), 1 << 20)) * 1024 - 1;
-    changes.keys().forEach(key -> touched.set(key.hashCode() & mask));
+    changes.keys().forEach(key -> touched.set(hash(key) & mask));
     List<Block> result =
         new ArrayList<>(
             store

@@ -8,15 +8,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
 /** What a listing of the log found, and which of those files make up a version. */
 final class LogListing {
   private final NavigableMap<Long, Storage.Entry> commits = new TreeMap<>();
   private final NavigableMap<Long, List<String>> checkpoints = new TreeMap<>();
 
-  /** For each first version, the last version of each compaction file. */
-  private final Map<Long, TreeSet<Long>> compactions = new HashMap<>();
+  /**
+   * The last version of a compaction file by its first. Among several, Delta Spark takes the
+   * shortest.
+   */
+  private final Map<Long, Long> compactions = new HashMap<>();
 
   private final List<Storage.Entry> entries;
 
@@ -39,7 +41,7 @@ final class LogListing {
       if (words.length == 2 && words[1].equals("json")) {
         commits.put(version, entry);
       } else if (entry.name().endsWith(".compacted.json") && version(words[1] + ".") > version) {
-        compactions.computeIfAbsent(version, key -> new TreeSet<>()).add(version(words[1] + "."));
+        compactions.merge(version, version(words[1] + "."), Math::min);
       } else if (words[1].equals("checkpoint")
           && entry.size() > 0
           && (entry.name().endsWith(".parquet") || entry.name().endsWith(".json"))) {
@@ -104,8 +106,8 @@ final class LogListing {
     long base = checkpoint == null ? -1 : checkpoint.getKey();
     List<String> files = new ArrayList<>();
     for (long next = base + 1; next <= version; next++) {
-      Long last = compactions.containsKey(next) ? compactions.get(next).floor(version) : null;
-      if (last != null) {
+      Long last = compactions.get(next);
+      if (last != null && last <= version) {
         files.add(compactionName(next, last));
         next = last;
       } else if (commits.containsKey(next)) {

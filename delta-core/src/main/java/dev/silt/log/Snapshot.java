@@ -13,6 +13,7 @@ import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Layout;
 import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -105,6 +106,14 @@ public final class Snapshot {
   /** The same for a bound condition, for Silt's own modules. */
   public List<AddFile> files(Expr condition, boolean byStatistics) {
     return adds.get().filter(layout, condition, byStatistics).asList(AddFile.class);
+  }
+
+  /**
+   * All data files as batches with the fields of the protocol's {@code add} action: the fast way to
+   * list many.
+   */
+  public List<Batch> fileBatches() {
+    return adds.get().batches();
   }
 
   /** The size of all data files together. */

@@ -40,7 +40,7 @@ final class VersionChecksum {
         () ->
             store
                 .storage()
-                .putIfAbsent(store.path(name(snapshot)), ActionCodec.lines(Stream.of(json))));
+                .putHint(store.path(name(snapshot)), ActionCodec.lines(Stream.of(json))));
   }
 
   static List<String> verify(LogStore store, Snapshot snapshot) {

@@ -99,13 +99,24 @@ public final class LocalStorage implements Storage {
 
   @Override
   public boolean putIfAbsent(String path, byte[] content) throws IOException {
+    return link(path, content, true);
+  }
+
+  @Override
+  public boolean putHint(String path, byte[] content) throws IOException {
+    return link(path, content, false);
+  }
+
+  private static boolean link(String path, byte[] content, boolean sync) throws IOException {
     Path target = path(path);
     Path temporary = temporary(target);
     try (Output output = new Output(temporary, temporary)) {
       output.write(content);
       // Time travel goes by this time, and the kernel's own clock for files lags by milliseconds.
       Files.setLastModifiedTime(temporary, FileTime.from(Instant.now()));
-      output.channel.force(true);
+      if (sync) {
+        output.channel.force(true);
+      }
       Files.createLink(target, temporary);
     } catch (FileAlreadyExistsException e) {
       return false;
@@ -115,7 +126,9 @@ public final class LocalStorage implements Storage {
       }
       throw Failures.of("write", path, e);
     }
-    syncParent(target);
+    if (sync) {
+      syncParent(target);
+    }
     return true;
   }
 

@@ -55,6 +55,14 @@ public interface Storage {
    */
   boolean putIfAbsent(String path, byte[] content) throws IOException;
 
+  /**
+   * As {@link #putIfAbsent}, for a file that readers can do without, so it need not survive a
+   * crash.
+   */
+  default boolean putHint(String path, byte[] content) throws IOException {
+    return putIfAbsent(path, content);
+  }
+
   /** Deletes a file or an empty directory. Returns false if there was none to delete. */
   boolean delete(String path) throws IOException;
 

@@ -38,6 +38,10 @@ final class LeafReader implements ColumnReader {
   private long chunkRemaining;
   private int pageRemaining;
   private @Nullable Vector dictionary;
+
+  /** Shared by all reads that find only NULLs. */
+  private @Nullable Vector allNull;
+
   private @Nullable RleDecoder definitionRuns;
   private @Nullable RleDecoder repetitionRuns;
   private IntFunction<Vector> values =
@@ -94,6 +98,10 @@ final class LeafReader implements ColumnReader {
       }
     } else {
       readRepeated(rows, parts);
+    }
+    if (parts.isEmpty() && column.depth() == 0) {
+      allNull = allNull != null && allNull.size() == rows ? allNull : Vectors.nulls(type, rows);
+      return allNull;
     }
     Vector present = parts.size() == 1 ? parts.get(0) : Vectors.concat(type, parts);
     return allDefined ? present : spread(present);
@@ -199,6 +207,9 @@ final class LeafReader implements ColumnReader {
 
   /** How many values of a column around this leaf the last read covered. */
   int size(FileColumn outer) {
+    if (column.depth() == 0) {
+      return levelCount;
+    }
     int size = 0;
     for (int i = 0; i < levelCount; i++) {
       size += starts(outer, i) ? 1 : 0;

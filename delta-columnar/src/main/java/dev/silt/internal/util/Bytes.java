@@ -76,6 +76,17 @@ public final class Bytes {
     return hash;
   }
 
+  /** Whether a range holds an ASCII character other than NUL, looking at eight bytes at a time. */
+  public static boolean contains(byte[] bytes, int at, int length, char wanted) {
+    long ones = 0x0101010101010101L;
+    long found = 0;
+    for (int i = 0; i < length; i += 8) {
+      long difference = head(bytes, at + i, length - i) ^ (ones * wanted);
+      found |= (difference - ones) & ~difference;
+    }
+    return (found & (ones << 7)) != 0;
+  }
+
   /** The CRC-32 of a range. */
   public static int checksum(byte[] bytes, int start, int length) {
     CRC32 crc = new CRC32();

@@ -11,6 +11,7 @@ import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Workers;
 import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
@@ -21,17 +22,21 @@ import dev.silt.vector.Batch;
 import dev.silt.vector.Vector;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -43,13 +48,14 @@ public final class Editor implements AutoCloseable {
   private final Job job;
   private final TableReader reader;
   private final List<RowAction> actions;
-  private final Batch source;
+
   private final long[] counts;
   private final List<FileEdits> edits = new ArrayList<>();
   private final LongAdder copiedRows = new LongAdder();
   private final Map<AddFile, RoaringBitmap> vectors =
       Collections.synchronizedMap(new LinkedHashMap<>());
   private @Nullable ChangeWriter changes;
+  private boolean oneAtATime;
   private long scanMillis;
 
   /** Decides about some live rows of a file. */
@@ -58,16 +64,15 @@ public final class Editor implements AutoCloseable {
     void find(Columns rows, Touch touch);
   }
 
-  /** Takes note that a row gets an action. */
+  /** Takes note that a row gets an action. {@code sourceRow} is -1 unless the action reads one. */
   interface Touch {
     void row(int row, int action, int sourceRow);
   }
 
-  /** {@code source} has the rows that updates may refer to. */
-  Editor(Job job, List<RowAction> actions, Batch source) {
+  Editor(Job job, List<RowAction> actions) {
     this.job = job;
     this.actions = actions;
-    this.source = source;
+
     reader = job.reader();
     counts = new long[actions.size()];
   }
@@ -75,7 +80,7 @@ public final class Editor implements AutoCloseable {
   /** Finds the rows for which a condition is true, to apply one action to them. */
   public static Editor where(Job job, Expr condition, RowAction action) {
     job.transaction().checkRowsMayChange();
-    Editor editor = new Editor(job, List.of(action), new Batch(StructType.of(), 0, List.of()));
+    Editor editor = new Editor(job, List.of(action));
     List<AddFile> files = List.copyOf(job.transaction().readFiles(condition));
     // A change feed may consist of removed files, but only if it has nothing else.
     if (action.update() == null
@@ -85,6 +90,7 @@ public final class Editor implements AutoCloseable {
       editor.find(
           files,
           condition,
+          new Batch(StructType.of(), 0, List.of()),
           (rows, touch) -> {
             for (int row : condition.select(rows)) {
               touch.row(row, 0, -1);
@@ -94,32 +100,61 @@ public final class Editor implements AutoCloseable {
     return editor;
   }
 
-  /** The first pass. Rows for which {@code pruning} is not true may be passed over. */
-  void find(List<AddFile> files, Expr pruning, Finder finder) {
-    int position = TableReader.Extra.POSITION.in(job.layout());
+  /** Reads the files side by side, and passes on their rows with each file's number. */
+  void scan(List<AddFile> files, Expr pruning, BiConsumer<Integer, Columns> action) {
     job.progress().expect(2 * Job.bytes(files));
-    for (FileEdits found :
-        job.workers()
-            .map(
-                files,
-                file -> {
-                  FileEdits own = new FileEdits(file);
-                  reader
-                      .candidates(file, pruning, 0, Integer.MAX_VALUE)
-                      .drain(
-                          rows -> {
-                            Lazy<Vector> positions = new Lazy<>(() -> rows.get(position));
-                            finder.find(
-                                rows,
-                                (row, action, sourceRow) ->
-                                    own.add(positions.get().getLong(row), action, sourceRow));
-                          });
-                  job.progress().advance(own.count() == 0 ? 2 * file.size() : file.size());
-                  return own;
-                })) {
-      if (found.count() > 0) {
-        edits.add(found);
-        IntStream.range(0, found.count()).forEach(edit -> counts[found.action(edit)]++);
+    job.workers()
+        .forEach(
+            files.size(),
+            file -> {
+              reader
+                  .candidates(files.get(file), pruning, 0, Integer.MAX_VALUE)
+                  .drain(rows -> action.accept(file, rows));
+              job.progress().advance(files.get(file).size());
+            });
+  }
+
+  /** The first pass. Rows for which {@code pruning} is not true may be passed over. */
+  void find(List<AddFile> files, Expr pruning, Batch source, Finder finder) {
+    int position = TableReader.Extra.POSITION.in(job.layout());
+    List<FileEdits> all = files.stream().map(file -> new FileEdits(file, actions.size())).toList();
+    List<IntStream.Builder> sourceRows =
+        Stream.generate(IntStream::builder).limit(files.size()).toList();
+    scan(
+        files,
+        pruning,
+        (file, rows) -> {
+          Lazy<Vector> positions = new Lazy<>(() -> rows.get(position));
+          finder.find(
+              rows,
+              (row, action, sourceRow) -> {
+                all.get(file).add(positions.get().getLong(row), action, sourceRow >= 0);
+                if (sourceRow >= 0) {
+                  sourceRows.get(file).add(sourceRow);
+                }
+              });
+        });
+    for (int file = 0; file < files.size(); file++) {
+      PrimitiveIterator.OfInt remaining = sourceRows.get(file).build().iterator();
+      all.get(file)
+          .sources(
+              count ->
+                  Columns.of(source)
+                      .take(IntStream.range(0, count).map(i -> remaining.nextInt()).toArray()));
+    }
+    found(all, false);
+  }
+
+  /** Ends the first pass. With {@code oneAtATime}, the files share one stream of source rows. */
+  void found(List<FileEdits> all, boolean oneAtATime) {
+    this.oneAtATime = oneAtATime;
+    for (FileEdits own : all) {
+      if (own.positions().isEmpty()) {
+        job.progress().advance(own.file().size());
+      } else {
+        edits.add(own);
+        Arrays.setAll(
+            counts, action -> counts[action] + own.positions(action).getLongCardinality());
       }
     }
     scanMillis = job.elapsedMillis();
@@ -139,12 +174,12 @@ public final class Editor implements AutoCloseable {
         job.layout().uses(TableFeature.DELETION_VECTORS, TableProperty.DELETION_VECTORS);
     ChangeWriter feed = changes();
     try (RowWriter moved = new RowWriter(job, FileFormat.Kind.KEPT_ROWS)) {
-      job.workers()
+      (oneAtATime ? new Workers(1) : job.workers())
           .forEach(
               edits.size(),
               i -> {
                 FileEdits own = edits.get(i);
-                FileEditor editor = new FileEditor(job, reader, own, actions, source, feed, moved);
+                FileEditor editor = new FileEditor(job, reader, own, actions, feed, moved);
                 if (marking) {
                   editor
                       .mark()

@@ -15,7 +15,6 @@ import dev.silt.internal.write.Job;
 import dev.silt.internal.write.RowRules;
 import dev.silt.internal.write.RowWriter;
 import dev.silt.types.Primitive;
-import dev.silt.vector.Batch;
 import dev.silt.vector.Selections;
 import dev.silt.vector.Vectors;
 import java.util.ArrayList;
@@ -37,7 +36,7 @@ final class FileEditor {
   private final FileEdits edits;
   private final AddFile file;
   private final List<RowAction> actions;
-  private final Batch source;
+
   private final ChangeWriter changes;
 
   /** Takes the updated rows that do not stay in their place. */
@@ -54,14 +53,13 @@ final class FileEditor {
       TableReader reader,
       FileEdits edits,
       List<RowAction> actions,
-      Batch source,
       ChangeWriter changes,
       RowWriter moved) {
     this.job = job;
     this.reader = reader;
     this.edits = edits;
     this.actions = actions;
-    this.source = source;
+
     this.changes = changes;
     this.moved = moved;
     layout = job.layout();
@@ -92,9 +90,9 @@ final class FileEditor {
   /** Writes the file anew, and returns how many rows were carried over unchanged. */
   long rewrite() {
     RoaringBitmap gone = deleted.clone();
-    IntStream.range(0, edits.count())
-        .filter(edit -> !staysInPlace(edits.action(edit)))
-        .forEach(edit -> gone.add(edits.position(edit)));
+    IntStream.range(0, actions.size())
+        .filter(action -> !staysInPlace(action))
+        .forEach(action -> gone.or(edits.positions(action)));
     if (gone.getLongCardinality() == reader.storedRows(file)) {
       moveOut();
       return 0;
@@ -105,7 +103,7 @@ final class FileEditor {
         rewrite(parquet, group, gone, out.writer());
       }
       out.finish(added -> added);
-      return parquet.rows() - deleted.getLongCardinality() - edits.count();
+      return parquet.rows() - deleted.getLongCardinality() - edits.positions().getLongCardinality();
     }
   }
 
@@ -116,9 +114,8 @@ final class FileEditor {
     BitSet copied =
         first == end || gone.intersects(first, end) ? new BitSet() : out.copyable(parquet, group);
     copied.clear(width, width + 2);
-    IntStream.range(edits.firstFrom(first), edits.firstFrom(end))
-        .map(edits::action)
-        .distinct()
+    IntStream.range(0, actions.size())
+        .filter(action -> first < end && edits.positions(action).intersects(first, end))
         .mapToObj(action -> actions.get(action).update())
         .filter(Objects::nonNull)
         .forEach(plan -> copied.andNot(plan.changed()));
@@ -142,22 +139,23 @@ final class FileEditor {
 
   /** Carries out the edits in a stretch, and returns the updates that stay in place. */
   private List<Update> edit(Columns rows, IntPredicate inPlace) {
-    long first = rows.get(TableReader.Extra.POSITION.in(layout)).getLong(0);
-    int from = edits.firstFrom(first);
-    int to = edits.firstFrom(first + rows.size());
+    int[] joined = reader.among(rows, edits.joined());
+    Columns sources = joined.length == 0 ? Columns.none(0) : edits.nextSources(joined.length);
     List<Update> updates = new ArrayList<>();
-    for (int action = 0; action < actions.size() && from < to; action++) {
-      int current = action;
-      int[] own = IntStream.range(from, to).filter(edit -> edits.action(edit) == current).toArray();
-      int[] touched =
-          Arrays.stream(own).map(edit -> (int) (edits.position(edit) - first)).toArray();
+    for (int action = 0; action < actions.size(); action++) {
+      int[] touched = reader.among(rows, edits.positions(action));
       Columns before = rows.filter(touched);
       RowRules.Plan plan = actions.get(action).update();
       if (plan == null) {
         changes.write(before, ChangeFeed.DELETE);
-      } else if (own.length > 0) {
+      } else if (touched.length > 0) {
         Update update =
-            update(plan, touched, before, Arrays.stream(own).map(edits::sourceRow).toArray());
+            update(
+                plan,
+                touched,
+                before,
+                sources.take(
+                    Arrays.stream(touched).map(row -> Arrays.binarySearch(joined, row)).toArray()));
         changes.write(before, "update_preimage");
         changes.write(update.values, "update_postimage");
         if (inPlace.test(action)) {
@@ -171,13 +169,8 @@ final class FileEditor {
   }
 
   /** An updated row keeps its row id, and gets the version of this commit by having none. */
-  private Update update(RowRules.Plan plan, int[] touched, Columns before, int[] sourceRows) {
-    Columns after =
-        plan.compute()
-            .apply(
-                before.beside(
-                    width,
-                    new Columns(touched.length, column -> source.column(column).take(sourceRows))));
+  private Update update(RowRules.Plan plan, int[] touched, Columns before, Columns sources) {
+    Columns after = plan.compute().apply(before.beside(width, sources));
     BitSet changed = (BitSet) plan.changed().clone();
     changed.set(TableReader.Extra.ROW_COMMIT_VERSION.in(layout));
     return new Update(

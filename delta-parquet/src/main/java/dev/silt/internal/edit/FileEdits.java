@@ -2,68 +2,61 @@ package dev.silt.internal.edit;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.UnsupportedFeatureException;
-import java.util.Arrays;
+import dev.silt.internal.expr.Columns;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
-/** The rows of one file that an operation touches, in ascending order, and what it does to each. */
+/** The rows of one file that an operation touches, by their positions, and what it does to each. */
 final class FileEdits {
   private final AddFile file;
-  private int count;
-  private int[] positions = new int[16];
-  private int[] actions = new int[16];
-  private int[] sourceRows = new int[16];
+  private final List<RoaringBitmap> byAction;
 
-  FileEdits(AddFile file) {
+  /** The rows whose action reads a source row. */
+  private final RoaringBitmap joined = new RoaringBitmap();
+
+  private IntFunction<Columns> sources = Columns::none;
+
+  FileEdits(AddFile file, int actions) {
     this.file = file;
+    byAction = Stream.generate(RoaringBitmap::new).limit(actions).toList();
   }
 
-  /** {@code action} indexes the operation's actions; {@code sourceRow} is -1 if there is none. */
-  void add(long position, int action, int sourceRow) {
+  void add(long position, int action, boolean readsSource) {
     if (position > Integer.MAX_VALUE) {
       throw new UnsupportedFeatureException(
           "The file %s has more than 2,147,483,647 rows, which is more than Silt edits. Split it with optimize().zOrderBy(...)."
               .formatted(file.path()));
     }
-    if (count == positions.length) {
-      positions = Arrays.copyOf(positions, count * 2);
-      actions = Arrays.copyOf(actions, count * 2);
-      sourceRows = Arrays.copyOf(sourceRows, count * 2);
+    byAction.get(action).add((int) position);
+    if (readsSource) {
+      joined.add((int) position);
     }
-    positions[count] = (int) position;
-    actions[count] = action;
-    sourceRows[count++] = sourceRow;
+  }
+
+  /** {@code sources} gives the source rows of the next so many {@link #joined()} rows. */
+  void sources(IntFunction<Columns> sources) {
+    this.sources = sources;
+  }
+
+  Columns nextSources(int count) {
+    return sources.apply(count);
   }
 
   AddFile file() {
     return file;
   }
 
-  int count() {
-    return count;
+  RoaringBitmap joined() {
+    return joined;
   }
 
-  int position(int edit) {
-    return positions[edit];
-  }
-
-  int action(int edit) {
-    return actions[edit];
-  }
-
-  int sourceRow(int edit) {
-    return sourceRows[edit];
-  }
-
-  /** The first edit at or after a position. */
-  int firstFrom(long position) {
-    int found =
-        Arrays.binarySearch(positions, 0, count, (int) Math.min(position, Integer.MAX_VALUE));
-    return found >= 0 ? found : -found - 1;
+  RoaringBitmap positions(int action) {
+    return byAction.get(action);
   }
 
   RoaringBitmap positions() {
-    RoaringBitmap bitmap = new RoaringBitmap();
-    bitmap.addN(positions, 0, count);
-    return bitmap;
+    return RoaringBitmap.or(byAction.iterator());
   }
 }

@@ -16,7 +16,6 @@ import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -31,11 +30,13 @@ final class Join {
   private static final int MAX_SORTED_KEYS = 200_000;
 
   private final Batch source;
-  private final int width;
-  private final List<Expr> targetKeys = new ArrayList<>();
-  private final List<Vector> sourceKeys = new ArrayList<>();
-  private final BitSet nullSafe = new BitSet();
-  private final List<Expr> targetOnly = new ArrayList<>();
+  private final JoinCondition condition;
+  private final List<Expr> targetKeys;
+  private final List<Vector> sourceKeys;
+
+  /** Set from several threads, and read only after they have all finished. */
+  private final boolean[] matched;
+
   private final Expr residual;
   private final KeyIndex index;
 
@@ -44,53 +45,29 @@ final class Join {
     void pair(int targetRow, int sourceRow);
   }
 
-  /** The condition's input is {@code width} target columns, then the source's. */
-  Join(Expr condition, int width, Batch source) {
+  Join(JoinCondition condition, Batch source) {
+    this.condition = condition;
     this.source = source;
-    this.width = width;
-    List<Expr> rest = new ArrayList<>();
-    for (Expr part : Exprs.conjuncts(condition)) {
-      if (!(part instanceof Expr.Call call
-          && (call.name().equals("=") || call.name().equals("<=>"))
-          && (addKey(call, 0) || addKey(call, 1)))) {
-        rest.add(part);
-      }
-      if (Exprs.columns(part).length() <= width && Exprs.isDeterministic(part)) {
-        targetOnly.add(part);
-      }
-    }
-    residual = Predicates.and(rest);
+    targetKeys = condition.targetKeys();
+    sourceKeys = condition.keysOfSource(Columns.of(source));
+    residual = Predicates.and(condition.rest());
     index = new KeyIndex(sourceKeys, source.size());
+    matched = new boolean[source.size()];
   }
 
-  private boolean addKey(Expr.Call equality, int targetSide) {
-    BitSet left = Exprs.columns(equality.child(targetSide));
-    BitSet right = Exprs.columns(equality.child(1 - targetSide));
-    if (left.isEmpty()
-        || left.length() > width
-        || right.nextSetBit(0) < width
-        || !Exprs.isDeterministic(equality)) {
-      return false;
-    }
-    nullSafe.set(targetKeys.size(), equality.name().equals("<=>"));
-    targetKeys.add(equality.child(targetSide));
-    sourceKeys.add(equality.child(1 - targetSide).evaluate(sourceSide(Columns.of(source))));
-    return true;
-  }
-
-  /** Source rows at the place that the condition and the clauses expect them. */
-  Columns sourceSide(Columns rows) {
-    return Columns.none(rows.size()).beside(width, rows);
+  /** The source rows that no target row has matched. */
+  int[] unmatched() {
+    return Selections.where(matched.length, row -> !matched[row]);
   }
 
   /** Target and source rows side by side. */
   Columns pairs(Columns target, int[] targetRows, int[] sourceRows) {
-    return target.take(targetRows).beside(width, Columns.of(source).take(sourceRows));
+    return target.take(targetRows).beside(condition.width(), Columns.of(source).take(sourceRows));
   }
 
   /** A condition on the target alone that every matching row meets. */
   Expr pruning() {
-    List<Expr> parts = new ArrayList<>(targetOnly);
+    List<Expr> parts = new ArrayList<>(condition.targetOnly());
     for (int key = 0; key < targetKeys.size(); key++) {
       Expr column = targetKeys.get(key);
       Vector all = sourceKeys.get(key);
@@ -101,7 +78,7 @@ final class Join {
                 ? Predicates.in(column, values)
                 : between(column, values);
         parts.add(
-            nullSafe.get(key) && values.size() < all.size()
+            condition.nullSafe().get(key) && values.size() < all.size()
                 ? Predicates.or(List.of(among, Predicates.isNull(column)))
                 : among);
       }
@@ -166,7 +143,7 @@ final class Join {
 
   private boolean hasNull(List<Vector> keys, int row) {
     for (int key = 0; key < keys.size(); key++) {
-      if (keys.get(key).isNull(row) && !nullSafe.get(key)) {
+      if (keys.get(key).isNull(row) && !condition.nullSafe().get(key)) {
         return true;
       }
     }
@@ -176,6 +153,7 @@ final class Join {
   private void test(Columns target, int[] targetRows, int[] sourceRows, Matches matches) {
     Workers.checkInterrupt();
     for (int pair : residual.select(pairs(target, targetRows, sourceRows))) {
+      matched[sourceRows[pair]] = true;
       matches.pair(targetRows[pair], sourceRows[pair]);
     }
   }

@@ -1,172 +1,127 @@
 package dev.silt.internal.edit;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.silt.errors.AmbiguousMergeException;
-import dev.silt.internal.edit.MergeClause.When;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.ChangeFeed;
+import dev.silt.internal.read.Prefetch;
 import dev.silt.internal.read.Source;
-import dev.silt.internal.sql.Scope;
 import dev.silt.internal.table.MetadataRules;
-import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.RowWriter;
-import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
-import dev.silt.vector.Selections;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Runs one MERGE. The source is read once, into memory. */
+/** Runs one MERGE. The source is read once: into memory or, past the budget, to disk. */
 public final class Merger {
   private final Job job;
-  private final MergeSpec spec;
-  private final BoundClauses matched;
-  private final BoundClauses notMatched;
-  private final BoundClauses notInSource;
-  private final Batch source;
-  private final Join join;
-
-  /** Set from several threads, and read only after they have all finished. */
-  private final boolean[] sourceMatched;
-
-  private final long sourceMillis;
+  private final MergePlan plan;
+  private final Source data;
+  private long sourceRows;
+  private long sourceMillis;
 
   /** What was committed, with the metrics under Spark's names. */
   public record Outcome(long version, Map<String, Long> metrics) {}
 
   public Merger(Job job, MergeSpec spec, Source data) {
     this.job = job;
-    this.spec = spec;
     spec.validate();
     MetadataRules.checkDistinct(data.schema().names());
     if (spec.evolve()) {
       job.evolve(spec.written(data.schema()));
     }
-    StructType schema = job.layout().schema();
-    Scope.Relation target = new Scope.Relation(spec.targetAlias(), schema, 0);
-    Scope.Relation incoming = new Scope.Relation(spec.sourceAlias(), data.schema(), schema.size());
-    Instant now = Instant.now();
-    Scope both = new Scope(List.of(target, incoming), now);
-    Expr condition = job.layout().comparable(spec.condition().condition(both));
-    matched = BoundClauses.bind(job, spec, When.MATCHED, data.schema(), both);
-    notMatched =
-        BoundClauses.bind(
-            job, spec, When.NOT_MATCHED, data.schema(), new Scope(List.of(incoming), now));
-    notInSource =
-        BoundClauses.bind(
-            job, spec, When.NOT_MATCHED_BY_SOURCE, data.schema(), new Scope(List.of(target), now));
-    if (matched.size() + notInSource.size() > 0) {
+    plan = MergePlan.bind(job, spec, data.schema());
+    if (!plan.actions().isEmpty()) {
       job.transaction().checkRowsMayChange();
     }
-    source = job.progress().track(data).collect(job.workers());
-    sourceMillis = job.elapsedMillis();
-    join = new Join(condition, schema.size(), source);
-    sourceMatched = new boolean[source.size()];
+    this.data = job.progress().track(data);
   }
 
   public Outcome run() {
-    if (spec.uniqueKeys() && join.duplicate() >= 0) {
-      throw new AmbiguousMergeException(
-          "The source has several rows %s. Nothing was changed; keep one row a key."
-              .formatted(join.describe(join.duplicate())));
-    }
-    Expr pruning = notInSource.size() == 0 ? join.pruning() : Predicates.TRUE;
-    try (Editor editor =
-        new Editor(
-            job,
-            Stream.concat(matched.actions().stream(), notInSource.actions().stream()).toList(),
-            source)) {
-      editor.find(List.copyOf(job.transaction().readFiles(pruning)), pruning, this::decide);
-      long inserted = insert(editor.changes());
+    try (Editor editor = new Editor(job, plan.actions());
+        SpilledJoin spilled = new SpilledJoin(job, plan, data.schema());
+        RowWriter inserts = new RowWriter(job, FileFormat.Kind.NEW_ROWS)) {
+      Batch source = load(spilled);
+      sourceMillis = job.elapsedMillis();
+      Consumer<Columns> unmatched =
+          rows ->
+              plan.insert(
+                  rows,
+                  inserted -> {
+                    inserts.write(inserted);
+                    editor.changes().write(inserted, ChangeFeed.INSERT);
+                  });
+      if (source != null) {
+        joinInMemory(editor, source, unmatched);
+      } else {
+        Expr pruning =
+            plan.notInSource().size() == 0
+                ? Predicates.and(plan.condition().targetOnly())
+                : Predicates.TRUE;
+        spilled.run(editor, List.copyOf(job.transaction().readFiles(pruning)), pruning, unmatched);
+      }
+      long inserted = inserts.finish();
       editor.apply();
       Map<String, Long> metrics = metrics(editor, inserted);
-      return new Outcome(job.commit("MERGE", spec.parameters(), metrics), metrics);
+      return new Outcome(job.commit("MERGE", plan.spec().parameters(), metrics), metrics);
     }
   }
 
-  private void decide(Columns rows, Editor.Touch touch) {
-    int[] partners = new int[rows.size()];
-    Arrays.fill(partners, -1);
-    // As in Spark: deleting a row twice is harmless, and any other second match is an error.
-    boolean mayRepeat =
-        spec.clauses(When.MATCHED).stream()
-            .allMatch(clause -> clause.deletes() && clause.condition() == null);
-    join.match(
-        rows,
-        (row, sourceRow) -> {
-          if (partners[row] >= 0 && !mayRepeat) {
-            throw new AmbiguousMergeException(
-                "Several source rows match one target row, %s. Nothing was changed; keep one source row for each target row."
-                    .formatted(join.describe(sourceRow)));
-          }
-          partners[row] = sourceRow;
-          sourceMatched[sourceRow] = true;
-        });
-    int[] actions = new int[rows.size()];
-    int[] paired = Selections.where(rows.size(), row -> partners[row] >= 0);
-    assign(
-        matched.route(join.pairs(rows, paired, Selections.take(partners, paired))),
-        paired,
-        1,
-        actions);
-    if (notInSource.size() > 0) {
-      int[] single = Selections.complement(paired, rows.size());
-      assign(notInSource.route(rows.filter(single)), single, 1 + matched.size(), actions);
-    }
-    for (int row = 0; row < actions.length; row++) {
-      if (actions[row] > 0) {
-        touch.row(row, actions[row] - 1, partners[row]);
-      }
-    }
+  /** Returns the source, or null if it went to disk. Only a join with keys can be split. */
+  private @Nullable Batch load(SpilledJoin spilled) {
+    long room =
+        plan.condition().targetKeys().isEmpty()
+            ? Long.MAX_VALUE
+            : Math.min(job.log().config().memoryBudget() / 2, 1 << 30);
+    List<Batch> batches = new ArrayList<>();
+    AtomicLong bytes = new AtomicLong();
+    Prefetch.inOrder(data, job.workers())
+        .drain(
+            rows -> {
+              Batch batch = rows.toBatch(data.schema());
+              // The few rows that a filter leaves would hold on to all the strings around them.
+              batches.add(
+                  batch.size() < Batch.ROWS / 2
+                      ? Batch.concat(data.schema(), List.of(batch))
+                      : batch);
+              sourceRows += batch.size();
+              if (bytes.addAndGet(batches.get(batches.size() - 1).byteSize()) > room) {
+                while (!batches.isEmpty()) {
+                  spilled.addSource(Columns.of(batches.remove(0)));
+                }
+              }
+            });
+    return bytes.get() > room ? null : Source.concat(data.schema(), batches, job.workers());
   }
 
-  private static void assign(List<int[]> routes, int[] rows, int firstAction, int[] actions) {
-    for (int clause = 0; clause < routes.size(); clause++) {
-      for (int row : routes.get(clause)) {
-        actions[rows[row]] = firstAction + clause;
-      }
-    }
-  }
-
-  private long insert(ChangeWriter changes) {
-    int[] unmatched =
-        notMatched.size() == 0
-            ? new int[0]
-            : Selections.where(source.size(), row -> !sourceMatched[row]);
-    try (RowWriter writer = new RowWriter(job, FileFormat.Kind.NEW_ROWS)) {
-      for (int from = 0; from < unmatched.length; from += Batch.ROWS) {
-        Columns rows =
-            join.sourceSide(
-                Columns.of(source)
-                    .take(
-                        Arrays.copyOfRange(
-                            unmatched, from, Math.min(from + Batch.ROWS, unmatched.length))));
-        List<int[]> routes = notMatched.route(rows);
-        for (int clause = 0; clause < routes.size(); clause++) {
-          Columns inserted =
-              requireNonNull(notMatched.actions().get(clause).update())
-                  .compute()
-                  .apply(rows.filter(routes.get(clause)));
-          writer.write(inserted);
-          changes.write(inserted, ChangeFeed.INSERT);
-        }
-      }
-      return writer.finish();
+  private void joinInMemory(Editor editor, Batch source, Consumer<Columns> unmatched) {
+    Join join = plan.join(source);
+    Expr pruning = plan.notInSource().size() == 0 ? join.pruning() : Predicates.TRUE;
+    editor.find(
+        List.copyOf(job.transaction().readFiles(pruning)),
+        pruning,
+        source,
+        (rows, touch) -> plan.decide(join, rows, touch));
+    int[] rows = join.unmatched();
+    for (int from = 0; from < rows.length; from += Batch.ROWS) {
+      unmatched.accept(
+          Columns.of(source)
+              .take(Arrays.copyOfRange(rows, from, Math.min(from + Batch.ROWS, rows.length))));
     }
   }
 
   private Map<String, Long> metrics(Editor editor, long inserted) {
     Map<String, Long> metrics = new TreeMap<>();
+    // DELETE's numAddedFiles is MERGE's numTargetFilesAdded, and so on.
     editor
         .metrics()
         .forEach(
@@ -176,13 +131,14 @@ public final class Merger {
                         .replaceFirst("^num", "numTarget"),
                     value));
     for (String verb : List.of("Updated", "Deleted")) {
-      long inMatched = count(editor, matched, 0, verb.equals("Deleted"));
-      long inOthers = count(editor, notInSource, matched.size(), verb.equals("Deleted"));
+      long inMatched = count(editor, plan.matched(), 0, verb.equals("Deleted"));
+      long inOthers =
+          count(editor, plan.notInSource(), plan.matched().size(), verb.equals("Deleted"));
       metrics.put("numTargetRowsMatched" + verb, inMatched);
       metrics.put("numTargetRowsNotMatchedBySource" + verb, inOthers);
       metrics.put("numTargetRows" + verb, inMatched + inOthers);
     }
-    metrics.put("numSourceRows", (long) source.size());
+    metrics.put("numSourceRows", sourceRows);
     metrics.put("numTargetRowsInserted", inserted);
     metrics.put(
         "numOutputRows",

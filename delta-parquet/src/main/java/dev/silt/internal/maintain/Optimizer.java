@@ -12,6 +12,8 @@ import dev.silt.internal.read.Prefetch;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.spill.ExternalSort;
+import dev.silt.internal.spill.SortedRows;
 import dev.silt.internal.table.Clustering;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.MetadataRules;
@@ -272,18 +274,14 @@ public final class Optimizer {
   }
 
   private void sort(Source source, ZCurve curve, long budget, RowWriter out) {
-    StructType keyed = source.schema().plus(new Field("position", Primitive.LONG));
-    try (ExternalSort sort = new ExternalSort(keyed, job.log().config(), budget)) {
+    try (ExternalSort sort = new ExternalSort(source.schema(), job.log().config(), budget)) {
       Prefetch.interleaved(
-              source.map(
-                  keyed,
-                  rows ->
-                      rows.beside(
-                          source.schema().size(),
-                          new Columns(rows.size(), column -> curve.positions(rows)))),
+              source.map(sort.schema(), rows -> sort.keyed(rows, curve.positions(rows))),
               job.workers())
           .drain(sort::add);
-      sort.finish(out::write);
+      try (SortedRows sorted = sort.sorted()) {
+        sorted.drain(Long.MAX_VALUE, rows -> out.write(Columns.of(rows)));
+      }
     }
   }
 

@@ -6,7 +6,6 @@ import dev.silt.internal.keys.Order;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.Field;
-import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.LongVector;
@@ -70,7 +69,7 @@ final class ZCurve {
             .toArray();
   }
 
-  Vector positions(Columns rows) {
+  long[] positions(Columns rows) {
     long[] positions = new long[rows.size()];
     for (int column = 0; column < columns.size(); column++) {
       Vector values = columns.get(column).evaluate(rows);
@@ -79,7 +78,7 @@ final class ZCurve {
         positions[row] = (positions[row] << 1) | (values.isNull(row) ? 0 : spread[ranks[row]]);
       }
     }
-    return new LongVector(Primitive.LONG, positions.length, positions, null);
+    return positions;
   }
 
   /**

@@ -172,6 +172,9 @@ public final class TableReader {
 
   /** Which rows of a consecutive stretch have their position in a bitmap. */
   public int[] among(Columns stretch, RoaringBitmap positions) {
+    if (positions.isEmpty()) {
+      return new int[0];
+    }
     long first = stretch.get(Extra.POSITION.in(layout)).getLong(0);
     int[] rows = positions.selectRange(first, first + stretch.size()).toArray();
     Arrays.setAll(rows, i -> rows[i] - (int) first);

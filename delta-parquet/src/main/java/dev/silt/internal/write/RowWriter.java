@@ -4,6 +4,8 @@ import dev.silt.action.AddFile;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.keys.KeyIndex;
 import dev.silt.internal.parquet.ParquetWriter;
+import dev.silt.internal.spill.ExternalSort;
+import dev.silt.internal.spill.SortedRows;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.table.TableProperty;
@@ -17,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +28,11 @@ import org.jspecify.annotations.Nullable;
  * Thread-safe.
  */
 public final class RowWriter implements AutoCloseable {
-  private static final int MAX_OPEN_FILES = 400;
+  /**
+   * Rows that go to more partitions than this are sorted first, so that each still gets one file.
+   */
+  private static final int MAX_OPEN_FILES = 100;
+
   private static final long MAX_BUFFER_BYTES = 256 << 20;
   private static final long SMALL_BUFFER_BYTES = 8 << 20;
 
@@ -39,6 +46,7 @@ public final class RowWriter implements AutoCloseable {
   private final Map<Map<String, String>, DataFile> open = new ConcurrentHashMap<>();
   private final List<Batch> buffer = new ArrayList<>();
   private final @Nullable Map<String, String> onlyPartition;
+  private @Nullable ExternalSort overflow;
   private long bufferedRows;
   private long bufferedBytes;
   private long rows;
@@ -93,6 +101,19 @@ public final class RowWriter implements AutoCloseable {
   /** Finishes all files, and returns the number of rows written. */
   public synchronized long finish() {
     flush(true);
+    if (overflow != null) {
+      try (SortedRows sorted = overflow.sorted()) {
+        for (Batch some = sorted.about(budget / 8);
+            some.size() > 0;
+            some = sorted.about(budget / 8)) {
+          int last = some.size() - 1;
+          distribute(
+              some,
+              new KeyIndex(keys(some), some.size()),
+              partition -> partition[partition.length - 1] == last);
+        }
+      }
+    }
     List<Map<String, String>> partitions = List.copyOf(open.keySet());
     job.workers().forEach(partitions.size(), i -> finish(partitions.get(i)));
     return rows;
@@ -110,17 +131,40 @@ public final class RowWriter implements AutoCloseable {
       append(onlyPartition, all, Selections.range(0, all.size()));
       return;
     }
-    List<Vector> keys = Arrays.stream(layout.partitionColumns()).mapToObj(all::column).toList();
-    KeyIndex index = new KeyIndex(keys, all.size());
+    KeyIndex index = new KeyIndex(keys(all), all.size());
+    if (overflow == null
+        && !last
+        && Math.max(open.size(), index.firstRows().length) > MAX_OPEN_FILES) {
+      overflow = new ExternalSort(schema, job.log().config(), budget / 2);
+    }
+    if (overflow == null) {
+      distribute(all, index, partition -> !last);
+    } else {
+      // Partitions stay together by their hash, and the rows in each keep their order.
+      long[] order = KeyIndex.hash(keys(all), all.size());
+      Arrays.setAll(
+          order, row -> (order[row] << Integer.SIZE) | ((rows - all.size() + row) & 0xffffffffL));
+      overflow.add(overflow.keyed(Columns.of(all), order));
+    }
+  }
+
+  private List<Vector> keys(Batch all) {
+    return Arrays.stream(layout.partitionColumns()).mapToObj(all::column).toList();
+  }
+
+  /** {@code moreToCome} tells from a partition's rows whether its file must stay open. */
+  private void distribute(Batch all, KeyIndex index, Predicate<int[]> moreToCome) {
+    List<Vector> keys = keys(all);
     int[] firstRows = index.firstRows();
     job.workers()
         .forEach(
             firstRows.length,
             i -> {
               Map<String, String> partition = PartitionValues.format(layout, keys, firstRows[i]);
-              append(partition, all, index.rowsFrom(firstRows[i]));
+              int[] chosen = index.rowsFrom(firstRows[i]);
+              append(partition, all, chosen);
               DataFile file = open.get(partition);
-              if (last || open.size() > MAX_OPEN_FILES) {
+              if (!moreToCome.test(chosen)) {
                 finish(partition);
               } else if (file != null) {
                 file.writer().endPages();
@@ -158,5 +202,8 @@ public final class RowWriter implements AutoCloseable {
   @Override
   public void close() {
     open.values().forEach(DataFile::close);
+    if (overflow != null) {
+      overflow.close();
+    }
   }
 }
