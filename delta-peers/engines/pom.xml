@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>delta-peer-engines</artifactId>
-  <description>Delta Spark and Delta Kernel behind a pipe, for JVMs that have none of Silt's libraries</description>
+  <description>Delta Spark, Delta Kernel and DuckDB behind a pipe, for JVMs that have none of Silt's libraries</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -40,6 +40,12 @@
       <groupId>io.delta</groupId>
       <artifactId>delta-kernel-defaults</artifactId>
       <version>4.4.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>2.0.0.1</version>
       <scope>provided</scope>
     </dependency>
   </dependencies>

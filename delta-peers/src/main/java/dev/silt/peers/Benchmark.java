@@ -1,12 +1,15 @@
 package dev.silt.peers;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Names;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -15,40 +18,55 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * Times Silt and Delta Spark in turn on the same files, and checks that their results agree.
+ * Times the engines in turn on the same files, and checks that their answers agree.
  *
- * <p>Arguments: workload names, and {@code scale=1}, {@code runs=3}, {@code codec=snappy}.
+ * <p>Arguments: workload names or {@code shapes}, and {@code scale=1}, {@code runs=3}, {@code
+ * codec=snappy}.
  */
 public final class Benchmark {
-  private final Path data;
-  private final Peer spark;
+  private static final List<String> ENGINES = List.of("Silt", "Spark", "Kernel", "DuckDB");
+
+  /** A query is repeated for this long first, so that the JIT compiler is done with it. */
+  private static final Duration QUERY_WARM_UP = Duration.ofSeconds(4);
+
+  private final Map<String, Peer> peers = new HashMap<>();
+  private final Datasets data;
   private final int runs;
   private final String codec;
-  private int copies;
 
   /** The sorted times of the runs after the warm-up, and the last run's answer and table size. */
-  private record Timing(double[] seconds, List<?> answer, long bytes) {
+  private record Timing(double[] seconds, String answer, long bytes) {
     double median() {
       return seconds[seconds.length / 2];
     }
 
     @Override
     public String toString() {
-      return String.format(
-          Locale.ROOT, "%.3f (%.3f to %.3f)", median(), seconds[0], seconds[seconds.length - 1]);
+      return String.format(Locale.ROOT, "%.3f", median())
+          + (seconds.length == 1
+              ? ""
+              : String.format(
+                  Locale.ROOT,
+                  " (%.0f %%)",
+                  100 * (seconds[seconds.length - 1] - seconds[0]) / median()));
     }
   }
 
-  private Benchmark(Path data, Peer spark, int runs, String codec) {
-    this.data = data;
-    this.spark = spark;
-    this.runs = runs;
-    this.codec = codec;
+  private Benchmark(Map<String, String> options) {
+    String scale = options.getOrDefault("scale", "1");
+    data =
+        new Datasets(
+            Path.of("target", "benchmark-" + scale).toAbsolutePath(),
+            Double.parseDouble(scale),
+            () -> peer("spark"));
+    runs = Integer.parseInt(options.getOrDefault("runs", "3"));
+    codec = options.getOrDefault("codec", "snappy");
   }
 
   public static void main(String[] arguments) throws IOException {
@@ -59,105 +77,129 @@ public final class Benchmark {
             word ->
                 options.put(
                     word.substring(0, word.indexOf('=')), word.substring(word.indexOf('=') + 1)));
-    List<String> chosen = Stream.of(arguments).filter(word -> !word.contains("=")).toList();
-    String scale = options.getOrDefault("scale", "1");
-    Path data = Path.of("target", "lineitem-" + scale).toAbsolutePath();
-    try (Peer spark = new Peer("spark", "-Xmx6g")) {
-      Lineitem.prepare(data, Double.parseDouble(scale), spark);
-      new Benchmark(
-              data,
-              spark,
-              Integer.parseInt(options.getOrDefault("runs", "3")),
-              options.getOrDefault("codec", "snappy"))
-          .run(chosen);
+    Benchmark benchmark = new Benchmark(options);
+    try {
+      benchmark.run(Stream.of(arguments).filter(word -> !word.contains("=")).toList());
+    } finally {
+      benchmark.peers.values().forEach(Peer::close);
     }
   }
 
-  private void run(List<String> chosen) throws IOException {
-    Map<String, Workload> workloads = new LinkedHashMap<>();
-    Workloads.all(data, codec).forEach(workload -> workloads.put(workload.name(), workload));
+  private Peer peer(String name) {
+    return peers.computeIfAbsent(
+        name,
+        key ->
+            new Peer(name, "-Xmx6g", "-Djava.util.concurrent.ForkJoinPool.common.parallelism=1"));
+  }
+
+  private List<Workload> choose(List<String> names) {
+    Workloads workloads = new Workloads(data, this::peer, codec);
+    Map<String, List<Workload>> known = new LinkedHashMap<>(Map.of("shapes", workloads.shapes()));
+    Stream.concat(workloads.standard().stream(), workloads.shapes().stream())
+        .forEach(workload -> known.put(workload.name(), List.of(workload)));
+    return names.isEmpty()
+        ? workloads.standard()
+        : names.stream()
+            .flatMap(
+                name ->
+                    Optional.ofNullable(known.get(name))
+                        .orElseThrow(() -> Names.unknown("workload", name, known.keySet()))
+                        .stream())
+            .toList();
+  }
+
+  private void run(List<String> names) throws IOException {
     List<String> results = new ArrayList<>();
     System.out.println(
-        "| workload | Silt, s | Delta Spark, s | ratio | target | size against Spark's |\n|---|---|---|---|---|---|");
-    for (String name : chosen.isEmpty() ? workloads.keySet() : chosen) {
-      Workload workload =
-          Optional.ofNullable(workloads.get(name))
-              .orElseThrow(() -> Names.unknown("workload", name, workloads.keySet()));
-      Timing ours = time(workload, codec, workload.silt(), "");
-      Timing theirs =
-          time(
-              workload,
-              "snappy",
-              table ->
-                  spark.ask(
-                      workload.answer().isEmpty() ? "sql" : "scan",
-                      workload.spark().replace("@", Peer.table(table))),
-              workload.answer());
-      if (!ours.answer.equals(theirs.answer)) {
-        throw new IllegalStateException(
-            "%s: Silt gives %s, Spark gives %s".formatted(name, ours.answer, theirs.answer));
+        "| workload | "
+            + String.join(" | ", ENGINES)
+            + " | ratio | target | size |\n"
+            + "|---".repeat(8)
+            + "|");
+    for (Workload workload : choose(names)) {
+      Map<String, Timing> timings = new LinkedHashMap<>();
+      for (Workload.Run run : workload.runs()) {
+        timings.put(run.engine(), time(workload, run));
       }
+      if (timings.values().stream().map(Timing::answer).distinct().count() > 1) {
+        throw new IllegalStateException(
+            workload.name()
+                + ": the answers of "
+                + timings.keySet()
+                + " are "
+                + timings.values().stream().map(Timing::answer).toList());
+      }
+      Timing ours = requireNonNull(timings.get("Silt"));
+      double peer =
+          Stream.of("Spark", "Kernel")
+              .map(timings::get)
+              .filter(Objects::nonNull)
+              .mapToDouble(Timing::median)
+              .min()
+              .orElseThrow();
+      Timing spark = timings.get("Spark");
       System.out.printf(
           Locale.ROOT,
-          "| %s | %s | %s | %.1fx | %.0fx | %s |%n",
-          name,
-          ours,
-          theirs,
-          theirs.median() / ours.median(),
+          "| %s | %s | %.1f | %.1f | %s |%n",
+          workload.name(),
+          ENGINES.stream()
+              .map(engine -> Objects.toString(timings.get(engine), ""))
+              .collect(joining(" | ")),
+          peer / ours.median(),
           workload.target(),
-          workload.answer().isEmpty()
-              ? String.format(Locale.ROOT, "%+.1f %%", 100.0 * ours.bytes / theirs.bytes - 100)
+          workload.writes() && spark != null
+              ? String.format(Locale.ROOT, "%+.1f %%", 100.0 * ours.bytes / spark.bytes - 100)
               : "");
       results.add(
           String.format(
               Locale.ROOT,
               "%s\t%.4f\t%.4f\t%.1f",
-              name,
+              workload.name(),
               ours.median(),
-              theirs.median(),
+              peer,
               workload.target()));
+      Files.write(Path.of("target", "benchmark.tsv"), results);
     }
-    Files.write(Path.of("target", "benchmark.tsv"), results);
   }
 
-  /** {@code answerSql} gives the answer to a query for an engine whose timed run does not. */
-  private Timing time(
-      Workload workload, String tableCodec, Function<Path, List<?>> engine, String answerSql)
-      throws IOException {
-    boolean writes = workload.answer().isEmpty();
-    // Queries are short, and need more runs before the JIT compiler is done with them.
-    int warmUps = writes ? 1 : 10;
-    double[] seconds = new double[warmUps + runs];
-    List<?> answer = List.of();
-    Path table = data.resolve(workload.start());
-    for (int run = 0; run < seconds.length; run++) {
-      table = writes ? fresh(workload, tableCodec) : table;
+  private Timing time(Workload workload, Workload.Run run) throws IOException {
+    Instant warm = Instant.now().plus(workload.writes() ? Duration.ZERO : QUERY_WARM_UP);
+    do {
+      requireNonNull(run.timed().apply(table(workload, run)));
+    } while (Instant.now().isBefore(warm));
+    double[] seconds = new double[runs];
+    for (int i = 0; ; i++) {
+      Path table = table(workload, run);
       long start = System.nanoTime();
-      answer = engine.apply(table);
-      seconds[run] = (System.nanoTime() - start) / 1e9;
+      Object result = run.timed().apply(table);
+      seconds[i] = (System.nanoTime() - start) / 1e9;
+      if (i == runs - 1) {
+        Arrays.sort(seconds);
+        return new Timing(
+            seconds,
+            String.valueOf(run.answer().apply(table, result)),
+            workload.writes() && !run.engine().equals("DuckDB")
+                ? Workloads.open(table).detail().sizeInBytes()
+                : 0);
+      }
     }
-    String check =
-        writes ? "SELECT count(*), sum(CAST(xxhash64(*) AS DECIMAL(38,0))) FROM @" : answerSql;
-    return new Timing(
-        Arrays.stream(seconds).skip(warmUps).sorted().toArray(),
-        check.isEmpty()
-            ? answer
-            : (List<?>) spark.sql(check.replace("@", Peer.table(table))).get(0),
-        Workloads.open(table).detail().sizeInBytes());
   }
 
-  /**
-   * Returns a copy of the starting table under a name that Spark has not cached, and drops earlier
-   * ones.
-   */
-  private Path fresh(Workload workload, String tableCodec) throws IOException {
-    Path scratch = Files.createDirectories(data.resolve("scratch"));
-    for (Path file : walk(scratch).stream().sorted(Comparator.reverseOrder()).toList()) {
+  /** For a write, a copy of the starting table under a name that Spark has not cached. */
+  private Path table(Workload workload, Workload.Run run) throws IOException {
+    if (!workload.writes()) {
+      return data.get(workload.start());
+    }
+    for (Path file :
+        walk(Files.createDirectories(data.scratch())).stream()
+            .skip(1)
+            .sorted(Comparator.reverseOrder())
+            .toList()) {
       Files.delete(file);
     }
-    Path table = scratch.resolve("t" + copies++);
+    Path table = data.scratch().resolve(UUID.randomUUID().toString());
     if (!workload.start().isEmpty()) {
-      Path start = data.resolve(workload.start());
+      Path start = data.get(workload.start());
       for (Path file : walk(start).stream().filter(Files::isRegularFile).toList()) {
         Path link = table.resolve(start.relativize(file));
         Files.createDirectories(requireNonNull(link.getParent()));
@@ -165,7 +207,7 @@ public final class Benchmark {
       }
       Workloads.open(table)
           .alter()
-          .setProperty(TableProperty.CODEC.key(), tableCodec)
+          .setProperty(TableProperty.CODEC.key(), run.engine().equals("Silt") ? codec : "snappy")
           .setProperty(TableProperty.DELETION_VECTORS.key(), Boolean.toString(workload.vectors()))
           .execute();
     }

@@ -7,10 +7,9 @@ import io.trino.tpch.LineItemGenerator;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.LocalDate;
-import java.util.function.BiConsumer;
 import java.util.stream.StreamSupport;
 
-/** A row of TPC-H's lineitem, and the tables that the benchmark makes of such rows. */
+/** A row of TPC-H's lineitem. */
 record Lineitem(
     long orderkey,
     long partkey,
@@ -53,17 +52,8 @@ record Lineitem(
         item.getComment());
   }
 
-  /**
-   * Has Spark write, unless they are there: {@code lineitem} in 8 files, {@code small} in 1,000,
-   * and {@code changes} with 1 % of the rows changed and as many new ones.
-   */
-  static void prepare(Path data, double scale, Peer spark) {
-    if (DeltaTable.exists(data.resolve("changes").toString())) {
-      return;
-    }
-    Path generated = data.resolve("generated");
-    DeltaTable.create(generated)
-        .orReplace()
+  static void generate(Path table, double scale) {
+    DeltaTable.create(table)
         .schema(SCHEMA)
         .rows(
             Rows.of(
@@ -71,28 +61,5 @@ record Lineitem(
                 StreamSupport.stream(new LineItemGenerator(scale, 1, 1).spliterator(), false)
                     .map(Lineitem::of)))
         .execute();
-    BiConsumer<String, String> create =
-        (name, query) ->
-            spark.sql(
-                "CREATE OR REPLACE TABLE "
-                    + Peer.table(data.resolve(name))
-                    + " USING delta AS "
-                    + query.replace("@", Peer.table(generated)));
-    create.accept(
-        "lineitem",
-        "SELECT /*+ REPARTITION_BY_RANGE(8, orderkey) */ * FROM @ SORT BY orderkey, linenumber");
-    create.accept(
-        "small",
-        "SELECT /*+ REPARTITION_BY_RANGE(1000, orderkey) */ * FROM @ SORT BY orderkey, linenumber");
-    String rest =
-        "extendedprice, discount, tax, returnflag, linestatus, shipdate, commitdate, receiptdate, shipinstruct, shipmode, comment";
-    create.accept(
-        "changes",
-        "SELECT orderkey, partkey, suppkey, linenumber, CAST(quantity + 1 AS DECIMAL(12,2)) AS quantity, "
-            + rest
-            + " FROM @ WHERE partkey % 100 = 0"
-            + " UNION ALL SELECT orderkey, partkey, suppkey, linenumber + 10, quantity, "
-            + rest
-            + " FROM @ WHERE partkey % 100 = 1");
   }
 }

@@ -1,5 +1,7 @@
 package dev.silt.peers;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.ObjectInputStream;
@@ -9,12 +11,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * Delta Spark or Delta Kernel in a JVM of its own. Run from the folder of the delta-peers module.
  */
 final class Peer implements AutoCloseable {
+  static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+  private static final Pattern KERNEL_JARS =
+      Pattern.compile(
+          "delta-(kernel|storage)|hadoop|parquet|jackson-(core|databind|annotations|datatype)|slf4j-api|snappy|zstd|Roaring|commons-(logging|pool)|jcl|aircompressor|jts");
+
   private final String name;
   private final Process process;
   private final ObjectOutputStream requests;
@@ -29,15 +38,11 @@ final class Peer implements AutoCloseable {
     }
   }
 
-  /** Starts {@code spark} or {@code kernel}. */
+  /** Starts {@code spark}, {@code kernel} or {@code duckdb}. */
   Peer(String name, String... jvmOptions) {
     this.name = name;
     try {
-      List<String> command =
-          new ArrayList<>(
-              List.of(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-Duser.timezone=UTC"));
+      List<String> command = new ArrayList<>(List.of(JAVA, "-Duser.timezone=UTC"));
       command.addAll(List.of(jvmOptions));
       Stream.of(
               "java.lang",
@@ -52,9 +57,7 @@ final class Peer implements AutoCloseable {
       command.addAll(
           List.of(
               "-cp",
-              "engines/target/classes"
-                  + File.pathSeparator
-                  + Files.readString(Path.of("engines/target/classpath.txt")),
+              "engines/target/classes" + File.pathSeparator + libraries(name),
               "dev.silt.engines.EngineMain",
               name));
       process =
@@ -64,6 +67,16 @@ final class Peer implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Kernel starts faster without Spark's jars. */
+  private static String libraries(String name) throws IOException {
+    return Stream.of(
+            Files.readString(Path.of("engines/target/classpath.txt")).split(File.pathSeparator, -1))
+        .filter(
+            jar ->
+                !name.equals("kernel") || KERNEL_JARS.matcher(new File(jar).getName()).lookingAt())
+        .collect(joining(File.pathSeparator));
   }
 
   List<?> ask(String... request) {

@@ -2,23 +2,25 @@ package dev.silt.peers;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
- * One job for each engine. Each run gets a folder with a fresh copy of the starting table.
+ * One job, as each engine does it. Silt comes first.
  *
  * @param target the ratio to reach
- * @param start the prepared table to start from, or empty for none
+ * @param start the dataset to work on; for a write, each run gets a fresh copy, or a new folder if
+ *     this is empty
  * @param vectors whether deletion vectors are on
- * @param silt returns the answer to a query, or nothing if the answer is the table itself
- * @param spark SQL in which {@code @} is the table
- * @param answer SQL that gives Spark's answer to a query; empty if the answer is the table itself
  */
 record Workload(
-    String name,
-    double target,
-    String start,
-    boolean vectors,
-    Function<Path, List<?>> silt,
-    String spark,
-    String answer) {}
+    String name, double target, String start, boolean writes, boolean vectors, List<Run> runs) {
+  /**
+   * One engine's way.
+   *
+   * @param timed does the job on a table, and returns a query's answer
+   * @param answer gives the answer from the table and what {@code timed} returned
+   */
+  record Run(
+      String engine, Function<Path, Object> timed, BiFunction<Path, Object, Object> answer) {}
+}

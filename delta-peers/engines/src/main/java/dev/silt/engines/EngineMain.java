@@ -9,6 +9,7 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,12 +22,18 @@ public final class EngineMain {
     List<List<@Nullable Object>> run(List<String> request) throws Exception;
   }
 
-  /** The argument is {@code spark} or {@code kernel}. Ends when its input does. */
-  public static void main(String[] arguments) throws IOException, ClassNotFoundException {
+  /** The argument is {@code spark}, {@code kernel} or {@code duckdb}. Ends when its input does. */
+  public static void main(String[] arguments)
+      throws IOException, ClassNotFoundException, SQLException {
     ObjectOutputStream out = new ObjectOutputStream(new BufferedOutputStream(System.out));
     out.flush();
     System.setOut(System.err);
-    Engine engine = arguments[0].equals("spark") ? new SparkEngine() : new KernelEngine();
+    Engine engine =
+        switch (arguments[0]) {
+          case "spark" -> new SparkEngine();
+          case "kernel" -> new KernelEngine();
+          default -> new DuckEngine();
+        };
     try (ObjectInputStream in = new ObjectInputStream(System.in)) {
       while (true) {
         out.writeObject(answer(engine, List.of((String[]) in.readObject())));

@@ -43,6 +43,7 @@ final class SparkEngine implements EngineMain.Engine {
           List.of(List.of(spark.sql(text).schema().fields()[0].dataType().catalogString()));
       case "scan" -> scan(spark.sql(text));
       case "validate" -> validate(text);
+      case "checkpoint" -> checkpoint(text);
       default -> throw new IllegalArgumentException(request.get(0));
     };
   }
@@ -50,6 +51,13 @@ final class SparkEngine implements EngineMain.Engine {
   /** Produces every value, and keeps none. */
   private static List<List<@Nullable Object>> scan(Dataset<Row> rows) {
     rows.write().format("noop").mode("overwrite").save();
+    return List.of();
+  }
+
+  private List<List<@Nullable Object>> checkpoint(String table) {
+    var log = org.apache.spark.sql.delta.DeltaLog.forTable(spark, table);
+    log.checkpoint(log.unsafeVolatileSnapshot(), scala.Option.empty());
+    org.apache.spark.sql.delta.DeltaLog.clearCache();
     return List.of();
   }
 
