@@ -13,7 +13,9 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.types.Types;
 import dev.silt.types.Variant;
+import dev.silt.vector.BytesVector;
 import dev.silt.vector.ListVector;
+import dev.silt.vector.LongVector;
 import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import java.math.BigDecimal;
@@ -62,7 +64,10 @@ public final class Row implements LooseValues.Struct {
   }
 
   private static @Nullable Object value(Vector vector, int row) {
-    if (vector.isNull(row) || !vector.type().isNested() || vector.type() == Primitive.VARIANT) {
+    if (vector instanceof LongVector
+        || vector instanceof BytesVector
+        || vector.isNull(row)
+        || vector.type() == Primitive.VARIANT) {
       return vector.get(row);
     }
     return vector instanceof ListVector list

@@ -14,11 +14,16 @@ import org.jspecify.annotations.Nullable;
  * {@link #length} work on both forms.
  */
 public final class BytesVector extends Vector {
+  private static final int MAX_SHARED_STRINGS = 1 << 16;
+
   private final byte[] data;
   private final int[] starts;
   private final int[] lengths;
   private final int @Nullable [] ids;
   private final @Nullable BytesVector dictionary;
+
+  /** In a dictionary, the entries that have been asked for as strings. */
+  private String @Nullable [] strings;
 
   public BytesVector(
       DataType type,
@@ -110,6 +115,26 @@ public final class BytesVector extends Vector {
     if (type() instanceof DecimalType decimal) {
       return Values.fromWideDecimal(decimal, bytes(row));
     }
-    return type() == Primitive.STRING ? getString(row) : bytes(row);
+    if (type() != Primitive.STRING) {
+      return bytes(row);
+    }
+    return ids == null || dictionary().size() > MAX_SHARED_STRINGS
+        ? getString(row)
+        : dictionary().sharedString(ids[row]);
+  }
+
+  /** Threads may race here: at worst each makes an equal string. */
+  private String sharedString(int entry) {
+    String[] known = strings;
+    if (known == null) {
+      known = new String[size()];
+      strings = known;
+    }
+    String text = known[entry];
+    if (text == null) {
+      text = getString(entry);
+      known[entry] = text;
+    }
+    return text;
   }
 }

@@ -14,9 +14,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Delta Spark or Delta Kernel in a JVM of its own. Run from the folder of the delta-peers module.
- */
+/** Another engine in a JVM of its own. Run from the folder of the delta-peers module. */
 final class Peer implements AutoCloseable {
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
 

@@ -46,6 +46,10 @@ final class Workloads {
 
   /** The log, and TPC-H's lineitem. */
   List<Workload> standard() {
+    Run sparkRows =
+        returning(
+            "Spark",
+            table -> first(peers.apply("spark").ask("rows", "SELECT * FROM " + Peer.table(table))));
     String q6 = "SELECT sum(extendedprice * discount) FROM @ WHERE " + Q6;
     List<Workload> all =
         new ArrayList<>(
@@ -104,9 +108,20 @@ final class Workloads {
                                     .replace("[", "list_sum([")
                                     .replace("]", "])"),
                                 table))),
-                query("rows", 2, "lineitem", returning("Silt", Workloads::rows), sparkScan("")),
                 query(
-                    "records", 2, "lineitem", returning("Silt", Workloads::records), sparkScan("")),
+                    "rows",
+                    2,
+                    "lineitem",
+                    returning("Silt", Workloads::rows),
+                    sparkRows,
+                    kernel("sum")),
+                query(
+                    "records",
+                    2,
+                    "lineitem",
+                    returning("Silt", Workloads::records),
+                    sparkRows,
+                    kernel("sum")),
                 query(
                     "q6",
                     4,

@@ -22,7 +22,6 @@ import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The first pass of a MERGE whose source exceeds the memory budget. Both sides are sorted by the
@@ -43,7 +42,7 @@ final class SpilledJoin implements AutoCloseable {
   private final ExternalSort targets;
   private final ExternalSort needed;
   private final int[] deciding;
-  private @Nullable SortedRows result;
+
   private long sourceRows;
 
   SpilledJoin(Job job, MergePlan plan, StructType source) {
@@ -88,24 +87,22 @@ final class SpilledJoin implements AutoCloseable {
   void run(Editor editor, List<AddFile> files, Expr pruning, Consumer<Columns> unmatched) {
     List<FileEdits> edits =
         files.stream().map(file -> new FileEdits(file, plan.actions().size())).toList();
-    try (SortedRows sourceSide = sources.sorted()) {
-      editor.scan(files, pruning, this::addTarget);
-      try (SortedRows targetSide = targets.sorted()) {
-        for (boolean more = true; more; ) {
-          Batch source = sourceSide.about(budget / 8);
-          more = source.size() > 0;
-          join(
-              source,
-              targetSide,
-              more ? ExternalSort.keys(source)[source.size() - 1] : Long.MAX_VALUE,
-              edits);
-        }
-      }
+    SortedRows sourceSide = sources.sorted();
+    editor.scan(files, pruning, this::addTarget);
+    SortedRows targetSide = targets.sorted();
+    for (boolean more = true; more; ) {
+      Batch source = sourceSide.about(budget / 8);
+      more = source.size() > 0;
+      join(
+          source,
+          targetSide,
+          more ? ExternalSort.keys(source)[source.size() - 1] : Long.MAX_VALUE,
+          edits);
     }
     sources.close();
     targets.close();
     SortedRows rows = needed.sorted();
-    result = rows;
+
     edits.forEach(own -> own.sources(count -> Columns.of(rows.exactly(count))));
     editor.found(edits, true);
     rows.drain(-1, batch -> unmatched.accept(Columns.of(batch)));
@@ -155,9 +152,7 @@ final class SpilledJoin implements AutoCloseable {
 
   @Override
   public void close() {
-    if (result != null) {
-      result.close();
-    }
+
     List.of(sources, targets, needed).forEach(ExternalSort::close);
   }
 }

@@ -13,7 +13,6 @@ import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.spill.ExternalSort;
-import dev.silt.internal.spill.SortedRows;
 import dev.silt.internal.table.Clustering;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.MetadataRules;
@@ -279,9 +278,7 @@ public final class Optimizer {
               source.map(sort.schema(), rows -> sort.keyed(rows, curve.positions(rows))),
               job.workers())
           .drain(sort::add);
-      try (SortedRows sorted = sort.sorted()) {
-        sorted.drain(Long.MAX_VALUE, rows -> out.write(Columns.of(rows)));
-      }
+      sort.sorted().drain(Long.MAX_VALUE, rows -> out.write(Columns.of(rows)));
     }
   }
 

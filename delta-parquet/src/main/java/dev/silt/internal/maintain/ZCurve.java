@@ -81,9 +81,7 @@ final class ZCurve {
     return positions;
   }
 
-  /**
-   * How many steps are at or below each value. All rows search in step, which needs no branches.
-   */
+  /** How many steps are at or below each value. All rows search in step, so their loads overlap. */
   private static int[] ranks(Vector steps, Vector values) {
     int[] ranks = new int[values.size()];
     long[] stepKeys = steps instanceof LongVector longs ? Order.keys(longs) : null;
@@ -91,11 +89,11 @@ final class ZCurve {
     for (int half = (steps.size() + 1) / 2; half > 0; half /= 2) {
       for (int row = 0; row < ranks.length; row++) {
         int step = ranks[row] + half - 1;
-        int order =
+        boolean above =
             stepKeys != null && keys != null
-                ? Long.compare(keys[row], stepKeys[step])
-                : Order.compare(values, row, steps, step);
-        ranks[row] += half & ~(order >> 31);
+                ? keys[row] >= stepKeys[step]
+                : Order.compare(values, row, steps, step) >= 0;
+        ranks[row] += above ? half : 0;
       }
     }
     return ranks;

@@ -2,7 +2,6 @@ package dev.silt.internal.read;
 
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.util.Workers;
-import java.util.Iterator;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +32,6 @@ public interface Cursor extends AutoCloseable {
           return rows == null ? null : change.apply(rows);
         },
         this::close);
-  }
-
-  static Cursor over(Iterator<Columns> rows) {
-    return () -> rows.hasNext() ? rows.next() : null;
   }
 
   static Cursor of(Cursor rows, Runnable onClose) {

@@ -2,25 +2,25 @@ package dev.silt.internal.spill;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.silt.internal.expr.Columns;
-import dev.silt.internal.read.Cursor;
+import dev.silt.internal.util.Workers;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The result of an {@link ExternalSort}, taken in portions of the caller's choosing. */
-public final class SortedRows implements AutoCloseable {
+public final class SortedRows {
   private final StructType schema;
-  private final Cursor cursor;
+  private final Iterator<Batch> batches;
   private @Nullable Batch current;
   private int used;
 
-  SortedRows(StructType schema, Cursor cursor) {
+  SortedRows(StructType schema, Iterator<Batch> batches) {
     this.schema = schema;
-    this.cursor = cursor;
+    this.batches = batches;
   }
 
   /**
@@ -29,8 +29,8 @@ public final class SortedRows implements AutoCloseable {
    */
   public @Nullable Batch next(int count, long maxKey) {
     if (current == null || used == current.size()) {
-      Columns rows = cursor.next();
-      current = rows == null ? null : rows.toBatch(schema);
+      Workers.checkInterrupt();
+      current = batches.hasNext() ? batches.next() : null;
       used = 0;
     }
     if (current == null) {
@@ -75,10 +75,5 @@ public final class SortedRows implements AutoCloseable {
       maxKey = taken >= bytes ? ExternalSort.keys(rows)[rows.size() - 1] : maxKey;
     }
     return Batch.concat(schema, parts);
-  }
-
-  @Override
-  public void close() {
-    cursor.close();
   }
 }

@@ -102,16 +102,15 @@ public final class RowWriter implements AutoCloseable {
   public synchronized long finish() {
     flush(true);
     if (overflow != null) {
-      try (SortedRows sorted = overflow.sorted()) {
-        for (Batch some = sorted.about(budget / 8);
-            some.size() > 0;
-            some = sorted.about(budget / 8)) {
-          int last = some.size() - 1;
-          distribute(
-              some,
-              new KeyIndex(keys(some), some.size()),
-              partition -> partition[partition.length - 1] == last);
-        }
+      SortedRows sorted = overflow.sorted();
+      for (Batch some = sorted.about(budget / 8);
+          some.size() > 0;
+          some = sorted.about(budget / 8)) {
+        int last = some.size() - 1;
+        distribute(
+            some,
+            new KeyIndex(keys(some), some.size()),
+            partition -> partition[partition.length - 1] == last);
       }
     }
     List<Map<String, String>> partitions = List.copyOf(open.keySet());

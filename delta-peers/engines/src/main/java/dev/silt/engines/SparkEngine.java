@@ -1,5 +1,7 @@
 package dev.silt.engines;
 
+import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,10 +44,28 @@ final class SparkEngine implements EngineMain.Engine {
       case "type" ->
           List.of(List.of(spark.sql(text).schema().fields()[0].dataType().catalogString()));
       case "scan" -> scan(spark.sql(text));
+      case "rows" ->
+          List.of(List.of(spark.sql(text).javaRDD().map(SparkEngine::sum).reduce(Long::sum)));
       case "validate" -> validate(text);
       case "checkpoint" -> checkpoint(text);
       default -> throw new IllegalArgumentException(request.get(0));
     };
+  }
+
+  /** Adds up a flat row's Java values as the benchmark does for every engine. */
+  private static long sum(Row row) {
+    long sum = 0;
+    for (int i = 0; i < row.size(); i++) {
+      Object value = row.get(i);
+      if (value instanceof BigDecimal decimal) {
+        sum += decimal.movePointRight(2).longValue();
+      } else if (value instanceof LocalDate date) {
+        sum += date.toEpochDay();
+      } else {
+        sum += value instanceof String text ? text.charAt(0) : ((Number) value).longValue();
+      }
+    }
+    return sum;
   }
 
   /** Produces every value, and keeps none. */
