@@ -103,11 +103,15 @@ public final class BytesVector extends Vector {
 
   @Override
   public long byteSize() {
-    // A dictionary is shared by many vectors, so each counts for a share of it.
-    return 64
-        + (ids == null
-            ? data.length + 8L * size()
-            : 4L * size() + Math.min(data.length, 16L * size()));
+
+    return 64 + (ids == null ? data.length + 8L * size() : 4L * size() + dictionaryShare());
+  }
+
+  /** A dictionary may be shared by many vectors, so each counts no more than its rows could use. */
+  private long dictionaryShare() {
+    return (data.length + 8L * dictionary().size())
+        * Math.min(size(), dictionary().size())
+        / Math.max(1, dictionary().size());
   }
 
   @Override

@@ -77,6 +77,37 @@ public final class Vectors {
   }
 
   /**
+   * Returns {@code size} rows that are NULL, but for row {@code positions[i]}, which is value
+   * {@code i}.
+   */
+  public static Vector spread(Vector values, int[] positions, int size) {
+    int count = values.size();
+    boolean[] nulls = new boolean[size];
+    Arrays.fill(nulls, true);
+    for (int i = 0; i < count; i++) {
+      nulls[positions[i]] = values.isNull(i);
+    }
+    if (values instanceof LongVector longs) {
+      long[] spread = new long[size];
+      for (int i = 0; i < count; i++) {
+        spread[positions[i]] = longs.values()[i];
+      }
+      return new LongVector(values.type(), size, spread, nulls);
+    }
+    if (count == 0 || !(values instanceof BytesVector bytes)) {
+      return scatter(
+          values.type(), size, List.of(values), List.of(Arrays.copyOf(positions, count)));
+    }
+    // The values become a dictionary, if they do not have one already.
+    int[] own = bytes.ids();
+    int[] ids = new int[size];
+    for (int i = 0; i < count; i++) {
+      ids[positions[i]] = own == null ? i : own[i];
+    }
+    return new BytesVector(values.type(), size, bytes.dictionary(), ids, nulls);
+  }
+
+  /**
    * Returns {@code size} rows where row {@code positions[p][i]} is row {@code i} of part {@code p}.
    * A later part wins over an earlier one, and a row that no part fills is NULL.
    */

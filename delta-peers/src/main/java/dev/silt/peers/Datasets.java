@@ -1,5 +1,6 @@
 package dev.silt.peers;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.DeltaTable;
@@ -68,7 +69,7 @@ final class Datasets {
               "partitions", shape("PARTITIONED BY (part)", 500_000, "int(id div 100) AS part"),
               "features",
                   shape(
-                      "TBLPROPERTIES ('delta.columnMapping.mode' = 'name', 'delta.enableChangeDataFeed' = 'true')",
+                      "TBLPROPERTIES ('delta.columnMapping.mode' = 'name')",
                       3_000_000,
                       "concat('name', id % 10000) AS name, date_add(DATE '2020-01-01', int(id % 999)) AS day")));
 
@@ -141,6 +142,16 @@ final class Datasets {
       case "replaced" -> {
         create.accept("AS SELECT id FROM range(0, 1001, 1, 1000)");
         spark.get().sql("INSERT OVERWRITE " + Peer.table(table) + " VALUES (1)");
+      }
+      case "features" -> {
+        // Spark refuses the feed together with column mapping in CREATE TABLE AS.
+        create.accept(requireNonNull(SHAPES.get(name)));
+        spark
+            .get()
+            .sql(
+                "ALTER TABLE "
+                    + Peer.table(table)
+                    + " SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')");
       }
       case "million" -> manyFiles(table);
       case "commits" -> manyCommits(table);

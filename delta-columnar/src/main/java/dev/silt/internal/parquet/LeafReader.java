@@ -176,17 +176,16 @@ final class LeafReader implements ColumnReader {
   }
 
   private Vector spread(Vector present) {
-    int[] rows = new int[levelCount];
+    int definedAt = column.definedAt();
+    int slotAt = column.slotAt();
+    int[] positions = new int[present.size() + 1];
     int slots = 0;
     for (int i = 0, next = 0; i < levelCount; i++) {
-      int defined = definitions[i] == column.definedAt() ? 1 : 0;
-      rows[slots] = next | (defined - 1);
-      next += defined;
-      slots += definitions[i] >= column.slotAt() ? 1 : 0;
+      positions[next] = slots;
+      next += definitions[i] == definedAt ? 1 : 0;
+      slots += definitions[i] >= slotAt ? 1 : 0;
     }
-    return slots == present.size()
-        ? present
-        : Vectors.takeOrNull(present, slots == levelCount ? rows : Arrays.copyOf(rows, slots));
+    return slots == present.size() ? present : Vectors.spread(present, positions, slots);
   }
 
   /** Which values of a struct or list around this leaf were NULL in the last read. */
