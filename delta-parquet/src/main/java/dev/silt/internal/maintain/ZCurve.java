@@ -90,7 +90,7 @@ final class ZCurve {
       for (int row = 0; row < ranks.length; row++) {
         int step = ranks[row] + half - 1;
         boolean above =
-            stepKeys != null && keys != null
+            (stepKeys != null && keys != null)
                 ? keys[row] >= stepKeys[step]
                 : Order.compare(values, row, steps, step) >= 0;
         ranks[row] += above ? half : 0;
