@@ -10,7 +10,11 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.errors.TableNotFoundException;
+import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.errors.VersionNotFoundException;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -112,6 +116,23 @@ class ScanTest extends TableFixture {
         () -> table.scan().where("nmae = 'a'").count(),
         InvalidExpressionException.class,
         "Did you mean `name`?");
+  }
+
+  @Test
+  void aCollatedColumnIsReadButNotCompared() {
+    Field name =
+        new Field("name", Primitive.STRING)
+            .withMetadata("__COLLATIONS", Map.of("name", "spark.UTF8_LCASE"));
+    DeltaTable table =
+        DeltaTable.create(folder)
+            .schema(StructType.of(new Field("id", Primitive.LONG), name))
+            .rows(items(0, 2))
+            .execute();
+    assertThat(text(table.scan().where("id = 1"))).isEqualTo("[1,n1]");
+    assertRefused(
+        () -> table.scan().where("name = 'N1'").count(),
+        UnsupportedFeatureException.class,
+        "collations");
   }
 
   @Test

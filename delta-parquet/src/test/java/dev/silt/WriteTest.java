@@ -17,6 +17,8 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -336,6 +338,32 @@ class WriteTest extends TableFixture {
         },
         OperationInterruptedException.class,
         "interrupted");
+  }
+
+  @Test
+  void anOptimizedWriteMakesFewerFiles() {
+    DeltaTable source =
+        define("id BIGINT, name STRING", "parquet.compression.codec", "none").execute();
+    IntStream.range(0, 2)
+        .forEach(
+            file ->
+                source
+                    .append(
+                        Rows.of(
+                            Item.class,
+                            LongStream.range(0, 20_000)
+                                .mapToObj(id -> new Item(id, id + "x".repeat(1000)))))
+                    .execute());
+    Function<String, Long> filesWritten =
+        optimized ->
+            DeltaTable.create(
+                    root.resolve(optimized).toString(), SiltConfig.defaults().withParallelism(2))
+                .property("delta.autoOptimize.optimizeWrite", optimized)
+                .rows(source.scan())
+                .execute()
+                .detail()
+                .files();
+    assertThat(Stream.of("false", "true").map(filesWritten)).containsExactly(2L, 1L);
   }
 
   @Test

@@ -10,7 +10,7 @@ public final class Upkeep {
     try {
       step.run();
     } catch (RuntimeException | OutOfMemoryError e) {
-      // Asked for only now, so that a program without a logging back end starts silently.
+
       LoggerFactory.getLogger(Upkeep.class)
           .warn("Upkeep of {} failed; the table is intact", table, e);
     }
