@@ -116,9 +116,10 @@
 
   <profiles>
     <profile>
-      <!-- Formatter, linter and type checks. -Dquick leaves them out. -->
+      <!-- Formatter, linter and type checks, in their last versions for Java 17. -Dquick leaves them out. -->
       <id>lint</id>
       <activation>
+        <jdk>17</jdk>
         <property>
           <name>!quick</name>
         </property>
