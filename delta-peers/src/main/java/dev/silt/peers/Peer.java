@@ -20,7 +20,7 @@ final class Peer implements AutoCloseable {
 
   private static final Pattern KERNEL_JARS =
       Pattern.compile(
-          "delta-(kernel|storage)|hadoop|parquet|jackson-(core|databind|annotations|datatype)|slf4j-api|snappy|zstd|Roaring|commons-(logging|pool)|jcl|aircompressor|jts");
+          "delta-(kernel|storage)|hadoop|parquet|jackson-(core|databind|annotations|datatype)|slf4j-api|snappy|zstd|lz4|Roaring|commons-(logging|pool)|jcl|aircompressor|jts");
 
   private final String name;
   private final Process process;
