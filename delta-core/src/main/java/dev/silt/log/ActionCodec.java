@@ -52,8 +52,7 @@ final class ActionCodec {
           LONG);
 
   /**
-   * The columns of a checkpoint. The first field of each is never NULL in an action, nor is an
-   * add's size; its statistics come last.
+   * The columns of a checkpoint. The first field of each is never NULL; an add's stats come last.
    */
   static final Field ADD =
       new Field(

@@ -141,7 +141,8 @@ final class CheckpointReader {
       return List.of();
     }
     StructType type = (StructType) kind.type();
-    Field probe = type.field(kind.name().equals("add") ? type.require("size") : 0);
+    boolean adds = kind.name().equals("add");
+    Field probe = type.field(adds ? type.require("size") : 0);
     StructType schema = StructType.of(kind, kind.withType(StructType.of(probe)));
     boolean parsedStats = type.indexOf("stats") >= 0 && file.has("add", "stats_parsed");
     if (parsedStats) {
@@ -150,7 +151,9 @@ final class CheckpointReader {
               kind.withType(
                   StructType.of(new Field("stats_parsed", file.type("add", "stats_parsed")))));
     }
-    Expr present = Predicates.not(Predicates.isNull(new Expr.Member(Expr.Column.of(schema, 1), 0)));
+    // An add that lacks its size is damage to report, not a row to pass over.
+    Expr action = Expr.Column.of(schema, 1);
+    Expr present = Predicates.not(Predicates.isNull(adds ? action : new Expr.Member(action, 0)));
     List<StructVector> result = new ArrayList<>();
     ParquetScan scan =
         new ParquetScan(file, schema, present, 0, file.rowGroups(), new ReadCounts());

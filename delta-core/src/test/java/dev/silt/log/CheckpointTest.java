@@ -6,6 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.silt.action.RemoveFile;
 import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.VersionNotFoundException;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.parquet.Codec;
+import dev.silt.internal.parquet.ParquetWriter;
+import dev.silt.internal.util.Workers;
+import dev.silt.io.FileOutput;
+import dev.silt.storage.LocalStorage;
+import dev.silt.types.Field;
+import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import dev.silt.vector.StructVector;
+import dev.silt.vector.Vectors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +25,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -60,6 +72,28 @@ class CheckpointTest extends LogFixture {
     assertThat(loaded.metadata()).isEqualTo(log.snapshot().metadata());
     assertThat(open().verifyChecksum()).isEmpty();
     assertThat(folder.resolve("_delta_log/_last_checkpoint")).content().contains("\"version\":4");
+  }
+
+  @Test
+  void anAddWithoutItsSizeIsReportedAndNotDropped() throws IOException {
+    create();
+    StructType schema =
+        StructType.of(ActionCodec.ADD).plus(ActionCodec.HEADER.toArray(Field[]::new));
+    Object[] rows =
+        Stream.concat(
+                open().snapshot().header().actions().map(ActionCodec::encode),
+                Stream.of(Map.of("add", Map.of("path", "f"))))
+            .toArray();
+    FileOutput file = new LocalStorage().create(logFile(0, CLASSIC).toString());
+    try (ParquetWriter writer =
+        new ParquetWriter(
+            () -> file, schema, new ParquetWriter.Options(Codec.ZSTD, Map.of(), new Workers(1)))) {
+      writer.write(Columns.of(Batch.of((StructVector) Vectors.of(schema, rows))));
+      writer.finish();
+    }
+    assertThatThrownBy(() -> paths(open().snapshot().files()))
+        .isInstanceOf(CorruptDataException.class)
+        .hasMessageContaining("size");
   }
 
   @Test
