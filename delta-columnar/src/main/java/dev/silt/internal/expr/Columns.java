@@ -2,11 +2,13 @@ package dev.silt.internal.expr;
 
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The input of an expression: some rows, whose columns are produced when first asked for. Choosing
@@ -14,10 +16,21 @@ import java.util.stream.IntStream;
  */
 public final class Columns {
   private final int size;
-  private final IntFunction<Vector> source;
+  private final Reader source;
   private final Map<Integer, Vector> known = new HashMap<>();
 
+  /** Produces columns, each at most once. */
+  public interface Reader {
+    /** Returns a column's ascending {@code rows}, or all its rows if they are null. */
+    Vector read(int index, int @Nullable [] rows);
+  }
+
   public Columns(int size, IntFunction<Vector> source) {
+    this(
+        size, (index, rows) -> rows == null ? source.apply(index) : source.apply(index).take(rows));
+  }
+
+  public Columns(int size, Reader source) {
     this.size = size;
     this.source = source;
   }
@@ -40,7 +53,25 @@ public final class Columns {
   }
 
   public Vector get(int index) {
-    return known.computeIfAbsent(index, source::apply);
+    return known.computeIfAbsent(index, key -> source.read(index, null));
+  }
+
+  /** As {@link #get} for some ascending rows, or all if null. The column's other rows are lost. */
+  public Vector only(int index, int @Nullable [] rows) {
+    if (rows == null) {
+      return get(index);
+    }
+    Vector whole = known.get(index);
+    return whole == null ? source.read(index, rows) : whole.take(rows);
+  }
+
+  /** As {@link #filter}, but the other rows are not even decoded, so these columns are spent. */
+  public Columns keep(int[] rows) {
+    return rows.length == size
+        ? this
+        : new Columns(
+            rows.length,
+            (index, some) -> only(index, some == null ? rows : Selections.take(rows, some)));
   }
 
   /** Returns the given rows, in the given order. */

@@ -170,7 +170,7 @@ final class ChunkStatistics {
             element.type == Type.BOOLEAN
                 ? PlainDecoder.longs(
                     IntStream.range(0, known).mapToLong(i -> plain.array()[i] & 1).toArray())
-                : new PlainDecoder(element, plain.array(), 0, plain.size()).apply(known));
+                : new PlainDecoder(element, plain.array(), 0, plain.size()).next(known, null));
     if (type.isFloating()) {
       Arrays.setAll(
           rows, i -> rows[i] >= 0 && Double.isNaN(decoded.getDouble(rows[i])) ? -1 : rows[i]);

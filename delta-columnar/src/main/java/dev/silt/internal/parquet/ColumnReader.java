@@ -9,6 +9,13 @@ interface ColumnReader {
    */
   Vector read(int rows);
 
+  /**
+   * Returns the ascending {@code chosen} among the next {@code rows} rows of a top-level column.
+   */
+  default Vector pick(int rows, int[] chosen) {
+    return NestedReaders.sized(read(rows), rows).take(chosen);
+  }
+
   void skip(long rows);
 
   /** A leaf whose levels, after each {@link #read}, tell the shape of the columns around it. */

@@ -16,7 +16,6 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.DataPageHeader;
@@ -29,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the pages of one column chunk, in bulk. */
 final class LeafReader implements ColumnReader {
   private static final int LOOK_AHEAD = 1024;
+
+  /** Decoding single values pays if no more than one in so many is wanted. */
+  private static final int SPARSE = 4;
 
   private final FileColumn column;
   private final DataType type;
@@ -44,8 +46,8 @@ final class LeafReader implements ColumnReader {
 
   private @Nullable RleDecoder definitionRuns;
   private @Nullable RleDecoder repetitionRuns;
-  private IntFunction<Vector> values =
-      count -> {
+  private Decoder values =
+      (count, positions) -> {
         throw new IllegalStateException();
       };
   private byte[] body = {};
@@ -86,6 +88,15 @@ final class LeafReader implements ColumnReader {
 
   @Override
   public Vector read(int rows) {
+    return read(rows, null);
+  }
+
+  @Override
+  public Vector pick(int rows, int[] chosen) {
+    return chosen.length > rows / SPARSE ? read(rows).take(chosen) : read(rows, chosen);
+  }
+
+  private Vector read(int rows, int @Nullable [] chosen) {
     levelCount = 0;
     allDefined = true;
     List<Vector> parts = new ArrayList<>();
@@ -94,13 +105,20 @@ final class LeafReader implements ColumnReader {
         if (pageRemaining == 0) {
           nextPage(0);
         }
-        consume(Math.min(pageRemaining, rows - levelCount), parts);
+        consume(Math.min(pageRemaining, rows - levelCount), chosen, parts);
+      }
+      levelCount = chosen == null ? rows : chosen.length;
+      for (int i = 0; chosen != null && !allDefined && i < levelCount; i++) {
+        definitions[i] = definitions[chosen[i]];
       }
     } else {
       readRepeated(rows, parts);
     }
     if (parts.isEmpty() && column.depth() == 0) {
-      allNull = allNull != null && allNull.size() == rows ? allNull : Vectors.nulls(type, rows);
+      allNull =
+          allNull != null && allNull.size() == levelCount
+              ? allNull
+              : Vectors.nulls(type, levelCount);
       return allNull;
     }
     Vector present = parts.size() == 1 ? parts.get(0) : Vectors.concat(type, parts);
@@ -115,7 +133,7 @@ final class LeafReader implements ColumnReader {
         left -= nextPage(left);
       } else {
         int count = (int) Math.min(left, Batch.ROWS);
-        read(count);
+        read(count, new int[0]);
         left -= count;
       }
     }
@@ -139,7 +157,7 @@ final class LeafReader implements ColumnReader {
       }
       repetitions = grow(repetitions, levelCount + end - aheadFrom);
       System.arraycopy(ahead, aheadFrom, repetitions, levelCount, end - aheadFrom);
-      consume(end - aheadFrom, parts);
+      consume(end - aheadFrom, null, parts);
       aheadFrom = end;
       if (end < aheadTo) {
         break;
@@ -151,7 +169,7 @@ final class LeafReader implements ColumnReader {
   }
 
   /** Takes {@code count} definition levels from the page, and the values that they announce. */
-  private void consume(int count, List<Vector> parts) {
+  private void consume(int count, int @Nullable [] chosen, List<Vector> parts) {
     int max = column.definedAt();
     int present = count;
     if (count > 0
@@ -169,10 +187,31 @@ final class LeafReader implements ColumnReader {
       allDefined &= present == count;
     }
     if (present > 0) {
-      parts.add(values.apply(present));
+      parts.add(values.next(present, chosen == null ? null : positions(chosen, count)));
     }
     levelCount += count;
     pageRemaining -= count;
+  }
+
+  /**
+   * Where the chosen rows among the next {@code count} are among their values that are not NULL.
+   */
+  private int[] positions(int[] chosen, int count) {
+    int[] positions = new int[chosen.length];
+    int found = 0;
+    int level = levelCount;
+    int value = 0;
+    for (int row : chosen) {
+      if (row >= levelCount
+          && row < levelCount + count
+          && (allDefined || definitions[row] == column.definedAt())) {
+        for (; !allDefined && level < row; level++) {
+          value += definitions[level] == column.definedAt() ? 1 : 0;
+        }
+        positions[found++] = allDefined ? row - levelCount : value;
+      }
+    }
+    return Arrays.copyOf(positions, found);
   }
 
   private Vector spread(Vector present) {
@@ -248,7 +287,7 @@ final class LeafReader implements ColumnReader {
         dictionary =
             convert.apply(
                 plain(pages.body(header), 0, header.uncompressed_page_size)
-                    .apply(header.dictionary_page_header.num_values));
+                    .next(header.dictionary_page_header.num_values, null));
         continue;
       }
       int count =
@@ -289,8 +328,8 @@ final class LeafReader implements ColumnReader {
       encoding = v2.encoding;
     }
     // A page of NULLs may hold no bytes at all for its values.
-    Lazy<IntFunction<Vector>> decoder = new Lazy<>(() -> decoder(page, encoding, count));
-    values = wanted -> decoder.get().apply(wanted);
+    Lazy<Decoder> decoder = new Lazy<>(() -> decoder(page, encoding, count));
+    values = (wanted, positions) -> decoder.get().next(wanted, positions);
     pageRemaining = count;
   }
 
@@ -311,7 +350,7 @@ final class LeafReader implements ColumnReader {
     return max == 0 ? null : new RleDecoder(body, start, start + length, RleDecoder.width(max));
   }
 
-  private IntFunction<Vector> decoder(ByteBuffer page, Encoding encoding, int valueCount) {
+  private Decoder decoder(ByteBuffer page, Encoding encoding, int valueCount) {
     if (encoding == Encoding.RLE_DICTIONARY || encoding == Encoding.PLAIN_DICTIONARY) {
       int width = page.get();
       return lookUp(
@@ -323,27 +362,31 @@ final class LeafReader implements ColumnReader {
           convert.apply(PlainDecoder.longs(new long[] {0, 1})),
           requireNonNull(runs(page, page.getInt(), 1)));
     }
-    IntFunction<Vector> stored =
+    Decoder stored =
         encoding == Encoding.PLAIN
             ? plain(body, page.position(), page.limit())
             : RareEncodings.values(
                 column, encoding, body, page.position(), page.limit(), valueCount);
-    return count -> convert.apply(stored.apply(count));
+    return (count, positions) -> convert.apply(stored.next(count, positions));
   }
 
   private PlainDecoder plain(byte[] page, int start, int end) {
     return new PlainDecoder(column.asLeaf().element(), page, start, end);
   }
 
-  private IntFunction<Vector> lookUp(Vector entries, RleDecoder runs) {
-    return count -> {
-      if (entries instanceof LongVector) {
-        scratch = scratch.length == count ? scratch : new int[count];
-        runs.read(scratch, 0, count);
-        return entries.take(scratch);
+  private Decoder lookUp(Vector entries, RleDecoder runs) {
+    return (count, positions) -> {
+      int[] ids;
+      if (positions != null) {
+        ids = runs.pick(count, positions);
+      } else {
+        ids = entries instanceof LongVector && scratch.length == count ? scratch : new int[count];
+        runs.read(ids, 0, count);
       }
-      int[] ids = new int[count];
-      runs.read(ids, 0, count);
+      if (entries instanceof LongVector) {
+        scratch = ids;
+        return entries.take(ids);
+      }
       int outside = 0;
       for (int id : ids) {
         outside |= id | (entries.size() - 1 - id);
@@ -352,7 +395,7 @@ final class LeafReader implements ColumnReader {
         throw new IllegalArgumentException("a page points outside its dictionary");
       }
       return entries.nulls() == null
-          ? new BytesVector(type, count, (BytesVector) entries, ids, null)
+          ? new BytesVector(type, ids.length, (BytesVector) entries, ids, null)
           : entries.take(ids);
     };
   }

@@ -95,16 +95,18 @@ public final class ParquetScan {
     return new Stretch(
         file.firstRow(group) + from,
         new Columns(
-            count, index -> ParquetFile.guard(file.name(), () -> read(index, from, count))));
+            count,
+            (index, chosen) ->
+                ParquetFile.guard(file.name(), () -> read(index, from, count, chosen))));
   }
 
-  private Vector read(int index, long from, int count) {
+  private Vector read(int index, long from, int count, int @Nullable [] chosen) {
     Field field = schema.field(index);
     ColumnReader reader = readers[index];
     if (reader == null) {
       FileColumn column = field.type() == Primitive.VOID ? null : file.root().child(field, index);
       if (column == null) {
-        return Vectors.nulls(field.type(), count);
+        return Vectors.nulls(field.type(), chosen == null ? count : chosen.length);
       }
       reader =
           NestedReaders.of(
@@ -120,8 +122,13 @@ public final class ParquetScan {
                       () -> counts.add(ReadCounts.Kind.PAGES_READ, 1)));
       readers[index] = reader;
     }
+    if (from < positions[index]) {
+      throw new IllegalStateException("the column " + field.name() + " was asked for twice");
+    }
     reader.skip(from - positions[index]);
     positions[index] = from + count;
-    return NestedReaders.sized(reader.read(count), count);
+    return chosen == null
+        ? NestedReaders.sized(reader.read(count), count)
+        : reader.pick(count, chosen);
   }
 }

@@ -5,15 +5,16 @@ import dev.silt.types.Primitive;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
+import dev.silt.vector.VectorBuilder;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.function.IntFunction;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes PLAIN values as they are stored: numbers as longs, everything else as bytes. */
-final class PlainDecoder implements IntFunction<Vector> {
+final class PlainDecoder implements Decoder {
   private final SchemaElement element;
   private final byte[] data;
   private final int end;
@@ -28,22 +29,14 @@ final class PlainDecoder implements IntFunction<Vector> {
   }
 
   @Override
-  public Vector apply(int count) {
+  public Vector next(int count, int @Nullable [] positions) {
     return switch (element.type) {
-      case BOOLEAN -> booleans(count);
-      case INT32, FLOAT -> narrow(count);
-      case INT64, DOUBLE -> {
-        int start = take(8L * count);
-        long[] values = new long[count];
-        ByteBuffer.wrap(data, start, 8 * count)
-            .order(ByteOrder.LITTLE_ENDIAN)
-            .asLongBuffer()
-            .get(values);
-        yield longs(values);
-      }
-      case INT96 -> fixed(count, 12);
-      case FIXED_LEN_BYTE_ARRAY -> fixed(count, element.type_length);
-      case BYTE_ARRAY -> varying(count);
+      case BOOLEAN -> positions == null ? booleans(count) : booleans(count).take(positions);
+      case INT32, FLOAT -> narrow(count, positions);
+      case INT64, DOUBLE -> wide(count, positions);
+      case INT96 -> fixed(count, 12, positions);
+      case FIXED_LEN_BYTE_ARRAY -> fixed(count, element.type_length, positions);
+      case BYTE_ARRAY -> varying(count, positions);
     };
   }
 
@@ -60,11 +53,25 @@ final class PlainDecoder implements IntFunction<Vector> {
     return longs(values);
   }
 
-  private Vector narrow(int count) {
+  private Vector wide(int count, int @Nullable [] positions) {
+    int start = take(8L * count);
+    long[] values = new long[positions == null ? count : positions.length];
+    if (positions == null) {
+      ByteBuffer.wrap(data, start, 8 * count)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .asLongBuffer()
+          .get(values);
+    } else {
+      Arrays.setAll(values, i -> Bytes.getLong(data, start + 8 * positions[i]));
+    }
+    return longs(values);
+  }
+
+  private Vector narrow(int count, int @Nullable [] positions) {
     int start = take(4L * count);
-    long[] values = new long[count];
-    for (int i = 0; i < count; i++) {
-      values[i] = Bytes.getInt(data, start + 4 * i);
+    long[] values = new long[positions == null ? count : positions.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = Bytes.getInt(data, start + 4 * (positions == null ? i : positions[i]));
     }
     if (element.type == Type.FLOAT) {
       Arrays.setAll(values, i -> Double.doubleToRawLongBits(Float.intBitsToFloat((int) values[i])));
@@ -72,16 +79,16 @@ final class PlainDecoder implements IntFunction<Vector> {
     return longs(values);
   }
 
-  private Vector fixed(int count, int width) {
+  private Vector fixed(int count, int width, int @Nullable [] positions) {
     int start = take((long) count * Math.max(width, 1));
     int[] starts = new int[count];
     int[] lengths = new int[count];
     Arrays.setAll(starts, i -> i * width);
     Arrays.fill(lengths, width);
-    return bytes(start, starts, lengths);
+    return bytes(start, starts, lengths, positions);
   }
 
-  private Vector varying(int count) {
+  private Vector varying(int count, int @Nullable [] positions) {
     require(4L * count);
     int start = position;
     int[] starts = new int[count];
@@ -93,11 +100,18 @@ final class PlainDecoder implements IntFunction<Vector> {
       at += 4 + Integer.toUnsignedLong(lengths[i]);
     }
     take(count > 0 && starts[count - 1] == 0 ? Long.MAX_VALUE : at - start);
-    return bytes(start, starts, lengths);
+    return bytes(start, starts, lengths, positions);
   }
 
-  /** Copies the page's range in one go, length prefixes and all, since the page is reused. */
-  private Vector bytes(int start, int[] starts, int[] lengths) {
+  /** Copies the values, since the page is reused: if all, then in one go with their lengths. */
+  private Vector bytes(int start, int[] starts, int[] lengths, int @Nullable [] positions) {
+    if (positions != null) {
+      VectorBuilder picked = VectorBuilder.of(Primitive.BINARY, positions.length);
+      for (int value : positions) {
+        picked.addBytes(data, start + starts[value], lengths[value]);
+      }
+      return picked.build();
+    }
     return new BytesVector(
         Primitive.BINARY,
         starts.length,

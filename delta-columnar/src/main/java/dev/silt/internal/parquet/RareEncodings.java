@@ -1,11 +1,9 @@
 package dev.silt.internal.parquet;
 
 import dev.silt.types.Primitive;
-import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -22,12 +20,12 @@ final class RareEncodings {
   private RareEncodings() {}
 
   /** Returns a decoder that gives what {@link PlainDecoder} would. */
-  static IntFunction<Vector> values(
+  static Decoder values(
       FileColumn column, Encoding encoding, byte[] data, int start, int end, int valueCount) {
     Type type = column.asLeaf().element().type;
     ValuesReader reader = open(column, encoding, ValuesType.VALUES, data, start, end, valueCount);
     boolean bytes = type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY;
-    return count -> {
+    return (count, positions) -> {
       VectorBuilder values = VectorBuilder.of(bytes ? Primitive.BINARY : Primitive.LONG, count);
       for (int i = 0; i < count; i++) {
         switch (type) {
@@ -38,7 +36,7 @@ final class RareEncodings {
           default -> values.add(reader.readBytes().getBytesUnsafe());
         }
       }
-      return values.build();
+      return positions == null ? values.build() : values.build().take(positions);
     };
   }
 

@@ -57,12 +57,40 @@ final class RleDecoder {
     }
   }
 
-  private void unpack(int[] into, int from, int to) {
-    long at = bit;
-    bit += (long) (to - from) * width;
+  /** Passes over {@code count} values, and returns those at the ascending positions among them. */
+  int[] pick(int count, int[] positions) {
+    int[] picked = new int[positions.length];
+    for (int at = 0, next = 0; at < count; ) {
+      if (remaining == 0) {
+        nextRun();
+      }
+      int take = (int) Math.min(remaining, count - at);
+      long first = packed ? advance(take) : 0;
+      for (; next < picked.length && positions[next] < at + take; next++) {
+        picked[next] = packed ? valueAt(first + (long) (positions[next] - at) * width) : repeated;
+      }
+      remaining -= take;
+      at += take;
+    }
+    return picked;
+  }
+
+  /** Passes over packed values, and returns the bit at which they start. */
+  private long advance(int count) {
+    long first = bit;
+    bit += (long) count * width;
     if (bit > end * 8L) {
       throw new IllegalArgumentException("a page ends inside a run");
     }
+    return first;
+  }
+
+  private int valueAt(long at) {
+    return (int) ((Bytes.getLong(data, (int) (at >>> 3)) >>> (at & 7)) & ((1L << width) - 1));
+  }
+
+  private void unpack(int[] into, int from, int to) {
+    long at = advance(to - from);
     int mask = (int) ((1L << width) - 1);
     int i = from;
     if (width <= 14) {
@@ -76,7 +104,7 @@ final class RleDecoder {
       }
     }
     for (; i < to; i++, at += width) {
-      into[i] = (int) (Bytes.getLong(data, (int) (at >>> 3)) >>> (at & 7)) & mask;
+      into[i] = valueAt(at);
     }
   }
 

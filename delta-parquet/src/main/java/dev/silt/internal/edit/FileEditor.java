@@ -23,6 +23,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -79,10 +80,21 @@ final class FileEditor {
 
   private void moveOut() {
     if (changes.isOn() || actions.stream().anyMatch(action -> action.update() != null)) {
+      RoaringBitmap positions = edits.positions();
       try (ParquetFile parquet = reader.open(file.path())) {
         reader
             .rows(file, parquet, Predicates.TRUE, 0, parquet.rowGroups())
-            .drain(rows -> edit(rows, action -> false));
+            .drain(
+                rows -> {
+                  int[] touched = reader.among(rows, positions);
+                  edit(
+                      rows.keep(touched),
+                      some ->
+                          Arrays.stream(reader.among(rows, some))
+                              .map(row -> Arrays.binarySearch(touched, row))
+                              .toArray(),
+                      action -> false);
+                });
       }
     }
   }
@@ -126,7 +138,11 @@ final class FileEditor {
         .rows(file, parquet, Predicates.TRUE, group, group + 1)
         .drain(
             rows ->
-                out.write(patch(rows, edit(rows, this::staysInPlace), reader.among(rows, gone))));
+                out.write(
+                    patch(
+                        rows,
+                        edit(rows, some -> reader.among(rows, some), this::staysInPlace),
+                        reader.among(rows, gone))));
     if (!copied.isEmpty()) {
       out.endRowGroup();
     }
@@ -137,13 +153,17 @@ final class FileEditor {
     return plan != null && Arrays.stream(layout.partitionColumns()).noneMatch(plan.changed()::get);
   }
 
-  /** Carries out the edits in a stretch, and returns the updates that stay in place. */
-  private List<Update> edit(Columns rows, IntPredicate inPlace) {
-    int[] joined = reader.among(rows, edits.joined());
+  /**
+   * Carries out the edits of some rows, and returns the updates that stay in place. {@code among}
+   * finds the rows that have given positions in the file.
+   */
+  private List<Update> edit(
+      Columns rows, Function<RoaringBitmap, int[]> among, IntPredicate inPlace) {
+    int[] joined = among.apply(edits.joined());
     Columns sources = joined.length == 0 ? Columns.none(0) : edits.nextSources(joined.length);
     List<Update> updates = new ArrayList<>();
     for (int action = 0; action < actions.size(); action++) {
-      int[] touched = reader.among(rows, edits.positions(action));
+      int[] touched = among.apply(edits.positions(action));
       Columns before = rows.filter(touched);
       RowRules.Plan plan = actions.get(action).update();
       if (plan == null) {

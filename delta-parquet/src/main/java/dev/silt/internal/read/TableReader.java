@@ -123,7 +123,7 @@ public final class TableReader {
           return candidates(file, filter, fromGroup, toGroup)
               .map(
                   rows ->
-                      Exprs.conjuncts(filter).isEmpty() ? rows : rows.filter(filter.select(rows)));
+                      Exprs.conjuncts(filter).isEmpty() ? rows : rows.keep(filter.select(rows)));
         });
   }
 
@@ -143,7 +143,7 @@ public final class TableReader {
           deleted.isEmpty()
               ? all
               : all.map(
-                  rows -> rows.filter(Selections.complement(among(rows, deleted), rows.size()))),
+                  rows -> rows.keep(Selections.complement(among(rows, deleted), rows.size()))),
           parquet::close);
     } catch (RuntimeException e) {
       parquet.close();
@@ -162,11 +162,22 @@ public final class TableReader {
           ? null
           : new Columns(
               stretch.columns().size(),
-              column ->
-                  partition.containsKey(column)
-                      ? Vectors.repeat(
-                          requireNonNull(partition.get(column)), 0, stretch.columns().size())
-                      : column(file, stretch, column));
+              (column, chosen) -> {
+                Vector constant = partition.get(column);
+                if (constant != null) {
+                  return Vectors.repeat(
+                      constant, 0, chosen == null ? stretch.columns().size() : chosen.length);
+                }
+                if (column < width) {
+                  Vector stored = stretch.columns().only(column, chosen);
+                  return stored.type().isNested()
+                      ? stored.with(layout.schema().field(column).type(), stored.nulls())
+                      : stored;
+                }
+                return chosen == null
+                    ? extra(file, stretch, column)
+                    : extra(file, stretch, column).take(chosen);
+              });
     };
   }
 
@@ -181,16 +192,11 @@ public final class TableReader {
     return rows;
   }
 
-  private Vector column(AddFile file, ParquetScan.Stretch stretch, int column) {
+  private Vector extra(AddFile file, ParquetScan.Stretch stretch, int column) {
     if (column == Extra.POSITION.in(layout)) {
       return counting(stretch.firstRow(), 1, stretch.columns().size());
     }
     Vector stored = stretch.columns().get(column);
-    if (column < width) {
-      return stored.type().isNested()
-          ? stored.with(layout.schema().field(column).type(), stored.nulls())
-          : stored;
-    }
     boolean id = column == Extra.ROW_ID.in(layout);
     Long base = id ? file.baseRowId() : file.defaultRowCommitVersion();
     if (column == Extra.CHANGE_TYPE.in(layout) || base == null) {
