@@ -25,6 +25,7 @@ import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.StructType;
+import dev.silt.vector.Selections;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -80,6 +81,12 @@ final class ActionCodec {
               STRING,
               "stats",
               STRING));
+
+  /** An add without its last field, the statistics. */
+  static final Field BARE_ADD =
+      ADD.withType(
+          ((StructType) ADD.type())
+              .select(Selections.range(0, ((StructType) ADD.type()).require("stats"))));
 
   static final Field REMOVE =
       new Field(

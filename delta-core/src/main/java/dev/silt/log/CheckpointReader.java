@@ -106,31 +106,28 @@ final class CheckpointReader {
     }
   }
 
-  /** Reads the statistics, which are most of a checkpoint, beside the other fields. */
+  /** Reads the largest field of the adds, the statistics or else the path, beside the others. */
   private List<StructVector> readInParts(ParquetFile file, Field kind) {
-    if (!kind.equals(ActionCodec.ADD)) {
+    if (!kind.name().equals("add")) {
       return read(file, kind);
     }
     StructType type = (StructType) kind.type();
-    int stats = type.require("stats");
+    int largest = Math.max(type.indexOf("stats"), type.require("path"));
     List<List<StructVector>> parts =
         store
             .config()
             .workers()
             .map(
-                List.of(Selections.range(0, stats), new int[] {type.require("size"), stats}),
+                List.of(
+                    Selections.complement(new int[] {largest}, type.size()),
+                    new int[] {type.require("size"), largest}),
                 fields -> read(file, kind.withType(type.select(fields))));
     return IntStream.range(0, parts.get(0).size())
         .mapToObj(
             block -> {
-              StructVector others = parts.get(0).get(block);
-              return new StructVector(
-                  type,
-                  others.size(),
-                  Stream.concat(
-                          others.fields().stream(), Stream.of(parts.get(1).get(block).field(1)))
-                      .toList(),
-                  null);
+              List<Vector> fields = new ArrayList<>(parts.get(0).get(block).fields());
+              fields.add(largest, parts.get(1).get(block).field(1));
+              return new StructVector(type, fields.get(0).size(), fields, null);
             })
         .toList();
   }

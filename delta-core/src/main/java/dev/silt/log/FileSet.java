@@ -119,7 +119,7 @@ final class FileSet {
                     }));
     result.removeIf(block -> block.rows.size() == 0);
     List<Action> fresh =
-        List.copyOf(kind.equals(ActionCodec.ADD) ? changes.added() : changes.removed());
+        List.copyOf(kind.equals(ActionCodec.REMOVE) ? changes.removed() : changes.added());
     for (int from = 0; from < fresh.size(); from += Batch.ROWS) {
       Batch rows = encode(kind, fresh.subList(from, Math.min(from + Batch.ROWS, fresh.size())));
       if (!result.isEmpty() && result.get(result.size() - 1).rows.size() < SMALL_BLOCK) {

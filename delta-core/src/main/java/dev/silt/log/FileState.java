@@ -18,6 +18,7 @@ final class FileState {
   private @Nullable Supplier<FileSet> base;
   private @Nullable Commits pending;
   private @Nullable FileSet files;
+  private volatile boolean loaded;
 
   /** A list that later versions extend without copying it. */
   private record Commits(List<Action> actions, @Nullable Commits earlier) {}
@@ -32,7 +33,13 @@ final class FileState {
     FileSet built = files;
     FileState next = new FileState(table, built != null ? () -> built : requireNonNull(base));
     next.pending = new Commits(actions, pending);
+    next.loaded = loaded;
     return next;
+  }
+
+  /** Whether the set can be had without reading a checkpoint. */
+  boolean isLoaded() {
+    return loaded;
   }
 
   synchronized FileSet get() {
@@ -44,6 +51,7 @@ final class FileState {
       FileChanges changes = new FileChanges(table);
       inOrder.forEach(actions -> actions.forEach(changes::apply));
       files = requireNonNull(base).get().apply(changes);
+      loaded = true;
       base = null;
       pending = null;
     }

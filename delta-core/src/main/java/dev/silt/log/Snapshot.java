@@ -8,6 +8,7 @@ import dev.silt.action.Metadata;
 import dev.silt.action.Protocol;
 import dev.silt.action.RemoveFile;
 import dev.silt.errors.CorruptDataException;
+import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Layout;
@@ -30,6 +31,11 @@ public final class Snapshot {
   private final FileState adds;
   private final FileState removes;
 
+  /**
+   * The adds without their statistics, which are most of a checkpoint. Used until those are needed.
+   */
+  private final FileState bareAdds;
+
   Snapshot(
       LogStore store,
       long version,
@@ -37,6 +43,7 @@ public final class Snapshot {
       Header header,
       @Nullable Layout known,
       FileState adds,
+      FileState bareAdds,
       FileState removes) {
     Protocol protocol = header.protocol();
     Metadata metadata = header.metadata();
@@ -54,6 +61,7 @@ public final class Snapshot {
             ? known
             : new Layout(protocol, metadata);
     this.adds = adds;
+    this.bareAdds = bareAdds;
     this.removes = removes;
   }
 
@@ -109,16 +117,25 @@ public final class Snapshot {
   }
 
   /**
-   * All data files as batches with the fields of the protocol's {@code add} action: the fast way to
-   * list many.
+   * All data files as batches with the fields of the protocol's {@code add} action but for {@code
+   * stats}: the fast way to list many.
    */
   public List<Batch> fileBatches() {
-    return adds.get().batches();
+    StructType type = (StructType) ActionCodec.BARE_ADD.type();
+    return listed().get().batches().stream().map(rows -> Columns.of(rows).toBatch(type)).toList();
   }
 
   /** The size of all data files together. */
   public long sizeInBytes() {
-    return adds.get().bytes();
+    return listed().get().bytes();
+  }
+
+  int fileCount() {
+    return listed().get().size();
+  }
+
+  private FileState listed() {
+    return adds.isLoaded() ? adds : bareAdds;
   }
 
   /** The removed files that the log still remembers. */
@@ -137,13 +154,15 @@ public final class Snapshot {
   }
 
   Snapshot then(long newVersion, Storage.@Nullable Entry newCommitFile, List<Action> actions) {
+    FileState newAdds = adds.then(actions);
     return new Snapshot(
         store,
         newVersion,
         newCommitFile,
         header.then(actions),
         layout,
-        adds.then(actions),
+        newAdds,
+        newAdds.isLoaded() ? newAdds : bareAdds.then(actions),
         removes.then(actions));
   }
 

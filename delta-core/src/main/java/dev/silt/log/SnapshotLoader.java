@@ -105,6 +105,7 @@ record SnapshotLoader(LogStore store) {
         base.then(tail),
         null,
         files(segment, ActionCodec.ADD).then(tail),
+        files(segment, ActionCodec.BARE_ADD).then(tail),
         files(segment, ActionCodec.REMOVE).then(tail));
   }
 

@@ -63,7 +63,6 @@ final class VersionChecksum {
 
   private static Map<String, Long> totals(Snapshot snapshot) {
     return new TreeMap<>(
-        Map.of(
-            "tableSizeBytes", snapshot.sizeInBytes(), "numFiles", (long) snapshot.addSet().size()));
+        Map.of("tableSizeBytes", snapshot.sizeInBytes(), "numFiles", (long) snapshot.fileCount()));
   }
 }
