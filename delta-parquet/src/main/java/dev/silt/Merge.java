@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * SQL's MERGE. A row gets the first clause of its kind whose condition is true, or stays as it is.
- * The source is read once, into memory.
+ * The source is read once, into memory or, past the memory budget, to disk.
  */
 public final class Merge extends Command<Merge> {
   private final Rows source;

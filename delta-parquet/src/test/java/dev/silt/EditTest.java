@@ -238,12 +238,39 @@ class EditTest extends TableFixture {
     Path unrelated = folder.resolve(storedFiles().get(0));
     table.append(rows(SCHEMA, 1, "c", null, "d")).execute();
     byte[] content = Files.readAllBytes(unrelated);
-    if (budget > 1) {
-      Files.writeString(unrelated, "unreadable");
-    }
+    Files.writeString(unrelated, "unreadable");
     table.upsert(rows(SCHEMA, null, "D", 1, "C", 200, "e"), "id").execute();
     Files.write(unrelated, content);
     assertThat(text(table)).isEqualTo("[1,C] [100,a] [101,b] [200,e] [null,D]");
+  }
+
+  @Test
+  void aJoinWithoutEqualityWorksOnASourceOfManyBatches() {
+    DeltaTable table = table(5, "a", 9000, "b", 20_000, "c");
+    String near = "t.id >= s.id AND t.id < s.id + ?";
+    assertRefused(
+        () -> table.merge(items(0, 10_000), near, 5000).whenMatched().updateAll().execute(),
+        AmbiguousMergeException.class,
+        "Several source rows");
+    table
+        .merge(items(0, 10_000), near, 1)
+        .whenMatched()
+        .update(Map.of("name", "s.name"))
+        .whenNotMatched("s.id % 4000 = 1000")
+        .insert(Map.of("id", "-s.id"))
+        .whenNotMatchedBySource()
+        .update(Map.of("name", "'alone'"))
+        .execute();
+    assertThat(text(table))
+        .isEqualTo("[-1000,null] [-5000,null] [20000,alone] [5,n5] [9000,n9000]");
+    assertThat(
+            table
+                .merge(items(0, 10_000), near, 5000)
+                .whenMatched()
+                .delete()
+                .execute()
+                .rowsDeleted())
+        .isEqualTo(2);
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.silt.internal.edit;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.internal.expr.Columns;
@@ -8,13 +7,11 @@ import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.keys.KeyIndex;
-import dev.silt.internal.skip.MinMax;
 import dev.silt.internal.util.Workers;
 import dev.silt.vector.Batch;
 import dev.silt.vector.Selections;
 import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,9 +22,6 @@ import java.util.stream.IntStream;
  */
 final class Join {
   private static final int PAIRS = 4 * Batch.ROWS;
-
-  /** More string keys than this are not worth sorting to prune by each. */
-  private static final int MAX_SORTED_KEYS = 200_000;
 
   private final Batch source;
   private final JoinCondition condition;
@@ -67,34 +61,9 @@ final class Join {
 
   /** A condition on the target alone that every matching row meets. */
   Expr pruning() {
-    List<Expr> parts = new ArrayList<>(condition.targetOnly());
-    for (int key = 0; key < targetKeys.size(); key++) {
-      Expr column = targetKeys.get(key);
-      Vector all = sourceKeys.get(key);
-      Vector values = all.take(Selections.where(all.size(), row -> !all.isNull(row)));
-      if (!all.type().isNested()) {
-        Expr among =
-            values.size() <= MAX_SORTED_KEYS || all.type().isFloating()
-                ? Predicates.in(column, values)
-                : between(column, values);
-        parts.add(
-            condition.nullSafe().get(key) && values.size() < all.size()
-                ? Predicates.or(List.of(among, Predicates.isNull(column)))
-                : among);
-      }
-    }
-    return source.size() == 0 ? Predicates.or(List.of()) : Predicates.and(parts);
-  }
-
-  private static Expr between(Expr column, Vector values) {
-    MinMax range = new MinMax();
-    range.add(values);
-    return Predicates.and(
-        List.of(
-            Predicates.compare(
-                ">=", column, new Expr.Literal(requireNonNull(range.lower(Integer.MAX_VALUE)))),
-            Predicates.compare(
-                "<=", column, new Expr.Literal(requireNonNull(range.upper(Integer.MAX_VALUE))))));
+    KeyBounds bounds = new KeyBounds(condition);
+    bounds.add(sourceKeys, source.size());
+    return bounds.pruning();
   }
 
   /** A source row whose key another has too, or -1. */
@@ -125,7 +94,7 @@ final class Join {
     int[] sourceRows = new int[targetRows.length];
     int count = 0;
     for (int row = 0; row < first.length; row++) {
-      for (int match = first[row] < 0 || hasNull(keys, row) ? -1 : first[row];
+      for (int match = first[row] < 0 || condition.cannotMatch(keys, row) ? -1 : first[row];
           match >= 0;
           match = index.next(match)) {
         targetRows[count] = row;
@@ -139,15 +108,6 @@ final class Join {
     if (count > 0) {
       test(target, Arrays.copyOf(targetRows, count), Arrays.copyOf(sourceRows, count), matches);
     }
-  }
-
-  private boolean hasNull(List<Vector> keys, int row) {
-    for (int key = 0; key < keys.size(); key++) {
-      if (keys.get(key).isNull(row) && !condition.nullSafe().get(key)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private void test(Columns target, int[] targetRows, int[] sourceRows, Matches matches) {

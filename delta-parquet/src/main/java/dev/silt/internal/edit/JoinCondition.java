@@ -64,6 +64,16 @@ record JoinCondition(
     return Columns.none(rows.size()).beside(width, rows);
   }
 
+  /** Whether a row has a NULL in a key for which NULL equals nothing. */
+  boolean cannotMatch(List<Vector> keys, int row) {
+    for (int key = 0; key < keys.size(); key++) {
+      if (keys.get(key).isNull(row) && !nullSafe.get(key)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   List<Vector> keysOfSource(Columns rows) {
     return Exprs.evaluate(sourceKeys, sourceSide(rows));
   }

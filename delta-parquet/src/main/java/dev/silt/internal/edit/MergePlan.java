@@ -76,22 +76,35 @@ record MergePlan(
 
   /** Chooses the action for each of some target rows. */
   void decide(Join join, Columns rows, Editor.Touch touch) {
+    decide(join, rows, partners(join, rows), touch);
+  }
+
+  /** The source row that each target row matches, or -1. */
+  int[] partners(Join join, Columns rows) {
     int[] partners = new int[rows.size()];
     Arrays.fill(partners, -1);
-    // As in Spark: deleting a row twice is harmless, and any other second match is an error.
-    boolean mayRepeat =
-        spec.clauses(When.MATCHED).stream()
-            .allMatch(clause -> clause.deletes() && clause.condition() == null);
     join.match(
         rows,
         (row, sourceRow) -> {
-          if (partners[row] >= 0 && !mayRepeat) {
-            throw new AmbiguousMergeException(
-                "Several source rows match one target row, %s. Nothing was changed; keep one source row for each target row."
-                    .formatted(join.describe(sourceRow)));
+          if (partners[row] >= 0) {
+            checkRepeat(join, sourceRow);
           }
           partners[row] = sourceRow;
         });
+    return partners;
+  }
+
+  /** As in Spark: deleting a row twice is harmless, and any other second match is an error. */
+  void checkRepeat(Join join, int sourceRow) {
+    if (!spec.clauses(When.MATCHED).stream()
+        .allMatch(clause -> clause.deletes() && clause.condition() == null)) {
+      throw new AmbiguousMergeException(
+          "Several source rows match one target row, %s. Nothing was changed; keep one source row for each target row."
+              .formatted(join.describe(sourceRow)));
+    }
+  }
+
+  void decide(Join join, Columns rows, int[] partners, Editor.Touch touch) {
     int[] actions = new int[rows.size()];
     int[] paired = Selections.where(rows.size(), row -> partners[row] >= 0);
     assign(

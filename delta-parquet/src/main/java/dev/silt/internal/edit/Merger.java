@@ -63,11 +63,7 @@ public final class Merger {
       if (source != null) {
         joinInMemory(editor, source, unmatched);
       } else {
-        Expr pruning =
-            plan.notInSource().size() == 0
-                ? Predicates.and(plan.condition().targetOnly())
-                : Predicates.TRUE;
-        spilled.run(editor, List.copyOf(job.transaction().readFiles(pruning)), pruning, unmatched);
+        spilled.run(editor, unmatched);
       }
       long inserted = inserts.finish();
       editor.apply();
@@ -76,12 +72,9 @@ public final class Merger {
     }
   }
 
-  /** Returns the source, or null if it went to disk. Only a join with keys can be split. */
+  /** Returns the source, or null if it went to disk. */
   private @Nullable Batch load(SpilledJoin spilled) {
-    long room =
-        plan.condition().targetKeys().isEmpty()
-            ? Long.MAX_VALUE
-            : Math.min(job.log().config().memoryBudget() / 2, 1 << 30);
+    long room = Math.min(job.log().config().memoryBudget() / 2, 1 << 30);
     List<Batch> batches = new ArrayList<>();
     AtomicLong bytes = new AtomicLong();
     Prefetch.inOrder(data, job.workers())

@@ -4,6 +4,7 @@ import dev.silt.action.AddFile;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.keys.KeyIndex;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.spill.ExternalSort;
@@ -15,18 +16,21 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.LongVector;
+import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The first pass of a MERGE whose source exceeds the memory budget. Both sides are sorted by the
- * hash of their keys and joined a range at a time. The source rows that are needed afterwards are
- * sorted again: those to insert into their first order, then the others by the rows they update.
+ * hash of their keys and joined a range at a time; with no keys, each part of the source meets the
+ * whole target. The source rows that are needed afterwards are sorted again: those to insert into
+ * their first order, then the others by the rows they update.
  */
 final class SpilledJoin implements AutoCloseable {
   /** A target row's address is its file's number above these bits and its position in them. */
@@ -43,6 +47,7 @@ final class SpilledJoin implements AutoCloseable {
   private final ExternalSort needed;
   private final int[] deciding;
 
+  private final KeyBounds bounds;
   private long sourceRows;
 
   SpilledJoin(Job job, MergePlan plan, StructType source) {
@@ -50,6 +55,7 @@ final class SpilledJoin implements AutoCloseable {
     this.plan = plan;
     sourceWidth = source.size();
     deciding = plan.decidingColumns();
+    bounds = new KeyBounds(plan.condition());
     SiltConfig config = job.log().config();
     budget = config.memoryBudget() / 2;
     sources = new ExternalSort(source.plus(ADDRESS), config, budget);
@@ -62,10 +68,15 @@ final class SpilledJoin implements AutoCloseable {
   void addSource(Columns rows) {
     long first = Long.MIN_VALUE + sourceRows;
     sourceRows += rows.size();
-    sources.add(
-        sources.keyed(
-            addressed(rows, sourceWidth, row -> first + row),
-            KeyIndex.hash(plan.condition().keysOfSource(rows), rows.size())));
+    List<Vector> keys = plan.condition().keysOfSource(rows);
+    bounds.add(keys, rows.size());
+    long[] hashes = KeyIndex.hash(keys, rows.size());
+    // Rows with one hash are joined together, so those that need not be are spread out.
+    Arrays.setAll(
+        hashes,
+        row ->
+            keys.isEmpty() || plan.condition().cannotMatch(keys, row) ? first + row : hashes[row]);
+    sources.add(sources.keyed(addressed(rows, sourceWidth, row -> first + row), hashes));
   }
 
   private static Columns addressed(Columns rows, int width, IntToLongFunction address) {
@@ -84,25 +95,39 @@ final class SpilledJoin implements AutoCloseable {
   /**
    * Decides about every row, tells the editor, and passes on the source rows that match nothing.
    */
-  void run(Editor editor, List<AddFile> files, Expr pruning, Consumer<Columns> unmatched) {
+  void run(Editor editor, Consumer<Columns> unmatched) {
+    Expr pruning = plan.notInSource().size() == 0 ? bounds.pruning() : Predicates.TRUE;
+    List<AddFile> files = List.copyOf(job.transaction().readFiles(pruning));
     List<FileEdits> edits =
         files.stream().map(file -> new FileEdits(file, plan.actions().size())).toList();
     SortedRows sourceSide = sources.sorted();
-    editor.scan(files, pruning, this::addTarget);
-    SortedRows targetSide = targets.sorted();
+    Consumer<Part> meetTargets;
+    if (plan.condition().targetKeys().isEmpty()) {
+      job.progress().expect(Job.bytes(files));
+      List<RoaringBitmap> matched =
+          Stream.generate(RoaringBitmap::new).limit(files.size()).toList();
+      meetTargets =
+          part ->
+              IntStream.range(0, files.size())
+                  .forEach(
+                      file ->
+                          job.reader()
+                              .candidates(files.get(file), pruning, 0, Integer.MAX_VALUE)
+                              .drain(rows -> part.meetAny(file, rows, matched.get(file))));
+    } else {
+      editor.scan(files, pruning, this::addTarget);
+      SortedRows targetSide = targets.sorted();
+      meetTargets = part -> targetSide.drain(part.maxHash(), part::meetSorted);
+    }
     for (boolean more = true; more; ) {
-      Batch source = sourceSide.about(budget / 8);
-      more = source.size() > 0;
-      join(
-          source,
-          targetSide,
-          more ? ExternalSort.keys(source)[source.size() - 1] : Long.MAX_VALUE,
-          edits);
+      Part part = new Part(sourceSide.about(budget / 8), edits);
+      more = part.source.size() > 0;
+      meetTargets.accept(part);
+      part.finish();
     }
     sources.close();
     targets.close();
     SortedRows rows = needed.sorted();
-
     edits.forEach(own -> own.sources(count -> Columns.of(rows.exactly(count))));
     editor.found(edits, true);
     rows.drain(-1, batch -> unmatched.accept(Columns.of(batch)));
@@ -121,33 +146,98 @@ final class SpilledJoin implements AutoCloseable {
             KeyIndex.hash(Exprs.evaluate(plan.condition().targetKeys(), rows), rows.size())));
   }
 
-  private void join(Batch source, SortedRows targetSide, long maxHash, List<FileEdits> edits) {
-    Join join = plan.join(source);
-    IntStream.Builder kept = IntStream.builder();
-    LongStream.Builder addresses = LongStream.builder();
-    targetSide.drain(
-        maxHash,
-        rows ->
-            plan.decide(
-                join,
-                new Columns(
-                    rows.size(), column -> rows.column(Arrays.binarySearch(deciding, column))),
-                (row, action, sourceRow) -> {
-                  long address = rows.column(deciding.length).getLong(row);
-                  edits
-                      .get((int) (address >> POSITION_BITS))
-                      .add(address & ((1L << POSITION_BITS) - 1), action, sourceRow >= 0);
-                  if (sourceRow >= 0) {
-                    kept.add(sourceRow);
-                    addresses.add(address);
-                  }
-                }));
-    for (int row : plan.notMatched().size() == 0 ? new int[0] : join.unmatched()) {
-      kept.add(row);
-      addresses.add(source.column(sourceWidth).getLong(row));
+  /** Some source rows that fit in memory. The last part is empty. */
+  private final class Part {
+    private final Batch source;
+    private final List<FileEdits> edits;
+    private final Join join;
+    private final int[] kept;
+    private final long[] addresses;
+    private int keptCount;
+
+    Part(Batch source, List<FileEdits> edits) {
+      this.source = source;
+      this.edits = edits;
+      join = plan.join(source);
+      kept = new int[source.size()];
+      addresses = new long[source.size()];
     }
-    needed.add(
-        needed.keyed(Columns.of(source).take(kept.build().toArray()), addresses.build().toArray()));
+
+    long maxHash() {
+      return source.size() > 0 ? ExternalSort.keys(source)[source.size() - 1] : Long.MAX_VALUE;
+    }
+
+    /** Decides about target rows that can match no other part. */
+    void meetSorted(Batch rows) {
+      plan.decide(
+          join,
+          new Columns(rows.size(), column -> rows.column(Arrays.binarySearch(deciding, column))),
+          (row, action, sourceRow) ->
+              touch(rows.column(deciding.length).getLong(row), action, sourceRow));
+    }
+
+    /**
+     * Decides about the rows that match this part first or, in the last part, have matched none.
+     */
+    void meetAny(int file, Columns rows, RoaringBitmap matched) {
+      Vector positions = rows.get(TableReader.Extra.POSITION.in(job.layout()));
+      int[] partners = plan.partners(join, rows);
+      int[] due =
+          Selections.where(
+              rows.size(),
+              row -> {
+                int position = (int) positions.getLong(row);
+                if (partners[row] < 0) {
+                  return source.size() == 0 && !matched.contains(position);
+                }
+                boolean first = matched.checkedAdd(position);
+                if (!first) {
+                  plan.checkRepeat(join, partners[row]);
+                }
+                return first;
+              });
+      plan.decide(
+          join,
+          rows.filter(due),
+          Selections.take(partners, due),
+          (row, action, sourceRow) ->
+              touch(
+                  ((long) file << POSITION_BITS) + positions.getLong(due[row]), action, sourceRow));
+    }
+
+    private void touch(long address, int action, int sourceRow) {
+      edits
+          .get((int) (address >> POSITION_BITS))
+          .add(address & ((1L << POSITION_BITS) - 1), action, sourceRow >= 0);
+      if (sourceRow >= 0) {
+        keep(sourceRow, address);
+      }
+    }
+
+    private void keep(int sourceRow, long address) {
+      kept[keptCount] = sourceRow;
+      addresses[keptCount++] = address;
+      if (keptCount == kept.length) {
+        flush();
+      }
+    }
+
+    void finish() {
+      for (int row : plan.notMatched().size() == 0 ? new int[0] : join.unmatched()) {
+        keep(row, source.column(sourceWidth).getLong(row));
+      }
+      flush();
+    }
+
+    private void flush() {
+      if (keptCount > 0) {
+        needed.add(
+            needed.keyed(
+                Columns.of(source).take(Arrays.copyOf(kept, keptCount)),
+                Arrays.copyOf(addresses, keptCount)));
+      }
+      keptCount = 0;
+    }
   }
 
   @Override
