@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.bind.LooseValues;
+import dev.silt.internal.bind.ReadyValues;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.keys.KeyIndex;
 import dev.silt.internal.keys.Order;
@@ -13,6 +14,7 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.types.Types;
 import dev.silt.types.Variant;
+import dev.silt.vector.Batch;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.LongVector;
@@ -22,7 +24,9 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -37,10 +41,20 @@ import org.jspecify.annotations.Nullable;
 public final class Row implements LooseValues.Struct {
   private final StructVector rows;
   private final int row;
+  private final ReadyValues.@Nullable OfBatch ready;
 
-  Row(StructVector rows, int row) {
+  private Row(StructVector rows, int row, ReadyValues.@Nullable OfBatch ready) {
     this.rows = rows;
     this.row = row;
+    this.ready = ready;
+  }
+
+  static List<Row> all(Batch batch, ReadyValues values) {
+    StructVector rows = batch.asStruct();
+    ReadyValues.OfBatch ready = values.of(batch);
+    Row[] all = new Row[batch.size()];
+    Arrays.setAll(all, row -> new Row(rows, row, ready));
+    return Arrays.asList(all);
   }
 
   public StructType schema() {
@@ -48,7 +62,7 @@ public final class Row implements LooseValues.Struct {
   }
 
   public int size() {
-    return schema().size();
+    return rows.fields().size();
   }
 
   /**
@@ -56,7 +70,8 @@ public final class Row implements LooseValues.Struct {
    * byte[], LocalDate, Instant, LocalDateTime, List, Map, Row or {@link Variant}.
    */
   public @Nullable Object get(int column) {
-    return value(rows.field(column), row);
+    @Nullable Object[] values = ready == null ? null : ready.column(column);
+    return values != null ? values[row] : value(rows.field(column), row);
   }
 
   public @Nullable Object get(String column) {
@@ -72,7 +87,7 @@ public final class Row implements LooseValues.Struct {
     }
     return vector instanceof ListVector list
         ? list.get(row, Row::value)
-        : new Row((StructVector) vector, row);
+        : new Row((StructVector) vector, row, null);
   }
 
   public boolean isNull(int column) {

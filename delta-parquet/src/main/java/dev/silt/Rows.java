@@ -3,12 +3,12 @@ package dev.silt;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.bind.LooseValues;
+import dev.silt.internal.bind.ReadyValues;
 import dev.silt.internal.bind.RecordBinding;
 import dev.silt.internal.bind.RowBuffer;
 import dev.silt.internal.expr.Columns;
-import dev.silt.internal.read.Cursor;
+import dev.silt.internal.read.ItemStream;
 import dev.silt.internal.read.ParquetFiles;
-import dev.silt.internal.read.Prefetch;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.log.SiltConfig;
@@ -16,23 +16,17 @@ import dev.silt.storage.Locations;
 import dev.silt.types.StructType;
 import dev.silt.types.Types;
 import dev.silt.vector.Batch;
-import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Spliterator;
-import java.util.Spliterators;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 
 /**
  * Rows with a schema: what operations take as their source, and what scans give. They are read anew
@@ -161,31 +155,25 @@ public abstract class Rows {
 
   /** Returns the rows as column batches: the fast way to read many. */
   public final Stream<Batch> batches() {
-    return batches(open());
+    return stream(open(), batch -> batch.size() == 0 ? List.of() : List.of(batch));
   }
 
   public final Stream<Row> rows() {
-    return batches()
-        .flatMap(
-            batch -> {
-              StructVector rows = batch.asStruct();
-              return IntStream.range(0, batch.size()).mapToObj(row -> new Row(rows, row));
-            });
+    Source source = open();
+    ReadyValues values = new ReadyValues(source.schema().size());
+    return stream(source, batch -> Row.all(batch, values));
   }
 
   /**
-   * Returns the rows as records. Only the columns that match a component are read.
+   * Returns the rows as records. Only the columns that match a component are read. The records may
+   * be constructed on other threads.
    *
    * @throws SchemaMismatchException if a component cannot hold its column's type
    */
   public final <T extends Record> Stream<T> as(Class<T> type) {
     Source source = open();
     RecordBinding<T> binding = named(() -> new RecordBinding<>(type, source.schema()));
-    return batches(named(() -> binding.project(source)))
-        .flatMap(
-            batch ->
-                IntStream.range(0, batch.size())
-                    .mapToObj(row -> named(() -> binding.read(batch, row))));
+    return stream(named(() -> binding.project(source)), binding::read);
   }
 
   /** Reads all rows into memory. */
@@ -204,8 +192,9 @@ public abstract class Rows {
 
   /** Counts the rows, reading only the columns that a filter needs. */
   public long count() {
-    try (Stream<Batch> all = batches(open().map(StructType.of(), rows -> rows))) {
-      return all.mapToLong(Batch::size).sum();
+    try (Stream<Integer> sizes =
+        stream(open().map(StructType.of(), rows -> rows), batch -> List.of(batch.size()))) {
+      return sizes.mapToLong(size -> size).sum();
     }
   }
 
@@ -213,30 +202,7 @@ public abstract class Rows {
     return named(() -> open(StructType.of(), config()));
   }
 
-  private Stream<Batch> batches(Source source) {
-    Cursor cursor = Prefetch.interleaved(source, config().workers());
-    Spliterator<Batch> batches =
-        new Spliterators.AbstractSpliterator<>(
-            Long.MAX_VALUE, Spliterator.NONNULL | Spliterator.ORDERED) {
-          @Override
-          public boolean tryAdvance(Consumer<? super Batch> action) {
-            boolean more = false;
-            try {
-              Optional<Batch> batch =
-                  named(
-                      () ->
-                          Optional.ofNullable(cursor.next())
-                              .map(rows -> rows.toBatch(source.schema())));
-              batch.filter(rows -> rows.size() > 0).ifPresent(action);
-              more = batch.isPresent();
-              return more;
-            } finally {
-              if (!more) {
-                cursor.close();
-              }
-            }
-          }
-        };
-    return StreamSupport.stream(batches, false).onClose(cursor::close);
+  private <T> Stream<T> stream(Source source, Function<Batch, List<T>> items) {
+    return ItemStream.of(source, config().workers(), items, this::named);
   }
 }

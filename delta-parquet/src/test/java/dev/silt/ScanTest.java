@@ -158,6 +158,38 @@ class ScanTest extends TableFixture {
   }
 
   @Test
+  void aSelectiveFilterGivesTheValuesThatAFullScanDoes() {
+    List<Map<String, Object>> rows = new RandomData(7).rows(RandomData.ALL_TYPES, 0, 45_000);
+    DeltaTable table =
+        define(RandomData.ALL_TYPES, "enableDeletionVectors", "true")
+            .rows(Rows.ofMaps(RandomData.ALL_TYPES, rows))
+            .execute();
+    table.delete().where("id % 3 = 0").execute();
+    for (int every : List.of(2, 17, 5000)) {
+      assertThat(RowForm.lines(table.scan().where("id % ? = 1", every)))
+          .isEqualTo(
+              RandomData.lines(
+                  RandomData.ALL_TYPES,
+                  rows.stream()
+                      .filter(
+                          row -> (long) row.get("id") % 3 != 0 && (long) row.get("id") % every == 1)
+                      .toList()));
+    }
+  }
+
+  @Test
+  void longStreamsGiveEachRowOnceInParallelToo() {
+    DeltaTable table = DeltaTable.create(folder).rows(items(0, 100_000)).execute();
+    List<Item> all = LongStream.range(0, 100_000).mapToObj(id -> new Item(id, "n" + id)).toList();
+    try (Stream<Item> records = table.scan().as(Item.class);
+        Stream<Row> rows = table.scan().rows()) {
+      assertThat(records.parallel().toList()).isEqualTo(all);
+      assertThat(rows.map(row -> new Item((long) row.get(0), row.getString(1))).toList())
+          .isEqualTo(all);
+    }
+  }
+
+  @Test
   void travelsByVersionAndTime() throws InterruptedException {
     DeltaTable table = DeltaTable.create(folder).rows(items(0, 1)).execute();
     Thread.sleep(2);

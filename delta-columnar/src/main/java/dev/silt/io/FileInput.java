@@ -22,4 +22,30 @@ public interface FileInput extends Closeable {
     read(position, bytes, 0, length);
     return bytes;
   }
+
+  /** A file that is held in memory. */
+  static FileInput of(String name, byte[] content) {
+    return new FileInput() {
+      @Override
+      public String name() {
+        return name;
+      }
+
+      @Override
+      public long length() {
+        return content.length;
+      }
+
+      @Override
+      public void read(long position, byte[] into, int offset, int length) throws EOFException {
+        if (position > content.length - length) {
+          throw new EOFException(name);
+        }
+        System.arraycopy(content, (int) position, into, offset, length);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
 }

@@ -41,6 +41,11 @@ public final class Values {
 
   private static final int WIDE_DECIMAL_BYTES = 16;
 
+  /**
+   * The dates from 1970 to 2059 that have been asked for, as making one takes several divisions.
+   */
+  private static final @Nullable LocalDate[] DATES = new LocalDate[1 << 15];
+
   private Values() {}
 
   /**
@@ -122,16 +127,31 @@ public final class Values {
     }
     return switch ((Primitive) type) {
       case BOOLEAN -> Boolean.valueOf(value != 0);
+      case INTEGER -> Integer.valueOf((int) value);
+      case DATE -> date(value);
       case BYTE -> Byte.valueOf((byte) value);
       case SHORT -> Short.valueOf((short) value);
-      case INTEGER -> Integer.valueOf((int) value);
+
       case FLOAT -> Float.valueOf((float) Double.longBitsToDouble(value));
       case DOUBLE -> Double.valueOf(Double.longBitsToDouble(value));
-      case DATE -> LocalDate.ofEpochDay(value);
+
       case TIMESTAMP -> instant(value);
       case TIMESTAMP_NTZ -> dateTime(value);
       default -> Long.valueOf(value);
     };
+  }
+
+  /** Threads may race here: at worst each makes an equal date. */
+  private static LocalDate date(long day) {
+    if (day < 0 || day >= DATES.length) {
+      return LocalDate.ofEpochDay(day);
+    }
+    LocalDate date = DATES[(int) day];
+    if (date == null) {
+      date = LocalDate.ofEpochDay(day);
+      DATES[(int) day] = date;
+    }
+    return date;
   }
 
   static long toLong(DataType type, Object value) {

@@ -45,6 +45,8 @@ record Binding(DataType type, UnaryOperator<Object> toColumn, UnaryOperator<Obje
 
   private static final int MAX_DEPTH = 100;
 
+  static final UnaryOperator<Object> SAME = UnaryOperator.identity();
+
   /** {@code column} is the type on the table's side, if known; it settles what Java leaves open. */
   static Binding of(Type java, @Nullable DataType column, int depth) {
     Class<?> raw = raw(java);
@@ -65,11 +67,11 @@ record Binding(DataType type, UnaryOperator<Object> toColumn, UnaryOperator<Obje
           column != null && column.isNumeric() && !column.isFloating()
               ? Types.asDecimal(column)
               : DEFAULT_DECIMAL;
-      return new Binding(exact, value -> value, value -> value);
+      return new Binding(exact, SAME, SAME);
     }
     DataType simple = Values.typeOf(raw);
     if (simple != null) {
-      return new Binding(simple, value -> value, scalar(raw));
+      return new Binding(simple, SAME, scalar(raw));
     }
     if (raw == Map.class) {
       return map(
@@ -108,7 +110,7 @@ record Binding(DataType type, UnaryOperator<Object> toColumn, UnaryOperator<Obje
     }
     return raw == ZonedDateTime.class
         ? instant -> ((Instant) instant).atZone(ZoneOffset.UTC)
-        : value -> value;
+        : SAME;
   }
 
   private static Binding list(Class<?> raw, Binding element) {

@@ -9,6 +9,7 @@ import dev.silt.internal.util.Workers;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -20,7 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,19 +132,34 @@ public final class RecordBinding<T> {
   }
 
   T fromMap(Map<String, Object> fields) {
-    return create(i -> fields.get(schema.field(i).name()));
+    return create(
+        IntStream.range(0, schema.size())
+            .mapToObj(i -> argument(i, fields.get(schema.field(i).name())))
+            .toArray());
   }
 
-  /** Makes a record of a row of a batch of {@link #schema()}. */
-  public T read(Batch batch, int row) {
-    return create(i -> batch.column(i).get(row));
-  }
-
-  private T create(IntFunction<@Nullable Object> values) {
-    @Nullable Object[] arguments = new Object[bindings.size()];
-    for (int i = 0; i < arguments.length; i++) {
-      arguments[i] = argument(i, values.apply(i));
+  /** Makes a record of each row of a batch of {@link #schema()}. */
+  public List<T> read(Batch batch) {
+    Vector[] columns = batch.columns().toArray(Vector[]::new);
+    boolean[] asTheyAre = new boolean[columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      asTheyAre[i] =
+          bindings.get(i).toJava() == Binding.SAME
+              && (columns[i].nulls() == null || !access.components.get(i).getType().isPrimitive());
     }
+    List<T> records = new ArrayList<>(batch.size());
+    @Nullable Object[] arguments = new Object[columns.length];
+    for (int row = 0; row < batch.size(); row++) {
+      for (int i = 0; i < columns.length; i++) {
+        Object value = columns[i].get(row);
+        arguments[i] = asTheyAre[i] ? value : argument(i, value);
+      }
+      records.add(create(arguments));
+    }
+    return records;
+  }
+
+  private T create(@Nullable Object[] arguments) {
     try {
       return type.cast((Object) access.constructor.invokeExact(arguments));
     } catch (Throwable e) {

@@ -12,13 +12,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes a few splits ahead of the consumer. No task ever waits for the consumer, so one that
  * stops reading holds no thread. The order of the batches is the same on every run.
  */
-public final class Prefetch implements Cursor {
+public final class Prefetch<T> {
   private static final int STEP_BATCHES = 5;
   private static final long STEP_BYTES = 8 << 20;
 
@@ -26,35 +27,48 @@ public final class Prefetch implements Cursor {
   private final Iterator<Source.Split> waiting;
   private final Workers workers;
   private final boolean inOrder;
+  private final Function<Batch, T> finish;
   private final Deque<Lane> lanes = new ArrayDeque<>();
-  private Iterator<Batch> ready = Collections.emptyIterator();
-
-  private Prefetch(Source source, Workers workers, boolean inOrder) {
-    schema = source.schema();
-    waiting = source.splits().iterator();
-    this.workers = workers;
-    this.inOrder = inOrder;
-  }
-
-  /** Takes turns among the splits, which keeps every thread busy however long they are. */
-  public static Cursor interleaved(Source source, Workers workers) {
-    return of(source, workers, false);
-  }
-
-  /** Keeps the order of the splits. */
-  public static Cursor inOrder(Source source, Workers workers) {
-    return of(source, workers, true);
-  }
 
   /**
    * A source of unknown size may be the caller's own iterator, which stays on the caller's thread.
    */
-  private static Cursor of(Source source, Workers workers, boolean inOrder) {
-    return source.bytes() == 0 ? source.sequential() : new Prefetch(source, workers, inOrder);
+  private final @Nullable Cursor direct;
+
+  private Iterator<T> ready = Collections.emptyIterator();
+
+  /**
+   * {@code finish} makes each batch into what the consumer wants, on the thread that decoded it.
+   */
+  Prefetch(Source source, Workers workers, boolean inOrder, Function<Batch, T> finish) {
+    schema = source.schema();
+    waiting = source.splits().iterator();
+    this.workers = workers;
+    this.inOrder = inOrder;
+    this.finish = finish;
+    direct = source.bytes() == 0 ? source.sequential() : null;
   }
 
-  @Override
-  public @Nullable Columns next() {
+  /** Takes turns among the splits, which keeps every thread busy however long they are. */
+  public static Cursor interleaved(Source source, Workers workers) {
+    return cursor(new Prefetch<>(source, workers, false, Columns::of));
+  }
+
+  /** Keeps the order of the splits. */
+  public static Cursor inOrder(Source source, Workers workers) {
+    return cursor(new Prefetch<>(source, workers, true, Columns::of));
+  }
+
+  private static Cursor cursor(Prefetch<Columns> rows) {
+    return Cursor.of(rows::next, rows::close);
+  }
+
+  /** Returns null at the end. */
+  @Nullable T next() {
+    if (direct != null) {
+      Columns rows = direct.next();
+      return rows == null ? null : finish.apply(rows.toBatch(schema));
+    }
     while (!ready.hasNext()) {
       Workers.checkInterrupt();
       while (lanes.size() < 2 * workers.parallelism() && waiting.hasNext()) {
@@ -79,11 +93,13 @@ public final class Prefetch implements Cursor {
         }
       }
     }
-    return Columns.of(ready.next());
+    return ready.next();
   }
 
-  @Override
-  public void close() {
+  void close() {
+    if (direct != null) {
+      direct.close();
+    }
     lanes.forEach(Lane::close);
     lanes.clear();
   }
@@ -92,7 +108,7 @@ public final class Prefetch implements Cursor {
   private final class Lane {
     private final Source.Split split;
     private @Nullable Cursor cursor;
-    private FutureTask<List<Batch>> step;
+    private FutureTask<List<T>> step;
     private volatile boolean ended;
 
     Lane(Source.Split split) {
@@ -111,22 +127,23 @@ public final class Prefetch implements Cursor {
       step.run();
     }
 
-    private synchronized List<Batch> decode() {
-      List<Batch> batches = new ArrayList<>();
+    private synchronized List<T> decode() {
+      List<T> batches = new ArrayList<>();
       for (long bytes = 0; !ended && batches.size() < STEP_BATCHES && bytes < STEP_BYTES; ) {
         cursor = cursor == null ? split.cursor().get() : cursor;
         Columns rows = cursor.next();
         if (rows == null) {
           release();
         } else if (rows.size() > 0) {
-          batches.add(rows.toBatch(schema));
-          bytes += batches.get(batches.size() - 1).byteSize();
+          Batch batch = rows.toBatch(schema);
+          batches.add(finish.apply(batch));
+          bytes += batch.byteSize();
         }
       }
       return batches;
     }
 
-    List<Batch> await() {
+    List<T> await() {
       try {
         return step.get();
       } catch (ExecutionException e) {
