@@ -1,8 +1,10 @@
 package dev.silt.peers;
 
+import static dev.silt.peers.SiltJobs.open;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.silt.engines.HeapPeak;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Names;
 import java.io.IOException;
@@ -20,68 +22,71 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
 
 /**
  * Times the engines in turn on the same files, and checks that their answers agree.
  *
- * <p>Arguments: workload names or {@code shapes}, and {@code scale=1}, {@code runs=3}, {@code
- * codec=snappy}.
+ * <p>Arguments: workload names, {@code standard}, {@code shapes}, {@code memory} or {@code loops},
+ * and the options {@code scale=1}, {@code runs=3}, {@code shared=../../shared} and {@code
+ * peerJava}, the peers' {@code java} command.
  */
 public final class Benchmark {
-  private static final List<String> ENGINES = List.of("Silt", "Spark", "Kernel", "DuckDB");
+  private static final List<String> ENGINES =
+      List.of("Silt", Workload.ZSTD, "Spark", "Kernel", "DuckDB");
 
   /** A query is repeated for this long first, so that the JIT compiler is done with it. */
   private static final Duration QUERY_WARM_UP = Duration.ofSeconds(4);
 
+  /** Writes that are quicker than this are repeated for as long first. */
+  private static final Duration WRITE_WARM_UP = Duration.ofSeconds(2);
+
   private final Map<String, Peer> peers = new HashMap<>();
+  private final List<String> results = new ArrayList<>();
   private final Datasets data;
   private final int runs;
-  private final String codec;
-
-  /** The sorted times of the runs after the warm-up, and the last run's answer and table size. */
-  private record Timing(double[] seconds, String answer, long bytes) {
-    double median() {
-      return seconds[seconds.length / 2];
-    }
-
-    @Override
-    public String toString() {
-      return String.format(Locale.ROOT, "%.3f", median())
-          + (seconds.length == 1
-              ? ""
-              : String.format(
-                  Locale.ROOT,
-                  " (%.0f %%)",
-                  100 * (seconds[seconds.length - 1] - seconds[0]) / median()));
-    }
-  }
 
   private Benchmark(Map<String, String> options) {
-    String scale = options.getOrDefault("scale", "1");
     data =
         new Datasets(
-            Path.of("target", "benchmark-" + scale).toAbsolutePath(),
-            Double.parseDouble(scale),
+            Double.parseDouble(options.getOrDefault("scale", "1")),
+            Path.of(options.getOrDefault("shared", "../../shared")),
             () -> peer("spark"));
     runs = Integer.parseInt(options.getOrDefault("runs", "3"));
-    codec = options.getOrDefault("codec", "snappy");
+    System.setProperty("silt.peerJava", options.getOrDefault("peerJava", Peer.JAVA));
   }
 
-  public static void main(String[] arguments) throws IOException {
-    Map<String, String> options = new HashMap<>();
-    Stream.of(arguments)
-        .filter(word -> word.contains("="))
-        .forEach(
-            word ->
-                options.put(
-                    word.substring(0, word.indexOf('=')), word.substring(word.indexOf('=') + 1)));
-    Benchmark benchmark = new Benchmark(options);
+  public static void main(String[] arguments) throws IOException, RunnerException {
+    Benchmark benchmark =
+        new Benchmark(
+            Stream.of(arguments)
+                .map(word -> word.split("=", 2))
+                .filter(pair -> pair.length == 2)
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+    List<String> names =
+        new ArrayList<>(Stream.of(arguments).filter(word -> !word.contains("=")).toList());
+    if (names.isEmpty()) {
+      names.add("standard");
+    }
+    boolean memory = names.remove("memory");
+    boolean loops = names.remove("loops");
     try {
-      benchmark.run(Stream.of(arguments).filter(word -> !word.contains("=")).toList());
+      if (!names.isEmpty()) {
+        benchmark.run(benchmark.choose(names));
+      }
+      if (memory) {
+        MemoryBenchmark.run(benchmark.data, benchmark.peer("spark"));
+      }
     } finally {
       benchmark.peers.values().forEach(Peer::close);
+    }
+    if (loops) {
+      new Runner(new OptionsBuilder().build()).run();
     }
   }
 
@@ -89,84 +94,101 @@ public final class Benchmark {
     return peers.computeIfAbsent(
         name,
         key ->
-            new Peer(name, "-Xmx6g", "-Djava.util.concurrent.ForkJoinPool.common.parallelism=1"));
+            new Peer(
+                name,
+                "-Xmx6g",
+                "-XX:MaxHeapFreeRatio=100",
+                "-Djava.util.concurrent.ForkJoinPool.common.parallelism=1"));
   }
 
   private List<Workload> choose(List<String> names) {
-    Workloads workloads = new Workloads(data, this::peer, codec);
-    Map<String, List<Workload>> known = new LinkedHashMap<>(Map.of("shapes", workloads.shapes()));
+    Workloads workloads = new Workloads(data, this::peer);
+    Map<String, List<Workload>> known =
+        new HashMap<>(Map.of("standard", workloads.standard(), "shapes", workloads.shapes()));
     Stream.concat(workloads.standard().stream(), workloads.shapes().stream())
         .forEach(workload -> known.put(workload.name(), List.of(workload)));
-    return names.isEmpty()
-        ? workloads.standard()
-        : names.stream()
-            .flatMap(
-                name ->
-                    Optional.ofNullable(known.get(name))
-                        .orElseThrow(() -> Names.unknown("workload", name, known.keySet()))
-                        .stream())
-            .toList();
+    return names.stream()
+        .flatMap(
+            name ->
+                Optional.ofNullable(known.get(name))
+                    .orElseThrow(() -> Names.unknown("workload", name, known.keySet()))
+                    .stream())
+        .toList();
   }
 
-  private void run(List<String> names) throws IOException {
-    List<String> results = new ArrayList<>();
+  private void run(List<Workload> workloads) throws IOException {
     System.out.println(
         "| workload | "
             + String.join(" | ", ENGINES)
-            + " | ratio | target | size |\n"
-            + "|---".repeat(8)
+            + " | ratio | target | heap | size | rescan |\n"
+            + "|---".repeat(11)
             + "|");
-    for (Workload workload : choose(names)) {
+    for (Workload workload : workloads) {
+      data.clear();
       Map<String, Timing> timings = new LinkedHashMap<>();
-      for (Workload.Run run : workload.runs()) {
-        timings.put(run.engine(), time(workload, run));
-      }
-      if (timings.values().stream().map(Timing::answer).distinct().count() > 1) {
+      workload.runs().forEach(run -> timings.put(run.engine(), time(workload, run)));
+      List<String> answers = timings.values().stream().map(Timing::answer).toList();
+      if (Set.copyOf(answers).size() > 1) {
         throw new IllegalStateException(
-            workload.name()
-                + ": the answers of "
-                + timings.keySet()
-                + " are "
-                + timings.values().stream().map(Timing::answer).toList());
+            workload.name() + ": the answers of " + timings.keySet() + " are " + answers);
       }
-      Timing ours = requireNonNull(timings.get("Silt"));
-      double peer =
-          Stream.of("Spark", "Kernel")
-              .map(timings::get)
-              .filter(Objects::nonNull)
-              .mapToDouble(Timing::median)
-              .min()
-              .orElseThrow();
-      Timing spark = timings.get("Spark");
-      System.out.printf(
-          Locale.ROOT,
-          "| %s | %s | %.1f | %.1f | %s |%n",
-          workload.name(),
-          ENGINES.stream()
-              .map(engine -> Objects.toString(timings.get(engine), ""))
-              .collect(joining(" | ")),
-          peer / ours.median(),
-          workload.target(),
-          workload.writes() && spark != null
-              ? String.format(Locale.ROOT, "%+.1f %%", 100.0 * ours.bytes / spark.bytes - 100)
-              : "");
-      results.add(
-          String.format(
-              Locale.ROOT,
-              "%s\t%.4f\t%.4f\t%.1f",
-              workload.name(),
-              ours.median(),
-              peer,
-              workload.target()));
+      report(workload, timings);
       Files.write(Path.of("target", "benchmark.tsv"), results);
     }
+    data.clear();
   }
 
-  private Timing time(Workload workload, Workload.Run run) throws IOException {
-    Instant warm = Instant.now().plus(workload.writes() ? Duration.ZERO : QUERY_WARM_UP);
-    do {
+  private void report(Workload workload, Map<String, Timing> timings) {
+    Timing ours = requireNonNull(timings.get("Silt"));
+    Timing peer =
+        Stream.of("Spark", "Kernel")
+            .map(timings::get)
+            .filter(Objects::nonNull)
+            .min(Comparator.comparingDouble(Timing::median))
+            .orElseThrow();
+    Timing spark = timings.get("Spark");
+    System.out.printf(
+        Locale.ROOT,
+        "| %s | %s | %.1f | %s | %s | %s |%n",
+        workload.name(),
+        ENGINES.stream()
+            .map(engine -> Objects.toString(timings.get(engine), ""))
+            .collect(joining(" | ")),
+        peer.median() / ours.median(),
+        workload.target(),
+        workload.name().equals("start") ? "" : ours.heap() + " / " + peer.heap(),
+        workload.writes() && spark != null ? compareFiles(ours.table(), spark.table()) : " | ");
+    results.add(
+        String.format(
+            Locale.ROOT,
+            "%s\t%.4f\t%.4f\t%.1f",
+            workload.name(),
+            ours.median(),
+            peer.median(),
+            workload.target()));
+  }
+
+  /** How much larger Silt's table is than Spark's, and how much longer Spark takes to scan it. */
+  private String compareFiles(Path ours, Path theirs) {
+    double[] best = {Double.MAX_VALUE, Double.MAX_VALUE};
+    for (int i = 0; i < 2 * (runs + 1); i++) {
+      long start = System.nanoTime();
+      peer("spark").ask("drain", "SELECT * FROM " + Peer.table(i % 2 == 0 ? ours : theirs));
+      best[i % 2] = Math.min(best[i % 2], (double) (System.nanoTime() - start));
+    }
+    return String.format(
+        Locale.ROOT,
+        "%+.1f %% | %+.0f %%",
+        100.0 * open(ours).detail().sizeInBytes() / open(theirs).detail().sizeInBytes() - 100,
+        100 * best[0] / best[1] - 100);
+  }
+
+  private Timing time(Workload workload, Workload.Run run) {
+    Instant warm = Instant.now().plus(workload.writes() ? WRITE_WARM_UP : QUERY_WARM_UP);
+    long heap = heap(run, table(workload, run));
+    while (Instant.now().isBefore(warm)) {
       requireNonNull(run.timed().apply(table(workload, run)));
-    } while (Instant.now().isBefore(warm));
+    }
     double[] seconds = new double[runs];
     for (int i = 0; ; i++) {
       Path table = table(workload, run);
@@ -175,48 +197,36 @@ public final class Benchmark {
       seconds[i] = (System.nanoTime() - start) / 1e9;
       if (i == runs - 1) {
         Arrays.sort(seconds);
-        return new Timing(
-            seconds,
-            String.valueOf(run.answer().apply(table, result)),
-            workload.writes() && !run.engine().equals("DuckDB")
-                ? Workloads.open(table).detail().sizeInBytes()
-                : 0);
+        return new Timing(seconds, heap, String.valueOf(run.answer().apply(table, result)), table);
       }
     }
   }
 
-  /** For a write, a copy of the starting table under a name that Spark has not cached. */
-  private Path table(Workload workload, Workload.Run run) throws IOException {
+  private long heap(Workload.Run run, Path table) {
+    Peer peer = run.engine().startsWith("Silt") ? null : peer(Names.lower(run.engine()));
+    if (peer == null) {
+      HeapPeak.start();
+    } else {
+      peer.ask("watch-heap");
+    }
+    requireNonNull(run.timed().apply(table));
+    return peer == null ? HeapPeak.stop() : (Long) Peer.first(peer.ask("heap-peak"));
+  }
+
+  /** For a write, a fresh copy of the starting table. */
+  private Path table(Workload workload, Workload.Run run) {
     if (!workload.writes()) {
       return data.get(workload.start());
     }
-    for (Path file :
-        walk(Files.createDirectories(data.scratch())).stream()
-            .skip(1)
-            .sorted(Comparator.reverseOrder())
-            .toList()) {
-      Files.delete(file);
-    }
-    Path table = data.scratch().resolve(UUID.randomUUID().toString());
+    Path table = data.copy(workload.start());
     if (!workload.start().isEmpty()) {
-      Path start = data.get(workload.start());
-      for (Path file : walk(start).stream().filter(Files::isRegularFile).toList()) {
-        Path link = table.resolve(start.relativize(file));
-        Files.createDirectories(requireNonNull(link.getParent()));
-        Files.createLink(link, file);
-      }
-      Workloads.open(table)
+      open(table)
           .alter()
-          .setProperty(TableProperty.CODEC.key(), run.engine().equals("Silt") ? codec : "snappy")
+          .setProperty(
+              TableProperty.CODEC.key(), run.engine().equals(Workload.ZSTD) ? "zstd" : "snappy")
           .setProperty(TableProperty.DELETION_VECTORS.key(), Boolean.toString(workload.vectors()))
           .execute();
     }
     return table;
-  }
-
-  private static List<Path> walk(Path folder) throws IOException {
-    try (Stream<Path> files = Files.walk(folder)) {
-      return files.toList();
-    }
   }
 }

@@ -11,8 +11,10 @@ import dev.silt.internal.util.Json;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Operation;
 import dev.silt.log.Transaction;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -25,6 +27,7 @@ import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** The benchmark's tables, each made when first needed and then kept. Spark writes their files. */
 final class Datasets {
@@ -75,10 +78,16 @@ final class Datasets {
 
   private final Path folder;
   private final double scale;
+  private final Path shared;
   private final Supplier<Peer> spark;
 
-  Datasets(Path folder, double scale, Supplier<Peer> spark) {
-    this.folder = folder;
+  Datasets(double scale, Path shared, Supplier<Peer> spark) {
+    folder =
+        Path.of(
+                "target",
+                "benchmark-" + BigDecimal.valueOf(scale).stripTrailingZeros().toPlainString())
+            .toAbsolutePath();
+    this.shared = shared;
     this.scale = scale;
     this.spark = spark;
   }
@@ -88,8 +97,54 @@ final class Datasets {
         .formatted(options, columns, rows);
   }
 
-  Path scratch() {
+  /** The same tables with so many times the rows. */
+  Datasets times(int factor) {
+    return new Datasets(scale * factor, shared, spark);
+  }
+
+  /**
+   * Returns a copy of a table, or for the name "" a free folder, under a name that Spark has not
+   * cached. It lasts until {@link #clear()}.
+   */
+  Path copy(String name) {
+    Path table = scratch().resolve(UUID.randomUUID().toString());
+    Failures.io("write", table.toString(), () -> Files.createDirectories(scratch()));
+    if (!name.isEmpty()) {
+      Path start = get(name);
+      for (Path file : walk(start).stream().filter(Files::isRegularFile).toList()) {
+        Path link = table.resolve(start.relativize(file));
+        Failures.io(
+            "write",
+            link.toString(),
+            () -> Files.createDirectories(requireNonNull(link.getParent())));
+        Failures.io("write", link.toString(), () -> Files.createLink(link, file));
+      }
+    }
+    return table;
+  }
+
+  void clear() {
+    if (Files.exists(scratch())) {
+      walk(scratch()).stream()
+          .sorted(Comparator.reverseOrder())
+          .forEach(
+              file -> Failures.io("delete", file.toString(), () -> Files.deleteIfExists(file)));
+    }
+  }
+
+  private Path scratch() {
     return folder.resolve("scratch");
+  }
+
+  private static List<Path> walk(Path folder) {
+    return Failures.io(
+        "list",
+        folder.toString(),
+        () -> {
+          try (Stream<Path> files = Files.walk(folder)) {
+            return files.toList();
+          }
+        });
   }
 
   Path get(String name) {
@@ -115,7 +170,7 @@ final class Datasets {
                 + " SORT BY orderkey, linenumber";
     switch (name) {
       case "generated" -> Lineitem.generate(table, scale);
-      case "lineitem" -> create.accept(ranged.apply(8));
+      case "lineitem" -> create.accept(ranged.apply((int) Math.ceil(8 * scale)));
       case "small" -> create.accept(ranged.apply(1000));
       case "lineitem-changes" ->
           create.accept(
@@ -153,6 +208,13 @@ final class Datasets {
                     + Peer.table(table)
                     + " SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')");
       }
+      case "covid" ->
+          DeltaTable.open(shared.resolve("tables/delta/covid-19-nyt"))
+              .cloneTo(table.toString())
+              .execute();
+      case "covid-changes" ->
+          create.accept(
+              changes("covid", "cases", "deaths", "deaths + 1", "county", "concat(county, '+')"));
       case "million" -> manyFiles(table);
       case "commits" -> manyCommits(table);
       default ->

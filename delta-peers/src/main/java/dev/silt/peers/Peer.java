@@ -40,7 +40,9 @@ final class Peer implements AutoCloseable {
   Peer(String name, String... jvmOptions) {
     this.name = name;
     try {
-      List<String> command = new ArrayList<>(List.of(JAVA, "-Duser.timezone=UTC"));
+      List<String> command =
+          new ArrayList<>(
+              List.of(System.getProperty("silt.peerJava", JAVA), "-Duser.timezone=UTC"));
       command.addAll(List.of(jvmOptions));
       Stream.of(
               "java.lang",
@@ -94,6 +96,11 @@ final class Peer implements AutoCloseable {
 
   List<?> sql(String statement) {
     return ask("sql", statement);
+  }
+
+  /** The first value of an answer. */
+  static Object first(List<?> rows) {
+    return ((List<?>) rows.get(0)).get(0);
   }
 
   /** A table's name in Spark SQL. */

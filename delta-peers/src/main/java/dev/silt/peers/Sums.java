@@ -3,6 +3,7 @@ package dev.silt.peers;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.silt.DeltaTable;
 import dev.silt.Rows;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
@@ -17,7 +18,9 @@ import dev.silt.vector.LongVector;
 import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import java.math.BigDecimal;
+import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +70,13 @@ final class Sums {
     return value instanceof String text
         ? text.charAt(0)
         : ((Number) requireNonNullElse(value, 0)).longValue();
+  }
+
+  static long bySpark(Peer spark, Path table, String where) {
+    String sql =
+        sql(DeltaTable.open(table).schema(), "unix_date(@)").replaceAll("[\\[\\]]", "") + where;
+    return ((List<?>) spark.sql(sql.replace("@", Peer.table(table))).get(0))
+        .stream().mapToLong(Sums::of).sum();
   }
 
   /**

@@ -15,6 +15,9 @@ import java.util.function.Function;
  */
 record Workload(
     String name, double target, String start, boolean writes, boolean vectors, List<Run> runs) {
+  /** Silt with its default codec. As {@code Silt} it writes snappy, as Spark does. */
+  static final String ZSTD = "Silt, zstd";
+
   /**
    * One engine's way.
    *

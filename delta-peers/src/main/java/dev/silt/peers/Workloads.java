@@ -1,47 +1,29 @@
 package dev.silt.peers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.silt.peers.Peer.first;
+import static dev.silt.peers.SiltJobs.open;
 
-import dev.silt.DeltaTable;
-import dev.silt.Row;
-import dev.silt.Rows;
-import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Failures;
-import dev.silt.log.SiltConfig;
 import dev.silt.peers.Workload.Run;
 import dev.silt.storage.LocalStorage;
-import dev.silt.vector.Batch;
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** What the benchmark runs. In SQL, {@code @} is the table. */
 final class Workloads {
-  private static final SiltConfig TWO_THREADS = SiltConfig.defaults().withParallelism(2);
-  private static final String Q6 =
-      "shipdate >= DATE '1994-01-01' AND shipdate < DATE '1995-01-01' AND discount BETWEEN 0.05 AND 0.07 AND quantity < 24";
   private static final String ORDER = "30023";
-  private static final String ID = "777777777";
 
   private final Datasets data;
   private final Function<String, Peer> peers;
-  private final String codec;
 
-  Workloads(Datasets data, Function<String, Peer> peers, String codec) {
+  Workloads(Datasets data, Function<String, Peer> peers) {
     this.data = data;
     this.peers = peers;
-    this.codec = codec;
-  }
-
-  static DeltaTable open(Path table) {
-    return DeltaTable.open(table.toString(), TWO_THREADS);
   }
 
   /** The log, and TPC-H's lineitem. */
@@ -50,7 +32,7 @@ final class Workloads {
         returning(
             "Spark",
             table -> first(peers.apply("spark").ask("rows", "SELECT * FROM " + Peer.table(table))));
-    String q6 = "SELECT sum(extendedprice * discount) FROM @ WHERE " + Q6;
+    String q6 = "SELECT sum(extendedprice * discount) FROM @ WHERE " + SiltJobs.Q6;
     List<Workload> all =
         new ArrayList<>(
             List.of(
@@ -58,39 +40,23 @@ final class Workloads {
                     "start",
                     2.5,
                     "tiny",
-                    returning("Silt", Workloads::coldRead),
-                    returning("Kernel", Workloads::coldKernel)),
-                query(
-                    "list",
-                    3,
-                    "million",
                     returning(
                         "Silt",
-                        table ->
-                            open(table).log().snapshot().fileBatches().stream()
-                                .mapToLong(
-                                    files ->
-                                        Sums.of(files.column("path"))
-                                            + Sums.of(files.column("size")))
-                                .sum()),
-                    kernel("files")),
+                        table -> SiltJobs.inNewJvm(List.of(), ColdRead.class, table.toString())),
+                    returning("Kernel", Workloads::coldKernel)),
+                query("list", 3, "million", returning("Silt", SiltJobs::list), kernel("files")),
                 query(
                     "plan",
                     5,
                     "million",
-                    returning(
-                        "Silt",
-                        table ->
-                            open(table).log().snapshot().files("id = " + ID).stream()
-                                .mapToLong(file -> file.path().charAt(0) + file.size())
-                                .sum()),
-                    kernel("files", "id", ID)),
+                    returning("Silt", SiltJobs::plan),
+                    kernel("files", "id", SiltJobs.PLANNED_ID)),
                 write(
                     "appends",
                     10,
                     "empty",
                     false,
-                    writing("Silt", Workloads::appends),
+                    writing("Silt", SiltJobs::appends),
                     writing(
                         "Kernel", table -> peers.apply("kernel").ask("append", table.toString()))),
                 query(
@@ -112,21 +78,21 @@ final class Workloads {
                     "rows",
                     2,
                     "lineitem",
-                    returning("Silt", Workloads::rows),
+                    returning("Silt", SiltJobs::rows),
                     sparkRows,
                     kernel("sum")),
                 query(
                     "records",
                     2,
                     "lineitem",
-                    returning("Silt", Workloads::records),
+                    returning("Silt", SiltJobs::records),
                     sparkRows,
                     kernel("sum")),
                 query(
                     "q6",
                     4,
                     "lineitem",
-                    returning("Silt", Workloads::q6),
+                    returning("Silt", SiltJobs::q6),
                     returning("Spark", table -> first(spark(q6, table))),
                     returning("DuckDB", table -> duck(q6, table))),
                 query(
@@ -200,7 +166,7 @@ final class Workloads {
   List<Workload> shapes() {
     List<Workload> all = new ArrayList<>();
     for (String shape :
-        Stream.concat(Datasets.SHAPES.keySet().stream(), Stream.of("commits")).toList()) {
+        Stream.concat(Datasets.SHAPES.keySet().stream(), Stream.of("commits", "covid")).toList()) {
       all.add(
           query(
               "scan-" + shape,
@@ -211,22 +177,27 @@ final class Workloads {
               kernel("sum")));
       all.add(copy("copy-" + shape, 2, shape));
       all.addAll(
-          edits("-" + shape, List.of(2, 2, 2), shape, false, "t.id = s.id", "amount", "amount"));
+          shape.equals("covid")
+              ? edits(
+                  "-covid",
+                  List.of(2, 2, 2),
+                  shape,
+                  false,
+                  "t.date = s.date AND t.state = s.state AND t.county = s.county",
+                  "cases",
+                  "deaths")
+              : edits(
+                  "-" + shape, List.of(2, 2, 2), shape, false, "t.id = s.id", "amount", "amount"));
     }
     return all;
   }
 
   private Workload copy(String name, double target, String source, Run... more) {
+    String[] partitions = source.equals("partitions") ? new String[] {"part"} : new String[0];
     Run silt =
-        writing(
-            "Silt",
-            table ->
-                DeltaTable.create(table.toString(), TWO_THREADS)
-                    .property(TableProperty.CODEC.key(), codec)
-                    .partitionBy(
-                        source.equals("partitions") ? new String[] {"part"} : new String[0])
-                    .rows(open(data.get(source)).scan())
-                    .execute());
+        writing("Silt", table -> SiltJobs.copy(data.get(source), table, "snappy", partitions));
+    Run zstd =
+        writing(Workload.ZSTD, table -> SiltJobs.copy(data.get(source), table, "zstd", partitions));
     Run spark =
         writing(
             "Spark",
@@ -242,7 +213,7 @@ final class Workloads {
         target,
         "",
         false,
-        Stream.concat(Stream.of(silt, spark), Stream.of(more)).toArray(Run[]::new));
+        Stream.concat(Stream.of(silt, zstd, spark), Stream.of(more)).toArray(Run[]::new));
   }
 
   /** MERGE, DELETE and UPDATE of 1 % of the rows. */
@@ -262,16 +233,7 @@ final class Workloads {
             targets.get(0),
             start,
             vectors,
-            writing(
-                "Silt",
-                table ->
-                    open(table)
-                        .merge(open(changes.get()).scan(), key)
-                        .whenMatched()
-                        .updateAll()
-                        .whenNotMatched()
-                        .insertAll()
-                        .execute()),
+            writing("Silt", table -> SiltJobs.merge(table, open(changes.get()).scan(), key)),
             writing(
                 "Spark",
                 table ->
@@ -306,7 +268,12 @@ final class Workloads {
 
   private static Workload write(
       String name, double target, String start, boolean vectors, Run... runs) {
-    return new Workload(name, target, start, true, vectors, List.of(runs));
+    List<Run> all = new ArrayList<>(List.of(runs));
+    if (!start.isEmpty()) {
+      // The table's properties say which codec to write.
+      all.add(1, new Run(Workload.ZSTD, runs[0].timed(), runs[0].answer()));
+    }
+    return new Workload(name, target, start, true, vectors, all);
   }
 
   private static Run returning(String engine, Function<Path, Object> timed) {
@@ -321,9 +288,7 @@ final class Workloads {
   private Object checksum(String table) {
     return peers
         .apply("spark")
-        .sql(
-            "SELECT count(*), sum(CAST(xxhash64(to_json(struct(*))) AS DECIMAL(38,0))) FROM "
-                + table);
+        .sql("SELECT count(*), sum(CAST(xxhash64(*) AS DECIMAL(38,0))) FROM " + table);
   }
 
   private Run sparkWrite(String sql) {
@@ -335,15 +300,7 @@ final class Workloads {
     return new Run(
         "Spark",
         table -> peers.apply("spark").ask("scan", "SELECT * FROM " + Peer.table(table) + where),
-        (table, result) ->
-            ((List<?>)
-                    spark(
-                            Sums.sql(open(table).schema(), "unix_date(@)")
-                                    .replaceAll("[\\[\\]]", "")
-                                + where,
-                            table)
-                        .get(0))
-                .stream().mapToLong(Sums::of).sum());
+        (table, result) -> Sums.bySpark(peers.apply("spark"), table, where));
   }
 
   private List<?> spark(String sql, Path table) {
@@ -367,10 +324,6 @@ final class Workloads {
     return rows.isEmpty() ? rows : first(rows);
   }
 
-  private static Object first(List<?> rows) {
-    return ((List<?>) rows.get(0)).get(0);
-  }
-
   /** What a VACUUM has left. */
   private static String remains(Path table) {
     return open(table).scan().toList()
@@ -381,90 +334,9 @@ final class Workloads {
             .count();
   }
 
-  private static Object coldRead(Path table) {
-    return Failures.io(
-        "read",
-        table.toString(),
-        () ->
-            new String(
-                new ProcessBuilder(
-                        Peer.JAVA,
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        ColdRead.class.getName(),
-                        table.toString())
-                    .start()
-                    .getInputStream()
-                    .readAllBytes(),
-                UTF_8));
-  }
-
   private static Object coldKernel(Path table) {
     try (Peer kernel = new Peer("kernel")) {
       return kernel.ask("read", table.toString(), "13").size();
-    }
-  }
-
-  private static Object appends(Path table) {
-    record Id(long id) {}
-    DeltaTable target = open(table);
-    List<Id> ids = LongStream.range(0, 100).mapToObj(Id::new).toList();
-    IntStream.range(0, 100).forEach(commit -> target.append(Rows.of(Id.class, ids)).execute());
-    return target;
-  }
-
-  private static Object rows(Path table) {
-    try (Stream<Row> rows = open(table).scan().rows()) {
-      return rows.mapToLong(
-              row -> {
-                long sum = 0;
-                for (int column = 0; column < row.size(); column++) {
-                  sum += Sums.of(row.get(column));
-                }
-                return sum;
-              })
-          .sum();
-    }
-  }
-
-  private static Object records(Path table) {
-    try (Stream<Lineitem> items = open(table).scan().as(Lineitem.class)) {
-      return items
-          .mapToLong(
-              item ->
-                  item.orderkey()
-                      + item.partkey()
-                      + item.suppkey()
-                      + item.linenumber()
-                      + Sums.of(item.quantity())
-                      + Sums.of(item.extendedprice())
-                      + Sums.of(item.discount())
-                      + Sums.of(item.tax())
-                      + Sums.of(item.returnflag())
-                      + Sums.of(item.linestatus())
-                      + Sums.of(item.shipdate())
-                      + Sums.of(item.commitdate())
-                      + Sums.of(item.receiptdate())
-                      + Sums.of(item.shipinstruct())
-                      + Sums.of(item.shipmode())
-                      + Sums.of(item.comment()))
-          .sum();
-    }
-  }
-
-  private static Object q6(Path table) {
-    try (Stream<Batch> batches =
-        open(table).scan().where(Q6).select("extendedprice", "discount").batches()) {
-      return BigDecimal.valueOf(
-          batches
-              .mapToLong(
-                  batch ->
-                      IntStream.range(0, batch.size())
-                          .mapToLong(
-                              row -> batch.column(0).getLong(row) * batch.column(1).getLong(row))
-                          .sum())
-              .sum(),
-          4);
     }
   }
 }

@@ -47,7 +47,14 @@ public final class EngineMain {
 
   private static Object answer(Engine engine, List<String> request) {
     try {
-      return engine.run(request);
+      return switch (request.get(0)) {
+        case "watch-heap" -> {
+          HeapPeak.start();
+          yield List.of();
+        }
+        case "heap-peak" -> List.of(List.of(HeapPeak.stop()));
+        default -> engine.run(request);
+      };
     } catch (Exception | AssertionError e) {
       StringWriter trace = new StringWriter();
       e.printStackTrace(new PrintWriter(trace));

@@ -47,8 +47,10 @@ final class KernelValues {
 
   private static IntToLongFunction term(ColumnVector vector, DataType type) {
     if (type instanceof ArrayType) {
-      return row ->
-          sum(vector.getArray(row).getElements(), vector.getArray(row).getSize(), i -> true);
+      return row -> {
+        var array = vector.getArray(row);
+        return sum(array.getElements(), array.getSize(), i -> true);
+      };
     } else if (type instanceof MapType) {
       return row -> {
         var map = vector.getMap(row);
@@ -56,7 +58,10 @@ final class KernelValues {
             + sum(map.getValues(), map.getSize(), i -> true);
       };
     } else if (type instanceof StringType) {
-      return row -> vector.getString(row).isEmpty() ? 0 : vector.getString(row).charAt(0);
+      return row -> {
+        String text = vector.getString(row);
+        return text.isEmpty() ? 0 : text.charAt(0);
+      };
     } else if (type instanceof DecimalType) {
       return row -> vector.getDecimal(row).movePointRight(2).longValue();
     }

@@ -30,6 +30,7 @@ final class SparkEngine implements EngineMain.Engine {
           .config("spark.databricks.delta.snapshotPartitions", "2")
           .config("spark.sql.sources.parallelPartitionDiscovery.parallelism", "2")
           .config("spark.databricks.delta.retentionDurationCheck.enabled", "false")
+          .config("spark.sql.legacy.allowHashOnMapType", "true")
           .getOrCreate();
 
   SparkEngine() {
@@ -44,6 +45,8 @@ final class SparkEngine implements EngineMain.Engine {
       case "type" ->
           List.of(List.of(spark.sql(text).schema().fields()[0].dataType().catalogString()));
       case "scan" -> scan(spark.sql(text));
+      // The noop sink fails on tables with deletion vectors.
+      case "drain" -> List.of(List.of(spark.sql(text).queryExecution().toRdd().count()));
       case "rows" ->
           List.of(List.of(spark.sql(text).javaRDD().map(SparkEngine::sum).reduce(Long::sum)));
       case "validate" -> validate(text);

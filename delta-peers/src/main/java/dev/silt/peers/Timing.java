@@ -1,0 +1,24 @@
+package dev.silt.peers;
+
+import java.nio.file.Path;
+import java.util.Locale;
+
+/**
+ * What one engine did in one workload.
+ *
+ * @param seconds the times of the runs after the warm-up, sorted
+ * @param heap the most live heap, in MiB
+ * @param table where the last run worked
+ */
+record Timing(double[] seconds, long heap, String answer, Path table) {
+  double median() {
+    return seconds[seconds.length / 2];
+  }
+
+  @Override
+  public String toString() {
+    double spread = 100 * (seconds[seconds.length - 1] - seconds[0]) / median();
+    return String.format(
+        Locale.ROOT, seconds.length == 1 ? "%.3f" : "%.3f (%.0f %%)", median(), spread);
+  }
+}
