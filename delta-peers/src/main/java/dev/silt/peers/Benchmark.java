@@ -40,11 +40,8 @@ public final class Benchmark {
   private static final List<String> ENGINES =
       List.of("Silt", Workload.ZSTD, "Spark", "Kernel", "DuckDB");
 
-  /** A query is repeated for this long first, so that the JIT compiler is done with it. */
-  private static final Duration QUERY_WARM_UP = Duration.ofSeconds(4);
-
-  /** Writes that are quicker than this are repeated for as long first. */
-  private static final Duration WRITE_WARM_UP = Duration.ofSeconds(2);
+  /** A job is repeated for this long first, so that the JIT compiler is done with it. */
+  private static final Duration WARM_UP = Duration.ofSeconds(4);
 
   private final Map<String, Peer> peers = new HashMap<>();
   private final List<String> results = new ArrayList<>();
@@ -184,8 +181,9 @@ public final class Benchmark {
   }
 
   private Timing time(Workload workload, Workload.Run run) {
-    Instant warm = Instant.now().plus(workload.writes() ? WRITE_WARM_UP : QUERY_WARM_UP);
-    long heap = heap(run, table(workload, run));
+    Path first = table(workload, run);
+    Instant warm = Instant.now().plus(WARM_UP);
+    long heap = heap(run, first);
     while (Instant.now().isBefore(warm)) {
       requireNonNull(run.timed().apply(table(workload, run)));
     }

@@ -1,5 +1,6 @@
 package dev.silt.internal.parquet;
 
+import dev.silt.vector.LongVector;
 import dev.silt.internal.skip.MinMax;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
@@ -162,6 +163,7 @@ final class ChunkWriter {
   private @Nullable Vector writeIds(List<Vector> values, int count, Scratch scratch) {
     Dictionary entries = dictionary == null ? new Dictionary(type) : dictionary;
     int[] ids = scratch.numbers(count);
+    int known = entries.size();
     int at = 0;
     for (Vector part : values) {
       entries.encode(part, ids, at);
@@ -176,7 +178,10 @@ final class ChunkWriter {
       return null;
     }
     dictionary = entries;
-    dictionaryOpen = entries.byteSize() < DICTIONARY_BYTES;
+    // Numbers that recur only within their page are left to the codec, which does better on them.
+    int added = entries.size() - known;
+    boolean onlyLocal = dictionaryPages > 0 && added > count / 8 && added > 0.9 * known / dictionaryPages && LongVector.holds(type) && codec != Codec.UNCOMPRESSED;
+    dictionaryOpen = entries.byteSize() < DICTIONARY_BYTES && !onlyLocal;
     dictionaryPages++;
     scratch.page.write(width);
     RleEncoder.write(ids, count, width, scratch.page);
