@@ -14,6 +14,11 @@ public interface FileInput extends Closeable {
   /** Fills the range, or throws {@link EOFException} if the file ends before it is full. */
   void read(long position, byte[] into, int offset, int length) throws IOException;
 
+  /** Whether each read waits for a network, so that reading ahead in large pieces pays. */
+  default boolean isRemote() {
+    return false;
+  }
+
   default byte[] read(long position, int length) throws IOException {
     if (position < 0 || length < 0 || position > length() - length) {
       throw new EOFException("it ends before byte " + (position + length));

@@ -17,6 +17,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.parquet.variant.VariantJsonParser;
 import org.jspecify.annotations.Nullable;
 
@@ -75,29 +76,37 @@ public final class Variant {
   public String toString() {
     StringWriter text = new StringWriter();
     try (JsonGenerator json = Json.FACTORY.createGenerator(text)) {
-      write(new org.apache.parquet.variant.Variant(value, metadata), json);
+      write(
+          new org.apache.parquet.variant.Variant(value, metadata),
+          json,
+          new AtomicInteger(value.length));
     } catch (IOException | RuntimeException e) {
       throw new CorruptDataException("A VARIANT value is malformed: " + e.getMessage(), e);
     }
     return text.toString();
   }
 
-  private static void write(org.apache.parquet.variant.Variant variant, JsonGenerator json)
+  /** Each part takes a byte at least. Parts that overlap could otherwise multiply without end. */
+  private static void write(
+      org.apache.parquet.variant.Variant variant, JsonGenerator json, AtomicInteger partsLeft)
       throws IOException {
+    if (partsLeft.decrementAndGet() < 0) {
+      throw new IOException("its parts overlap");
+    }
     switch (variant.getType()) {
       case OBJECT -> {
         json.writeStartObject();
         for (int i = 0; i < variant.numObjectElements(); i++) {
           var field = variant.getFieldAtIndex(i);
           json.writeFieldName(field.key);
-          write(field.value, json);
+          write(field.value, json, partsLeft);
         }
         json.writeEndObject();
       }
       case ARRAY -> {
         json.writeStartArray();
         for (int i = 0; i < variant.numArrayElements(); i++) {
-          write(variant.getElementAtIndex(i), json);
+          write(variant.getElementAtIndex(i), json, partsLeft);
         }
         json.writeEndArray();
       }

@@ -42,14 +42,14 @@ public final class Patterns {
         BOOLEAN,
         2,
         List.of(),
-        (pattern, a) -> pattern.matcher(a.text(0)).find());
+        (pattern, a) -> pattern.matcher(new Metered(a.text(0))).find());
     regex(
         table,
         "regexp_replace",
         STRING,
         3,
         List.of(STRING),
-        (pattern, a) -> pattern.matcher(a.text(0)).replaceAll(a.text(2)));
+        (pattern, a) -> pattern.matcher(new Metered(a.text(0))).replaceAll(a.text(2)));
     regex(
         table,
         "regexp_extract",
@@ -57,7 +57,7 @@ public final class Patterns {
         2,
         List.of(INTEGER),
         (pattern, a) -> {
-          Matcher matcher = pattern.matcher(a.text(0));
+          Matcher matcher = pattern.matcher(new Metered(a.text(0)));
           return matcher.find()
               ? requireNonNullElse(matcher.group(a.count() > 2 ? a.integer(2) : 1), "")
               : "";
@@ -73,7 +73,7 @@ public final class Patterns {
 
   private static List<String> split(Pattern pattern, String text, int limit) {
     if (!pattern.pattern().isEmpty() || text.isEmpty()) {
-      return List.of(pattern.split(text, limit > 0 ? limit : -1));
+      return List.of(pattern.split(new Metered(text), limit > 0 ? limit : -1));
     }
     List<String> parts = text.codePoints().mapToObj(Character::toString).toList();
     return limit <= 0 || limit >= parts.size()
@@ -104,8 +104,45 @@ public final class Patterns {
             return function.apply(compile.apply(a.text(1)), a);
           } catch (IndexOutOfBoundsException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
+          } catch (StackOverflowError e) {
+            throw new IllegalArgumentException(
+                "the pattern repeats a group too often for so long a text", e);
           }
         });
+  }
+
+  /** A text that stops a regular expression which backtracks without end. */
+  private static final class Metered implements CharSequence {
+    private final String text;
+    private long steps;
+
+    Metered(String text) {
+      this.text = text;
+      steps = 200_000_000 + 1000L * text.length();
+    }
+
+    @Override
+    public char charAt(int index) {
+      if (--steps < 0) {
+        throw new IllegalArgumentException("the pattern backtracks too much");
+      }
+      return text.charAt(index);
+    }
+
+    @Override
+    public int length() {
+      return text.length();
+    }
+
+    @Override
+    public CharSequence subSequence(int start, int end) {
+      return text.subSequence(start, end);
+    }
+
+    @Override
+    public String toString() {
+      return text;
+    }
   }
 
   /** Patterns are nearly always constant, so remembering one is enough. */

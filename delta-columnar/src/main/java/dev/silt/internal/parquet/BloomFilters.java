@@ -93,7 +93,7 @@ final class BloomFilters {
     int length = (int) Math.min(MAX_HEADER_BYTES, file.input().length() - start);
     ByteArrayInputStream bytes = new ByteArrayInputStream(file.bytes(start, length));
     BloomFilterHeader header =
-        ParquetFile.parse("a Bloom filter", bytes, Util::readBloomFilterHeader);
+        ParquetFile.parse("a Bloom filter", new BloomFilterHeader(), bytes, length);
     boolean known =
         header.algorithm.isSetBLOCK()
             && header.hash.isSetXXHASH()

@@ -47,8 +47,9 @@ record Chunk(
             BloomFilters.read(file, chunk.meta_data),
             summary,
             out -> {
-              for (long done = 0; done < length; done += COPY_BYTES) {
-                out.write(file.bytes(start + done, (int) Math.min(COPY_BYTES, length - done)));
+              int step = file.input().isRemote() ? 32 * COPY_BYTES : COPY_BYTES;
+              for (long done = 0; done < length; done += step) {
+                out.write(file.bytes(start + done, (int) Math.min(step, length - done)));
               }
             });
     copy.shift(-start);

@@ -1,6 +1,7 @@
 package dev.silt.internal.parquet;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.silt.errors.UnsupportedFeatureException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -76,6 +77,29 @@ public enum Codec {
           gzip.write(page.array(), 0, length);
         }
       }
+    }
+  }
+
+  /**
+   * Makes sure that a page's bytes can give the size that its header claims, before that much
+   * memory is taken.
+   */
+  void checkSize(byte[] from, int start, int length, int size) {
+    if (size <= Math.max(4 << 20, 32L * length)) {
+      return;
+    }
+    InputStream stored = new ByteArrayInputStream(from, start, length);
+    if (this != ZSTD && this != GZIP) {
+      if ((this == LZ4 || this == LZ4_RAW) && size <= 256L * length) {
+        return;
+      }
+      throw new IllegalArgumentException("a page does not have the size that its header gives");
+    }
+    try (InputStream plain =
+        this == ZSTD ? new ZstdInputStreamNoFinalizer(stored) : new GZIPInputStream(stored)) {
+      plain.skipNBytes(size);
+    } catch (IOException e) {
+      throw new IllegalArgumentException("a page does not have the size that its header gives", e);
     }
   }
 

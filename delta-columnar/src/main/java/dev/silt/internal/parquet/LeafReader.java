@@ -2,9 +2,9 @@ package dev.silt.internal.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Names;
-import dev.silt.io.FileInput;
 import dev.silt.types.DataType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.BytesVector;
@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
@@ -28,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the pages of one column chunk, in bulk. */
 final class LeafReader implements ColumnReader {
   private static final int LOOK_AHEAD = 1024;
+  private static final int MAX_ELEMENTS = 1 << 25;
 
   /** Decoding single values pays if no more than one in so many is wanted. */
   private static final int SPARSE = 4;
@@ -67,8 +67,7 @@ final class LeafReader implements ColumnReader {
   private boolean allDefined;
 
   LeafReader(
-      FileInput file,
-      ColumnMetaData chunk,
+      PageReader pages,
       FileColumn column,
       DataType type,
       UnaryOperator<Vector> convert,
@@ -77,8 +76,8 @@ final class LeafReader implements ColumnReader {
     this.type = type;
     this.convert = convert;
     this.onPageRead = onPageRead;
-    pages = new PageReader(file, chunk);
-    chunkRemaining = chunk.num_values;
+    this.pages = pages;
+    chunkRemaining = pages.values();
   }
 
   @Override
@@ -154,6 +153,11 @@ final class LeafReader implements ColumnReader {
       int end = aheadFrom;
       for (; end < aheadTo && (ahead[end] != 0 || started < rows); end++) {
         started += ahead[end] == 0 ? 1 : 0;
+      }
+      if (levelCount > MAX_ELEMENTS) {
+        throw new UnsupportedFeatureException(
+            "The column %s has more than 33,554,432 elements in %s rows. Spread them over more rows."
+                .formatted(Names.quote(column.asLeaf().path()), started));
       }
       repetitions = grow(repetitions, levelCount + end - aheadFrom);
       System.arraycopy(ahead, aheadFrom, repetitions, levelCount, end - aheadFrom);
@@ -281,6 +285,16 @@ final class LeafReader implements ColumnReader {
     while (pageRemaining == 0 && (skippable == 0 || skipped < skippable)) {
       if (chunkRemaining <= 0) {
         throw tooFewValues();
+      }
+      // Without lists a value is a row, so the offset index can tell where to go on.
+      long jumped =
+          skippable - skipped > Batch.ROWS
+              ? pages.jump(pages.values() - chunkRemaining, skippable - skipped)
+              : 0;
+      if (jumped > 0) {
+        chunkRemaining -= jumped;
+        skipped += jumped;
+        continue;
       }
       PageHeader header = pages.header();
       if (header.type == PageType.DICTIONARY_PAGE) {

@@ -2,24 +2,34 @@ package dev.silt.internal.parquet;
 
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Lazy;
 import dev.silt.io.FileInput;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
-import org.apache.parquet.format.Util;
+import org.apache.parquet.format.PageLocation;
 
 /** Walks the pages of one column chunk. A page that is passed over is not even read. */
 final class PageReader {
   /** The largest page, before or after compression. Writers aim at 1 MiB. */
   private static final int MAX_PAGE_BYTES = 1 << 30;
 
-  private static final int READ_AHEAD = 4096;
+  static final int READ_AHEAD = 4096;
+
+  /** A header holds little but a page's least and greatest value. */
+  private static final int MAX_HEADER_BYTES = 16 << 20;
 
   private final FileInput file;
   private final Codec codec;
+  private final long values;
+  private final Lazy<List<PageLocation>> locations;
   private final InputStream headerBytes = new HeaderBytes();
   private long position;
   private byte[] window = {};
@@ -27,8 +37,11 @@ final class PageReader {
   private int windowLength;
   private byte[] page = {};
 
-  PageReader(FileInput file, ColumnMetaData chunk) {
+  /** {@code locations} gives the chunk's offset index, or none. */
+  PageReader(FileInput file, ColumnMetaData chunk, Supplier<List<PageLocation>> locations) {
     this.file = file;
+    this.locations = new Lazy<>(locations);
+    values = chunk.num_values;
     codec = Codec.named(chunk.codec.name());
     position = start(chunk);
   }
@@ -41,9 +54,48 @@ final class PageReader {
         : chunk.data_page_offset;
   }
 
+  /** How many values the chunk has, NULLs included. */
+  long values() {
+    return values;
+  }
+
+  /**
+   * From the data page that starts with {@code row}, passes over whole pages of up to {@code rows}
+   * in all, and returns their rows.
+   */
+  long jump(long row, long rows) {
+    List<PageLocation> pages = locations.get();
+    if (pages.isEmpty() || pages.get(containing(pages, row)).offset != position) {
+      return 0;
+    }
+    PageLocation target = pages.get(containing(pages, row + rows));
+    if (target.offset <= position
+        || target.first_row_index <= row
+        || target.first_row_index > row + rows) {
+      return 0;
+    }
+    position = target.offset;
+    return target.first_row_index - row;
+  }
+
+  /** The number of the page that holds a row. */
+  static int containing(List<PageLocation> pages, long row) {
+    int found =
+        Collections.binarySearch(
+            pages,
+            new PageLocation(0, 0, row),
+            Comparator.comparingLong(page -> page.first_row_index));
+    return found >= 0 ? found : Math.max(0, -found - 2);
+  }
+
   /** Reads the next page's header. {@link #skip} or {@link #body} must follow. */
   PageHeader header() {
-    PageHeader header = ParquetFile.parse("a page header", headerBytes, Util::readPageHeader);
+    PageHeader header =
+        ParquetFile.parse(
+            "a page header",
+            new PageHeader(),
+            headerBytes,
+            Math.min(MAX_HEADER_BYTES, file.length() - position));
     if (Integer.compareUnsigned(header.uncompressed_page_size, MAX_PAGE_BYTES) > 0
         || Integer.compareUnsigned(header.compressed_page_size, MAX_PAGE_BYTES) > 0) {
       throw new IllegalArgumentException("a page claims to be larger than 1 GiB");
@@ -66,19 +118,21 @@ final class PageReader {
     if (header.isSetCrc() && header.crc != Bytes.checksum(window, at, stored)) {
       throw new IllegalArgumentException("a page fails its checksum");
     }
-    if (page.length < size + 8) {
-      page = new byte[size + size / 8 + 8];
-    }
+
     DataPageHeaderV2 v2 = header.data_page_header_v2;
     int levels =
         v2 == null
             ? 0
             : Math.addExact(v2.repetition_levels_byte_length, v2.definition_levels_byte_length);
     Objects.checkFromIndexSize(0, levels, Math.min(stored, size));
+    Codec used = v2 == null || v2.is_compressed ? codec : Codec.UNCOMPRESSED;
+    if (page.length < size + 8) {
+      used.checkSize(window, at + levels, stored - levels, size - levels);
+      page = new byte[size + size / 8 + 8];
+    }
     System.arraycopy(window, at, page, 0, levels);
     if (size > levels) {
-      (v2 == null || v2.is_compressed ? codec : Codec.UNCOMPRESSED)
-          .decompress(window, at + levels, stored - levels, page, levels, size - levels);
+      used.decompress(window, at + levels, stored - levels, page, levels, size - levels);
     }
     return page;
   }

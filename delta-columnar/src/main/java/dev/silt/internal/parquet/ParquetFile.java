@@ -15,7 +15,6 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
@@ -27,8 +26,13 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.OffsetIndex;
-import org.apache.parquet.format.Util;
+import org.apache.parquet.format.PageLocation;
+import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
+import shaded.parquet.org.apache.thrift.TBase;
+import shaded.parquet.org.apache.thrift.TException;
+import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
+import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
 /** An open Parquet file: its footer, and the structures that the footer points to. */
 public final class ParquetFile implements Closeable {
@@ -45,10 +49,7 @@ public final class ParquetFile implements Closeable {
   private final LegacyCalendar calendar;
   private final long[] firstRows;
 
-  /** Reads one of the format's Thrift structures. */
-  interface Parser<T> {
-    T parse(InputStream bytes) throws IOException;
-  }
+  private volatile boolean closed;
 
   private ParquetFile(FileInput input) {
     this.input = input;
@@ -65,18 +66,16 @@ public final class ParquetFile implements Closeable {
       throw new IllegalArgumentException(
           "it does not end as Parquet does, so it is truncated or of another format");
     }
-    footer =
-        parse(
-            "its footer",
-            input.length() - 8 - length,
-            length,
-            bytes -> Util.readFileMetaData(bytes, length + 16));
+    footer = parse("its footer", new FileMetaData(), input.length() - 8 - length, length);
     root = SchemaReader.read(footer.schema);
     calendar = LegacyCalendar.of(footer);
     firstRows = new long[footer.row_groups.size() + 1];
     for (int group = 0; group < footer.row_groups.size(); group++) {
-      if (footer.row_groups.get(group).num_rows < 0) {
-        throw new IllegalArgumentException("a row group has a negative number of rows");
+      RowGroup stored = footer.row_groups.get(group);
+      if (stored.num_rows < 0
+          || stored.columns.stream()
+              .anyMatch(chunk -> chunk.meta_data.num_values < stored.num_rows)) {
+        throw new IllegalArgumentException("a row group's number of rows does not fit its columns");
       }
       firstRows[group + 1] = firstRows[group] + footer.row_groups.get(group).num_rows;
     }
@@ -102,7 +101,7 @@ public final class ParquetFile implements Closeable {
       throw e.about(file);
     } catch (DeltaException e) {
       throw e;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | StackOverflowError e) {
       throw Failures.corrupt(
           file,
           e instanceof IllegalArgumentException && e.getMessage() != null
@@ -183,7 +182,12 @@ public final class ParquetFile implements Closeable {
 
   @Override
   public void close() {
+    closed = true;
     Failures.closeQuietly(input);
+  }
+
+  boolean isClosed() {
+    return closed;
   }
 
   FileInput input() {
@@ -210,9 +214,9 @@ public final class ParquetFile implements Closeable {
     return chunk.isSetColumn_index_offset()
         ? parse(
             "a column index",
+            new ColumnIndex(),
             chunk.column_index_offset,
-            chunk.column_index_length,
-            Util::readColumnIndex)
+            chunk.column_index_length)
         : null;
   }
 
@@ -220,24 +224,38 @@ public final class ParquetFile implements Closeable {
     return chunk.isSetOffset_index_offset()
         ? parse(
             "an offset index",
+            new OffsetIndex(),
             chunk.offset_index_offset,
-            chunk.offset_index_length,
-            Util::readOffsetIndex)
+            chunk.offset_index_length)
         : null;
+  }
+
+  /** Where a chunk's data pages are; none if it has no offset index. */
+  List<PageLocation> pages(int group, FileColumn leaf) {
+    OffsetIndex index = offsetIndex(chunk(group, leaf));
+    return index == null ? List.of() : index.page_locations;
   }
 
   byte[] bytes(long position, int length) {
     return Failures.io("read", name(), () -> input.read(position, length));
   }
 
-  private <T> T parse(String what, long position, int length, Parser<T> parser) {
-    return parse(what, new ByteArrayInputStream(bytes(position, length)), parser);
+  private <T extends TBase<?, ?>> T parse(String what, T structure, long position, int length) {
+    return parse(what, structure, new ByteArrayInputStream(bytes(position, length)), length);
   }
 
-  static <T> T parse(String what, InputStream bytes, Parser<T> parser) {
+  /**
+   * Fills a Thrift structure, none of whose strings or lists can be longer than its {@code
+   * maxBytes}.
+   */
+  static <T extends TBase<?, ?>> T parse(
+      String what, T structure, InputStream bytes, long maxBytes) {
     try {
-      return parser.parse(bytes);
-    } catch (IOException e) {
+      structure.read(
+          new TCompactProtocol(
+              new TIOStreamTransport(bytes), Math.max(maxBytes, 0), Math.max(maxBytes, 0)));
+      return structure;
+    } catch (TException e) {
       throw new IllegalArgumentException(what + " is malformed", e);
     }
   }

@@ -2,6 +2,7 @@ package dev.silt.internal.parquet;
 
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.Field;
@@ -12,8 +13,12 @@ import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +36,8 @@ public final class ParquetScan {
   private final @Nullable ColumnReader[] readers;
   private final long[] positions;
   private final Deque<long[]> ranges = new ArrayDeque<>();
+  private BitSet expected = new BitSet();
+  private @Nullable ReadAhead ahead;
   private int group;
   private int stretchRows;
 
@@ -55,6 +62,7 @@ public final class ParquetScan {
     this.counts = counts;
     readers = new ColumnReader[schema.size()];
     positions = new long[schema.size()];
+    expected.set(0, schema.size());
     groups =
         ParquetFile.guard(
                 file.name(),
@@ -67,6 +75,12 @@ public final class ParquetScan {
   /** Scans every row. */
   public ParquetScan(ParquetFile file, StructType schema) {
     this(file, schema, Predicates.TRUE, 0, file.rowGroups(), new ReadCounts());
+  }
+
+  /** Says which columns will be read, so that no others are fetched ahead. Default: all. */
+  public ParquetScan expecting(BitSet columns) {
+    expected = columns;
+    return this;
   }
 
   /** Returns null at the end. */
@@ -82,7 +96,15 @@ public final class ParquetScan {
               file.name(), () -> PageZones.ranges(file, group, schema, condition, counts)));
       Arrays.fill(readers, null);
       Arrays.fill(positions, 0);
-      long rowBytes = file.footer().row_groups.get(group).total_byte_size / file.rows(group);
+      ahead =
+          file.input().isRemote() && !ranges.isEmpty()
+              ? new ReadAhead(file, group, ranges.getFirst()[0], ranges.getLast()[1])
+              : null;
+      RowGroup stored = file.footer().row_groups.get(group);
+      // Long lists of one value take next to no bytes in the file.
+      long values =
+          stored.columns.stream().mapToLong(chunk -> chunk.meta_data.num_values).max().orElse(0);
+      long rowBytes = Math.max(stored.total_byte_size, 4 * values) / file.rows(group);
       stretchRows = (int) Math.max(16, Math.min(Batch.ROWS, STRETCH_BYTES / Math.max(rowBytes, 1)));
     }
     long[] range = ranges.getFirst();
@@ -100,13 +122,31 @@ public final class ParquetScan {
                 ParquetFile.guard(file.name(), () -> read(index, from, count, chosen))));
   }
 
+  private @Nullable FileColumn column(int index) {
+    return schema.field(index).type() == Primitive.VOID
+        ? null
+        : file.root().child(schema.field(index), index);
+  }
+
   private Vector read(int index, long from, int count, int @Nullable [] chosen) {
     Field field = schema.field(index);
     ColumnReader reader = readers[index];
     if (reader == null) {
-      FileColumn column = field.type() == Primitive.VOID ? null : file.root().child(field, index);
+      FileColumn column = column(index);
       if (column == null) {
         return Vectors.nulls(field.type(), chosen == null ? count : chosen.length);
+      }
+      ReadAhead remote = ahead;
+      if (remote != null && !remote.has(column)) {
+        // The condition's columns come first. The others may not be needed at all.
+        BitSet tested = Exprs.columns(condition);
+        IntStream company =
+            tested.get(index) ? tested.stream().filter(i -> i < schema.size()) : expected.stream();
+        remote.fetch(
+            IntStream.concat(IntStream.of(index), company)
+                .mapToObj(this::column)
+                .filter(Objects::nonNull)
+                .toList());
       }
       reader =
           NestedReaders.of(
@@ -114,8 +154,10 @@ public final class ParquetScan {
               field.type(),
               (leaf, type) ->
                   new LeafReader(
-                      file.input(),
-                      file.chunk(group, leaf).meta_data,
+                      new PageReader(
+                          remote == null ? file.input() : remote.input(leaf),
+                          file.chunk(group, leaf).meta_data,
+                          () -> file.pages(group, leaf)),
                       leaf,
                       type,
                       LeafType.reader(leaf.asLeaf(), type, file.calendar()),

@@ -3,12 +3,16 @@ package dev.silt.internal.parquet;
 import dev.silt.types.Primitive;
 import dev.silt.vector.VectorBuilder;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ValuesType;
 import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
@@ -80,12 +84,46 @@ final class RareEncodings {
     ValuesReader reader =
         org.apache.parquet.column.Encoding.valueOf(encoding.name())
             .getValuesReader(descriptor, what);
+    Supplier<ByteBufferInputStream> page =
+        () -> ByteBufferInputStream.wrap(ByteBuffer.wrap(data, start, end - start));
     try {
-      reader.initFromPage(
-          count, ByteBufferInputStream.wrap(ByteBuffer.wrap(data, start, end - start)));
+      if (encoding.name().startsWith("DELTA")) {
+        int values = checkDeltaHeader(page.get(), count);
+        if (encoding == Encoding.DELTA_BYTE_ARRAY) {
+          checkPrefixes(page.get(), values, end - start);
+        }
+      }
+      reader.initFromPage(count, page.get());
     } catch (IOException e) {
       throw new IllegalArgumentException("a page in the encoding " + encoding + " is malformed", e);
     }
     return reader;
+  }
+
+  /** The library allocates whatever a header says. Returns its number of values. */
+  private static int checkDeltaHeader(InputStream page, int maxValues) throws IOException {
+    int block = BytesUtils.readUnsignedVarInt(page);
+    int miniBlocks = BytesUtils.readUnsignedVarInt(page);
+    int values = BytesUtils.readUnsignedVarInt(page);
+    if (block > 1 << 20
+        || miniBlocks < 1
+        || miniBlocks > block
+        || values < 0
+        || values > maxValues) {
+      throw new IOException("its header has impossible sizes");
+    }
+    return values;
+  }
+
+  private static void checkPrefixes(ByteBufferInputStream page, int values, int pageBytes)
+      throws IOException {
+    ValuesReader prefixes = new DeltaBinaryPackingValuesReader();
+    prefixes.initFromPage(values, page);
+    if (IntStream.generate(prefixes::readInteger)
+        .limit(values)
+        .anyMatch(length -> length > pageBytes)) {
+      throw new IOException("a prefix is longer than the page");
+    }
+    checkDeltaHeader(page, values);
   }
 }

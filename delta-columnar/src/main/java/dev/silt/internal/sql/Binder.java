@@ -24,6 +24,7 @@ import dev.silt.vector.Values;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -34,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the parse tree of one expression into a typed tree. */
 final class Binder extends SqlBaseVisitor<Expr> {
+  private static final int MAX_PARTS = 100_000;
+
+  private final IdentityHashMap<Expr, Long> sizes = new IdentityHashMap<>();
   private final Scope scope;
   private final SqlText sql;
 
@@ -77,7 +81,27 @@ final class Binder extends SqlBaseVisitor<Expr> {
     }
     Expr bound = tree.accept(this);
     depth -= level;
+    if (size(bound) > MAX_PARTS + 20L * sql.text().length()) {
+      throw new InvalidExpressionException(
+          "The SQL %s repeats its operands too often, as nested BETWEEN, CASE or nullif do. Flatten it."
+              .formatted(Values.abbreviate(sql.text())));
+    }
     return bound;
+  }
+
+  /** How many parts evaluating an expression visits. A shared operand counts each time. */
+  private long size(Expr expression) {
+    Long known = sizes.get(expression);
+    if (known == null) {
+      known =
+          1
+              + expression.children().stream()
+                  .filter(child -> !(child instanceof Expr.Literal))
+                  .mapToLong(this::size)
+                  .sum();
+      sizes.put(expression, known);
+    }
+    return known;
   }
 
   private List<Expr> all(List<? extends ParseTree> trees) {

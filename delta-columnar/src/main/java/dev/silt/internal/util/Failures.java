@@ -6,6 +6,7 @@ import dev.silt.errors.StorageException;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.NoSuchFileException;
 import java.util.function.Supplier;
@@ -39,7 +40,9 @@ public final class Failures {
   }
 
   public static DeltaException of(String verb, String file, IOException cause) {
-    if (cause instanceof ClosedByInterruptException || Thread.currentThread().isInterrupted()) {
+    if (cause instanceof ClosedByInterruptException
+        || cause.getClass() == InterruptedIOException.class
+        || Thread.currentThread().isInterrupted()) {
       return Workers.interrupted();
     }
     if (cause instanceof EOFException) {

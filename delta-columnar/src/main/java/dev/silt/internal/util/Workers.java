@@ -6,7 +6,11 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * parallelism} threads. Idle threads end, and none keeps the JVM alive.
  */
 public final class Workers {
+  /** For tasks that mostly wait for a network, whatever the number of processors. */
+  public static final Workers REMOTE = new Workers(32);
+
   private final int parallelism;
   private final ThreadPoolExecutor pool;
 
@@ -99,6 +106,48 @@ public final class Workers {
   /** Takes back a task that no thread has started, so that the queue does not hold its data. */
   public void withdraw(Runnable task) {
     pool.remove(task);
+  }
+
+  /** Offers a task to the pool, for {@link #await} to finish. */
+  public <T> FutureTask<T> start(Callable<T> work) {
+    FutureTask<T> task = new FutureTask<>(work);
+    offer(task);
+    return task;
+  }
+
+  /** Returns a task's result, running it here if no thread has started it. */
+  public <T> T await(FutureTask<T> task) {
+    withdraw(task);
+    task.run();
+    try {
+      return task.get();
+    } catch (ExecutionException e) {
+      throw rethrow(e.getCause());
+    } catch (InterruptedException e) {
+      throw interrupted();
+    }
+  }
+
+  /** Sleeps for a random time, whose bound doubles with each attempt. */
+  public static void backOff(int attempt, int maxMillis) {
+    try {
+      Thread.sleep(
+          ThreadLocalRandom.current().nextInt(Math.min(1 << Math.min(attempt, 20), maxMillis)));
+    } catch (InterruptedException e) {
+      throw interrupted();
+    }
+  }
+
+  /** Runs a clean-up that an earlier interrupt must not stop. */
+  public static void despiteInterrupt(Runnable cleanUp) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      cleanUp.run();
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   /** Rethrows the failure of a task on the caller's thread. */
