@@ -21,6 +21,7 @@
     <module>delta-columnar</module>
     <module>delta-core</module>
     <module>delta-parquet</module>
+    <module>extensions/delta-s3</module>
     <module>delta-examples</module>
   </modules>
 
@@ -28,6 +29,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <antlr.version>4.13.1</antlr.version>
+    <hadoop.version>3.5.0</hadoop.version>
     <parquet.version>1.18.2</parquet.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Records carry column arrays and are never compared; Javadoc may be a bare block tag. -->

@@ -30,6 +30,7 @@ public final class Append extends Command<Append> {
 
   public WriteResult execute() {
     return write(
+        rows.isRepeatable(),
         WriteResult::skipped,
         job -> {
           Source data = rows.open(job.layout().schema(), log.config());

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates a table with the rows and definition of one version of another, but not its history. */
 public final class Clone extends Command<Clone> {
-  private static final int COPY_BYTES = 1 << 20;
+  private static final int COPY_BYTES = 8 << 20;
 
   private final DeltaLog source;
   private Supplier<Snapshot> version;

@@ -1,12 +1,15 @@
 package dev.silt;
 
+import dev.silt.errors.ConflictException;
 import dev.silt.internal.maintain.Optimizer;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Json;
+import dev.silt.internal.util.Workers;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.Progress;
 import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
@@ -19,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * @param <B> the builder's own type
  */
 public abstract class Command<B extends Command<B>> {
+  private static final int MAX_RUNS = 10;
+  private static final int MAX_BACK_OFF_MILLIS = 1000;
+
   final DeltaLog log;
   private @Nullable String appId;
   private long appVersion;
@@ -57,27 +63,53 @@ public abstract class Command<B extends Command<B>> {
 
   /** Runs the body as one job, unless it was done before; {@code skipped} then gets the version. */
   final <R> R run(LongFunction<R> skipped, Function<Job, R> body) {
-    return Failures.about(
-        log.location(),
-        () -> {
-          try (Job job = new Job(log, new Progress(listener::onProgress), userMetadata)) {
-            if (appId != null && !job.transaction().advance(appId, appVersion)) {
-              return skipped.apply(job.transaction().snapshot().version());
-            }
-            return body.apply(job);
-          }
-        });
+    return run(1, skipped, body);
   }
 
-  /** As {@link #run}, for an operation that writes rows and may leave small files. */
-  final <R> R write(LongFunction<R> skipped, Function<Job, R> body) {
+  /**
+   * As {@link #run}, for an operation that writes rows and may leave small files. If it is {@code
+   * repeatable}, a conflict runs it again on the new version.
+   */
+  final <R> R write(boolean repeatable, LongFunction<R> skipped, Function<Job, R> body) {
     return run(
+        repeatable ? MAX_RUNS : 1,
         skipped,
         job -> {
           R result = body.apply(job);
           Optimizer.afterWrite(job);
           return result;
         });
+  }
+
+  private <R> R run(int runs, LongFunction<R> skipped, Function<Job, R> body) {
+    return Failures.about(
+        log.location(),
+        () -> {
+          for (int run = 1; ; run++) {
+            Job job = new Job(log, new Progress(listener::onProgress), userMetadata);
+            try (job) {
+              if (appId != null && !job.transaction().advance(appId, appVersion)) {
+                return skipped.apply(job.transaction().snapshot().version());
+              }
+              return body.apply(job);
+            } catch (ConflictException e) {
+              if (run == runs
+                  || !job.lostToConflict()
+                  || !mayRunAgain(job.transaction().snapshot())) {
+                throw e;
+              }
+            }
+            Workers.backOff(run + 4, MAX_BACK_OFF_MILLIS);
+          }
+        });
+  }
+
+  /** Not on a table that was made anew, nor beside another instance of the same application. */
+  private boolean mayRunAgain(Snapshot start) {
+    return log.findSnapshot()
+        .filter(latest -> latest.metadata().id().equals(start.metadata().id()))
+        .filter(latest -> appId == null || latest.appVersion(appId).equals(start.appVersion(appId)))
+        .isPresent();
   }
 
   /** A condition as Spark's history shows it. */

@@ -23,6 +23,7 @@ public final class Delete extends Command<Delete> {
 
   public DeleteResult execute() {
     return write(
+        true,
         version -> new DeleteResult(version, 0, 0, 0),
         job -> {
           try (Editor editor =

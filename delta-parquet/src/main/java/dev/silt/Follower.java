@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a table incrementally: first the rows that it has, then those that are added. Compaction is
@@ -34,6 +35,7 @@ public final class Follower {
   private int maxFiles = 1000;
   private long maxBytes = 1L << 30;
   private boolean skipChanges;
+  private @Nullable String tableId;
 
   /** Some new rows. Pass {@link #offset()} to the next call once you have dealt with them. */
   public record Increment(Rows rows, long offset) {}
@@ -82,7 +84,8 @@ public final class Follower {
           Snapshot latest = log.snapshot();
           long version = offset == 0 ? latest.version() : offset >> (FILE_BITS + 1);
           int done = (int) (offset & ((1 << FILE_BITS) - 1));
-          if (offset < 0 || version > latest.version()) {
+          tableId = tableId == null || offset == 0 ? latest.metadata().id() : tableId;
+          if (offset < 0 || version > latest.version() || !latest.metadata().id().equals(tableId)) {
             throw new VersionNotFoundException(
                 "The offset %s is not one of this table, which may have been made anew. Start again from 0."
                     .formatted(offset));

@@ -88,6 +88,7 @@ public final class Merge extends Command<Merge> {
    */
   public MergeResult execute() {
     return write(
+        source.isRepeatable(),
         version -> new MergeResult(version, 0, 0, 0, 0, 0),
         job -> {
           MergeSpec spec =

@@ -77,6 +77,7 @@ public final class Overwrite extends Command<Overwrite> {
 
   public WriteResult execute() {
     return write(
+        false,
         WriteResult::skipped,
         job -> {
           validate(job.layout());

@@ -37,8 +37,13 @@ public final class Repair extends Command<Repair> {
           // A file whose deletion vector is gone stays: dropping it would lose rows that are still
           // there.
           List<AddFile> missing =
-              snapshot.files().stream()
-                  .filter(file -> !FileCheck.exists(log, file.path()))
+              log
+                  .io()
+                  .map(
+                      snapshot.files(),
+                      file -> Optional.of(file).filter(each -> !FileCheck.exists(log, each.path())))
+                  .stream()
+                  .flatMap(Optional::stream)
                   .toList();
           List<String> paths = missing.stream().map(AddFile::path).toList();
           if (dryRun) {

@@ -8,6 +8,7 @@ import dev.silt.internal.maintain.FileCheck;
 import dev.silt.internal.write.Job;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
+import dev.silt.log.VacuumStart;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,6 +61,9 @@ public final class Restore extends Command<Restore> {
                   .filter(file -> !current.containsKey(file.getKey()))
                   .map(Map.Entry::getValue)
                   .toList();
+          if (!restored.isEmpty()) {
+            VacuumStart.checkNoneRunning(log, old.version());
+          }
           FileCheck.requirePresent(log, old, restored);
           current.entrySet().stream()
               .filter(file -> !wanted.containsKey(file.getKey()))

@@ -43,6 +43,7 @@ public abstract class Rows {
    */
   public static <T extends Record> Rows of(Class<T> type, Iterable<? extends T> records) {
     return of(
+        records instanceof Collection,
         (target, config) -> {
           RecordBinding<T> binding = new RecordBinding<>(type, target);
           return RowBuffer.<T>source(
@@ -70,6 +71,7 @@ public abstract class Rows {
    */
   public static Rows ofMaps(Collection<? extends Map<String, ?>> maps) {
     return of(
+        true,
         (target, config) ->
             RowBuffer.<Map<String, ?>>source(
                 LooseValues.schema(maps, target), maps, RowBuffer::addMap));
@@ -81,18 +83,19 @@ public abstract class Rows {
   public static Rows ofMaps(String schema, Iterable<? extends Map<String, ?>> maps) {
     StructType columns = Ddl.columns(schema);
     return of(
+        maps instanceof Collection,
         (target, config) -> RowBuffer.<Map<String, ?>>source(columns, maps, RowBuffer::addMap));
   }
 
   /** Batches as rows. Each must have the schema's types. */
   public static Rows ofBatches(StructType schema, Iterable<Batch> batches) {
     return of(
+        batches instanceof Collection,
         (target, config) ->
             new Source(
                 schema,
                 List.of(
                     new Source.Split(
-                        0,
                         () -> {
                           Iterator<Batch> remaining = batches.iterator();
                           return () ->
@@ -118,6 +121,7 @@ public abstract class Rows {
    */
   public static Rows parquet(String location) {
     return of(
+        true,
         (target, config) -> ParquetFiles.source(Locations.normalize(location), target, config));
   }
 
@@ -125,8 +129,13 @@ public abstract class Rows {
     return parquet(location.toString());
   }
 
-  private static Rows of(BiFunction<StructType, SiltConfig, Source> opener) {
+  private static Rows of(boolean repeatable, BiFunction<StructType, SiltConfig, Source> opener) {
     return new Rows() {
+      @Override
+      boolean isRepeatable() {
+        return repeatable;
+      }
+
       @Override
       Source open(StructType target, SiltConfig config) {
         return opener.apply(target, config);
@@ -139,6 +148,14 @@ public abstract class Rows {
    * open.
    */
   abstract Source open(StructType target, SiltConfig config);
+
+  /**
+   * Whether the rows can surely be read a second time. An iterable that is no collection may then
+   * be empty.
+   */
+  boolean isRepeatable() {
+    return true;
+  }
 
   SiltConfig config() {
     return SiltConfig.defaults();

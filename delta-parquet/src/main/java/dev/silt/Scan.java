@@ -197,6 +197,7 @@ public final class Scan extends TableRows {
         });
     Source rows =
         new TableReader(log, layout, table.version(), counts)
+            .expecting(Exprs.columns(values))
             .source(table.files(filter, true), filter)
             .project(new StructType(fields), values);
     return limit < 0 ? rows : rows.limit(limit);

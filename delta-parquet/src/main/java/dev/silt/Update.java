@@ -38,6 +38,7 @@ public final class Update extends Command<Update> {
 
   public UpdateResult execute() {
     return write(
+        true,
         version -> new UpdateResult(version, 0, 0, 0),
         job -> {
           if (assignments.isEmpty()) {

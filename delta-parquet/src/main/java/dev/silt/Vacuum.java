@@ -6,15 +6,16 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.maintain.Sweep;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.write.Job;
 import dev.silt.internal.write.Progress;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Operation;
 import dev.silt.log.Snapshot;
+import dev.silt.log.VacuumStart;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * Links, other tables, and names that start with a dot or an underscore are left alone.
  */
 public final class Vacuum {
+  /** Before each so many files, the log is read for commits that need one of them. */
+  private static final int FILES_AT_ONCE = 2000;
+
   private final DeltaLog log;
   private @Nullable Duration retention;
   private boolean dryRun;
@@ -43,8 +47,8 @@ public final class Vacuum {
   }
 
   /**
-   * Accepts a shorter period. A read or write that has been running for longer than the period can
-   * then lose its files, so use this only when nothing else uses the table.
+   * Accepts a shorter period. A read that has been running for longer than the period can then
+   * fail, and such a write conflicts.
    */
   public Vacuum allowShortRetention() {
     allowShortRetention = true;
@@ -91,47 +95,35 @@ public final class Vacuum {
 
   private VacuumResult delete(Sweep sweep, Map<String, Long> garbage, Duration standard) {
     List<String> files = List.copyOf(garbage.keySet());
-    Map<String, String> parameters =
-        new TreeMap<>(
-            Map.of(
-                "retentionCheckEnabled",
-                Boolean.toString(!allowShortRetention),
-                "defaultRetentionMillis",
-                Long.toString(standard.toMillis())));
-    if (retention != null) {
-      parameters.put("specifiedRetentionMillis", Long.toString(retention.toMillis()));
-    }
     log.begin()
         .commit(
-            new Operation(
-                "VACUUM START",
-                parameters,
-                Map.of(
-                    "numFilesToDelete",
-                    (long) files.size(),
-                    "sizeOfDataToDelete",
-                    result(0, files, garbage).bytesFreed()),
-                null));
+            VacuumStart.operation(
+                standard,
+                retention,
+                !allowShortRetention,
+                files.size(),
+                result(0, files, garbage).bytesFreed()));
     Progress progress = new Progress(listener::onProgress);
     progress.expect(files.size());
-    List<Boolean> gone =
-        log.config()
-            .workers()
-            .map(
-                files,
-                file -> {
-                  boolean deleted = delete(file);
-                  progress.advance(1);
-                  return deleted;
-                });
-    List<String> deleted =
-        IntStream.range(0, files.size()).filter(gone::get).mapToObj(files::get).toList();
-    sweep.emptied(deleted).forEach(this::delete);
+    List<String> deleted = new ArrayList<>();
+    for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
+      List<String> some = files.subList(from, Math.min(from + FILES_AT_ONCE, files.size()));
+      List<String> due = sweep.stillGarbage(some);
+      int threads = log.config().workers().parallelism();
+      log.config()
+          .workers()
+          .forEach(
+              threads,
+              i -> delete(due.subList(i * due.size() / threads, (i + 1) * due.size() / threads)));
+      deleted.addAll(due);
+      progress.advance(some.size());
+    }
+    delete(sweep.emptied(deleted));
     return result(
         log.begin()
             .commit(
                 new Operation(
-                    "VACUUM END",
+                    VacuumStart.END,
                     Map.of("status", "COMPLETED"),
                     Map.of(
                         "numDeletedFiles",
@@ -143,9 +135,8 @@ public final class Vacuum {
         garbage);
   }
 
-  private boolean delete(String relativePath) {
-    String path = log.location() + "/" + relativePath;
-    return Failures.io("delete", path, () -> log.storage().delete(path));
+  private void delete(List<String> relativePaths) {
+    Job.delete(log, relativePaths.stream().map(path -> log.location() + "/" + path).toList());
   }
 
   private static VacuumResult result(long version, List<String> files, Map<String, Long> sizes) {

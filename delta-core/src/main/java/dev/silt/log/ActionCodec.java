@@ -31,6 +31,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -148,6 +149,10 @@ final class ActionCodec {
               "domainMetadata",
               struct("domain", STRING, "configuration", STRING, "removed", BOOLEAN)));
 
+  /** The actions that a table's state depends on, so that a malformed one cannot be passed over. */
+  private static final Set<String> REPLAYED =
+      Set.of("add", "remove", "cdc", "metaData", "protocol", "txn", "domainMetadata");
+
   private ActionCodec() {}
 
   private static StructType struct(Object... namesAndTypes) {
@@ -163,7 +168,8 @@ final class ActionCodec {
     List<Action> actions = new ArrayList<>(1);
     line.forEach(
         (name, body) -> {
-          Action action = body instanceof Map ? decode(name, Json.object(body)) : null;
+          boolean known = body != null && REPLAYED.contains(name);
+          Action action = known || body instanceof Map ? decode(name, Json.object(body)) : null;
           if (action != null) {
             actions.add(action);
           }

@@ -40,8 +40,11 @@ final class CheckpointReader {
   /** All actions but those on files. */
   List<Action> header() {
     List<Action> actions = new ArrayList<>();
-    for (String file : files) {
-      List<List<StructVector>> columns = read(file, ActionCodec.HEADER);
+    List<List<List<StructVector>>> parts =
+        store.io().map(files, file -> read(file, ActionCodec.HEADER));
+    for (int part = 0; part < files.size(); part++) {
+      String file = files.get(part);
+      List<List<StructVector>> columns = parts.get(part);
       for (int i = 0; i < columns.size(); i++) {
         for (StructVector rows : columns.get(i)) {
           for (int row = 0; row < rows.size(); row++) {
@@ -71,7 +74,7 @@ final class CheckpointReader {
     List<String> all =
         Stream.concat(files.stream(), files.size() == 1 ? sidecars().stream() : Stream.empty())
             .toList();
-    return store.config().workers().map(all, file -> read(file, List.of(kind)).get(0)).stream()
+    return store.io().map(all, file -> read(file, List.of(kind)).get(0)).stream()
         .flatMap(List::stream)
         .toList();
   }

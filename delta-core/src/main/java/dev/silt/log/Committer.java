@@ -8,6 +8,7 @@ import dev.silt.action.Metadata;
 import dev.silt.action.RemoveFile;
 import dev.silt.errors.CommitUnknownException;
 import dev.silt.errors.ConflictException;
+import dev.silt.errors.DeltaException;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
@@ -21,13 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The one commit loop. */
 final class Committer {
   private static final int MAX_STORAGE_FAILURES = 3;
   private static final int MAX_BACK_OFF_MILLIS = 50;
+  private static final int WINNERS_AT_ONCE = 32;
 
   private final DeltaLog log;
   private final LogStore store;
@@ -43,7 +45,7 @@ final class Committer {
   private long checked;
 
   /** Why it is unknown whether our attempt at the version after {@link #checked} landed. */
-  private @Nullable IOException doubt;
+  private @Nullable Exception doubt;
 
   Committer(
       DeltaLog log,
@@ -52,7 +54,8 @@ final class Committer {
       List<Action> actions,
       ReadSet reads,
       Operation operation,
-      boolean preservesRowIds) {
+      boolean preservesRowIds,
+      long startMillis) {
     this.log = log;
     this.start = start;
     this.layout = layout;
@@ -61,7 +64,13 @@ final class Committer {
     this.preservesRowIds =
         preservesRowIds || actions.stream().noneMatch(RemoveFile.class::isInstance);
     store = log.store();
-    conflicts = new ConflictChecker(store.table(), layout, reads, actions);
+    conflicts =
+        new ConflictChecker(
+            store.table(),
+            layout,
+            reads,
+            actions,
+            operation.name().equals("RESTORE") ? Long.MIN_VALUE : startMillis);
     checked = start == null ? -1 : start.version();
   }
 
@@ -92,43 +101,44 @@ final class Committer {
         throw new ConflictException(
             "The table was deleted or replaced during the operation. Nothing was changed; run it again.");
       }
-      for (; latest != null && checked < latest.version(); checked++) {
-        List<Action> winner = log.actions(checked + 1);
-        doubt = null;
-        if (id.equals(Timeline.info(winner).text("txnId"))) {
-          log.committed(previous, checked + 1, winner);
-          return checked + 1;
+      while (latest != null && checked < latest.version()) {
+        List<Long> versions =
+            LongStream.rangeClosed(checked + 1, latest.version())
+                .limit(WINNERS_AT_ONCE)
+                .boxed()
+                .toList();
+        for (List<Action> winner : store.io().map(versions, store::readCommit)) {
+          doubt = null;
+          if (id.equals(Timeline.info(winner).text("txnId"))) {
+            log.committed(previous, checked + 1, winner);
+            return checked + 1;
+          }
+          conflicts.check(++checked, winner);
         }
-        conflicts.check(checked + 1, winner);
       }
       previous = latest;
       List<Action> complete = complete(latest);
+      String path = store.path(LogStore.commitName(checked + 1));
+      byte[] content = ActionCodec.lines(complete.stream().map(ActionCodec::encode));
+      boolean landed = false;
       try {
-        if (store
-            .storage()
-            .putIfAbsent(
-                store.path(LogStore.commitName(checked + 1)),
-                ActionCodec.lines(complete.stream().map(ActionCodec::encode)))) {
-          log.committed(latest, checked + 1, complete);
-          return checked + 1;
+        landed = store.storage().putIfAbsent(path, content);
+        if (!landed && doubt == null && store.storage().isRemote()) {
+          doubt = new IOException("the version is taken, perhaps by a repeat of our own request");
         }
-      } catch (IOException e) {
+      } catch (DeltaException refused) {
+        throw refused;
+      } catch (IOException | RuntimeException e) {
         doubt = e;
         if (++failures > MAX_STORAGE_FAILURES) {
-          throw Failures.of("write", store.path(LogStore.commitName(checked + 1)), e);
+          throw Failures.of("write", path, new IOException(e));
         }
       }
-      backOff(attempt);
-    }
-  }
-
-  private static void backOff(int attempt) {
-    try {
-      Thread.sleep(
-          ThreadLocalRandom.current()
-              .nextInt(Math.min(1 << Math.min(attempt, 10), MAX_BACK_OFF_MILLIS)));
-    } catch (InterruptedException e) {
-      throw Workers.interrupted();
+      if (landed) {
+        log.committed(latest, checked + 1, complete);
+        return checked + 1;
+      }
+      Workers.backOff(attempt, MAX_BACK_OFF_MILLIS);
     }
   }
 

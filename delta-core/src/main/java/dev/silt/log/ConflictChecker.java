@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.silt.action.Action;
 import dev.silt.action.AddFile;
 import dev.silt.action.AppVersion;
+import dev.silt.action.ChangeFile;
 import dev.silt.action.CommitInfo;
 import dev.silt.action.DomainMetadata;
 import dev.silt.action.Metadata;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class ConflictChecker {
   static final String SNAPSHOT_ISOLATION = "SnapshotIsolation";
 
+  /** S3 rounds a file's time down to whole seconds. */
+  private static final long FILE_TIME_STEP = 1000;
+
   private final String table;
   private final Layout layout;
   private final ReadSet reads;
@@ -30,7 +34,12 @@ final class ConflictChecker {
   private final String isolation;
   private final Set<String> claimed = new HashSet<>();
 
-  ConflictChecker(String table, Layout layout, ReadSet reads, List<Action> actions) {
+  /** No file that the transaction brings is older than this. */
+  private final long oldestFile;
+
+  ConflictChecker(
+      String table, Layout layout, ReadSet reads, List<Action> actions, long oldestFile) {
+    this.oldestFile = oldestFile;
     this.table = table;
     this.layout = layout;
     this.reads = reads;
@@ -83,6 +92,13 @@ final class ConflictChecker {
               .wouldRead(layout, added)
               .map(file -> "added " + file.path() + ", which this operation should have read")
               .orElse(null);
+    }
+    if (reason == null
+        && actions.stream()
+            .anyMatch(action -> action instanceof AddFile || action instanceof ChangeFile)
+        && VacuumStart.cutOff(info).stream()
+            .anyMatch(cutOff -> cutOff + FILE_TIME_STEP >= oldestFile)) {
+      reason = "may delete files that this operation adds";
     }
     if (reason != null) {
       throw new ConflictException(

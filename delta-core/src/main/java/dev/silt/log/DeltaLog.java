@@ -8,6 +8,7 @@ import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Workers;
 import dev.silt.storage.Locations;
 import dev.silt.storage.Storage;
 import java.time.Instant;
@@ -59,6 +60,11 @@ public final class DeltaLog {
 
   public Storage storage() {
     return store.storage();
+  }
+
+  /** The threads for many small calls to the storage, for Silt's own modules. */
+  public Workers io() {
+    return store.io();
   }
 
   /** Returns the newest snapshot, if there is a table. */
@@ -148,8 +154,8 @@ public final class DeltaLog {
     return named(
         () -> {
           Timeline timeline = timeline();
-          return config()
-              .workers()
+          return store
+              .io()
               .map(
                   timeline.versions().stream()
                       .sorted(Comparator.reverseOrder())

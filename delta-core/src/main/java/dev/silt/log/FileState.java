@@ -3,9 +3,11 @@ package dev.silt.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.action.Action;
+import dev.silt.errors.CorruptDataException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileState {
   private final String table;
+  private final BiFunction<Long, CorruptDataException, FileSet> reload;
+  private long version;
   private @Nullable Supplier<FileSet> base;
   private @Nullable Commits pending;
   private @Nullable FileSet files;
@@ -23,15 +27,22 @@ final class FileState {
   /** A list that later versions extend without copying it. */
   private record Commits(List<Action> actions, @Nullable Commits earlier) {}
 
-  FileState(String table, Supplier<FileSet> base) {
+  /** {@code reload} builds a version's set anew if the base fails. */
+  FileState(
+      String table,
+      Supplier<FileSet> base,
+      BiFunction<Long, CorruptDataException, FileSet> reload) {
+    this.reload = reload;
     this.table = table;
     this.base = base;
   }
 
-  /** Returns the state after more actions. */
-  synchronized FileState then(List<Action> actions) {
+  /** Returns the state at the version that more actions lead to. */
+  synchronized FileState then(long newVersion, List<Action> actions) {
     FileSet built = files;
-    FileState next = new FileState(table, built != null ? () -> built : requireNonNull(base));
+    FileState next =
+        new FileState(table, built != null ? () -> built : requireNonNull(base), reload);
+    next.version = newVersion;
     next.pending = new Commits(actions, pending);
     next.loaded = loaded;
     return next;
@@ -50,7 +61,11 @@ final class FileState {
       }
       FileChanges changes = new FileChanges(table);
       inOrder.forEach(actions -> actions.forEach(changes::apply));
-      files = requireNonNull(base).get().apply(changes);
+      try {
+        files = requireNonNull(base).get().apply(changes);
+      } catch (CorruptDataException e) {
+        files = reload.apply(version, e);
+      }
       loaded = true;
       base = null;
       pending = null;

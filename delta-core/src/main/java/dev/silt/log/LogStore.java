@@ -34,6 +34,11 @@ record LogStore(String table, SiltConfig config, Storage storage) {
     return table + "/_delta_log/" + name;
   }
 
+  /** The threads for many small calls to the storage. */
+  Workers io() {
+    return storage.isRemote() ? Workers.REMOTE : config.workers();
+  }
+
   long now() {
     return config.clock().millis();
   }
@@ -96,7 +101,11 @@ record LogStore(String table, SiltConfig config, Storage storage) {
     }
   }
 
-  void delete(String name) {
-    Failures.io("delete", path(name), () -> storage.delete(path(name)));
+  void delete(List<String> names) {
+    try {
+      storage.delete(names.stream().map(this::path).toList());
+    } catch (IOException e) {
+      throw Failures.of("delete from", path(""), e);
+    }
   }
 }

@@ -78,7 +78,7 @@ final class LogUpkeep {
     CheckpointReader checkpoint = new CheckpointReader(store, kept.getValue());
     checkpoint.header();
     checkpoint.fileActions(ActionCodec.ADD);
-    expired.forEach(store::delete);
+    store.delete(expired);
     List<Storage.Entry> sidecars = store.list(LogStore.SIDECARS, "");
     if (!sidecars.isEmpty()) {
       Set<String> used =
@@ -87,11 +87,12 @@ final class LogUpkeep {
               .filter(name -> LogListing.version(name) >= 0 && name.contains(".checkpoint."))
               .flatMap(name -> new CheckpointReader(store, List.of(name)).sidecars().stream())
               .collect(Collectors.toSet());
-      sidecars.stream()
-          .filter(this::isOld)
-          .map(entry -> LogStore.SIDECARS + "/" + entry.name())
-          .filter(name -> !used.contains(name))
-          .forEach(store::delete);
+      store.delete(
+          sidecars.stream()
+              .filter(this::isOld)
+              .map(entry -> LogStore.SIDECARS + "/" + entry.name())
+              .filter(name -> !used.contains(name))
+              .toList());
     }
   }
 

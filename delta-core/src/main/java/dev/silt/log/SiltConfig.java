@@ -83,8 +83,18 @@ public final class SiltConfig {
 
   /** One storage for all locations. Default: chosen by each location's scheme. */
   public SiltConfig withStorage(Storage storage) {
+    return withStorage("", storage);
+  }
+
+  /** The storage for the locations that start with a prefix, such as {@code s3://bucket/}. */
+  public SiltConfig withStorage(String prefix, Storage storage) {
     return new SiltConfig(
-        workers, memoryBudget, spillDirectory, clock, tableDefaults, location -> storage);
+        workers,
+        memoryBudget,
+        spillDirectory,
+        clock,
+        tableDefaults,
+        location -> (location + "/").startsWith(prefix) ? storage : storage(location));
   }
 
   /** The pool, for Silt's own modules. */

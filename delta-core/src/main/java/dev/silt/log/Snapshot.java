@@ -154,7 +154,7 @@ public final class Snapshot {
   }
 
   Snapshot then(long newVersion, Storage.@Nullable Entry newCommitFile, List<Action> actions) {
-    FileState newAdds = adds.then(actions);
+    FileState newAdds = adds.then(newVersion, actions);
     return new Snapshot(
         store,
         newVersion,
@@ -162,8 +162,8 @@ public final class Snapshot {
         header.then(actions),
         layout,
         newAdds,
-        newAdds.isLoaded() ? newAdds : bareAdds.then(actions),
-        removes.then(actions));
+        newAdds.isLoaded() ? newAdds : bareAdds.then(newVersion, actions),
+        removes.then(newVersion, actions));
   }
 
   Storage.@Nullable Entry commitFile() {

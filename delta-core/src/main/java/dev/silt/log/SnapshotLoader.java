@@ -6,7 +6,9 @@ import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.storage.Storage;
 import dev.silt.types.Field;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,27 +25,47 @@ record SnapshotLoader(LogStore store) {
 
   /** Returns the newest snapshot, or null if there is no log. */
   @Nullable Snapshot latest(@Nullable Snapshot known) {
-    // If its commit is gone or different, the log was cleaned up or the table was made anew.
-    Storage.Entry last = known == null ? null : store.stat(known.version()).orElse(null);
-    if (known == null || last == null || !last.equals(known.commitFile())) {
+    if (known == null) {
       return latest();
     }
-    long version = known.version();
-    for (var next = store.stat(version + 1); next.isPresent(); next = store.stat(version + 1)) {
-      last = next.get();
-      if (++version > known.version() + MAX_CATCH_UP || version % RELOAD_INTERVAL == 0) {
-        return latest();
-      }
+    List<Storage.Entry> commits = commitsFrom(known.version());
+    long version = known.version() + commits.size() - 1;
+    // If its commit is gone or different, the log was cleaned up or the table was made anew.
+    if (commits.isEmpty()
+        || !commits.get(0).equals(known.commitFile())
+        || commits.size() > MAX_CATCH_UP
+        || version / RELOAD_INTERVAL > known.version() / RELOAD_INTERVAL) {
+      return latest();
     }
     return version == known.version()
         ? known
         : known.then(
             version,
-            last,
+            commits.get(commits.size() - 1),
             read(
                 LongStream.rangeClosed(known.version() + 1, version)
                     .mapToObj(LogStore::commitName)
                     .toList()));
+  }
+
+  /**
+   * Asks for commits by name, as a listing may cost as much as the log is long. A remote store is
+   * asked for several at once.
+   */
+  private List<Storage.Entry> commitsFrom(long first) {
+    List<Storage.Entry> found = new ArrayList<>();
+    while (found.size() <= MAX_CATCH_UP) {
+      int count = store.storage().isRemote() ? Math.max(2, found.size()) : 1;
+      List<Long> versions =
+          LongStream.range(first + found.size(), first + found.size() + count).boxed().toList();
+      for (Optional<Storage.Entry> commit : store.io().map(versions, store::stat)) {
+        if (commit.isEmpty()) {
+          return found;
+        }
+        found.add(commit.get());
+      }
+    }
+    return found;
   }
 
   private @Nullable Snapshot latest() {
@@ -104,28 +126,41 @@ record SnapshotLoader(LogStore store) {
         listing.commits().get(version),
         base.then(tail),
         null,
-        files(segment, ActionCodec.ADD).then(tail),
-        files(segment, ActionCodec.BARE_ADD).then(tail),
-        files(segment, ActionCodec.REMOVE).then(tail));
+        files(segment, ActionCodec.ADD).then(version, tail),
+        files(segment, ActionCodec.BARE_ADD).then(version, tail),
+        files(segment, ActionCodec.REMOVE).then(version, tail));
   }
 
   private FileState files(LogListing.Segment segment, Field kind) {
     return new FileState(
         store.table(),
-        () -> {
-          try {
-            return FileSet.of(
-                store, kind, new CheckpointReader(store, segment.checkpoint()).fileActions(kind));
-          } catch (CorruptDataException damaged) {
-            LogListing.Segment older =
-                before(
-                    new LogListing(store, 0),
-                    segment.checkpointVersion(),
-                    segment.checkpointVersion(),
-                    damaged);
-            return files(older, kind).then(read(older.commits())).get();
-          }
-        });
+        () -> checkpoint(segment, kind),
+        (version, failure) -> reload(version, kind, failure));
+  }
+
+  private FileSet checkpoint(LogListing.Segment segment, Field kind) {
+    return FileSet.of(
+        store, kind, new CheckpointReader(store, segment.checkpoint()).fileActions(kind));
+  }
+
+  /**
+   * Finds another way to a version's files, as the checkpoint that it started from is damaged or
+   * has been cleaned up.
+   */
+  private FileSet reload(long version, Field kind, CorruptDataException failure) {
+    LogListing listing = new LogListing(store, 0);
+    for (LogListing.Segment segment = before(listing, version, version + 1, failure); ; ) {
+      FileChanges changes = new FileChanges(store.table());
+      read(segment.commits()).forEach(changes::apply);
+      try {
+        return checkpoint(segment, kind).apply(changes);
+      } catch (CorruptDataException damaged) {
+        if (segment.checkpointVersion() < 0) {
+          throw damaged;
+        }
+        segment = before(listing, version, segment.checkpointVersion(), damaged);
+      }
+    }
   }
 
   /**
@@ -143,7 +178,7 @@ record SnapshotLoader(LogStore store) {
   }
 
   private List<Action> read(List<String> files) {
-    return store.config().workers().map(files, store::readActions).stream()
+    return store.io().map(files, store::readActions).stream()
         .flatMap(List::stream)
         .filter(action -> !(action instanceof CommitInfo))
         .toList();

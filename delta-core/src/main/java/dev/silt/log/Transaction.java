@@ -44,6 +44,7 @@ public final class Transaction {
   private final DeltaLog log;
   private final @Nullable Snapshot snapshot;
   private final ReadSet reads;
+  private final long startMillis;
   private final List<Action> files = new ArrayList<>();
   private final Map<String, AppVersion> apps = new LinkedHashMap<>();
   private final Map<String, DomainMetadata> domains = new LinkedHashMap<>();
@@ -55,6 +56,7 @@ public final class Transaction {
     this.log = log;
     this.snapshot = snapshot;
     reads = new ReadSet(log.store());
+    startMillis = log.store().now();
     if (snapshot != null) {
       TableFeature.checkWritable(snapshot.protocol());
       layout = snapshot.layout();
@@ -290,7 +292,14 @@ public final class Transaction {
           }
           spent = true;
           return new Committer(
-                  log, snapshot, layout(), actions(), reads, operation, preservesRowIds)
+                  log,
+                  snapshot,
+                  layout(),
+                  actions(),
+                  reads,
+                  operation,
+                  preservesRowIds,
+                  startMillis)
               .commit();
         });
   }

@@ -29,7 +29,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 
 /**
  * A local disk. Files and their directory entries are synced before they count as written, and
@@ -75,7 +74,8 @@ public final class LocalStorage implements Storage {
               String.valueOf(path.getFileName()),
               file.isSymbolicLink() ? Kind.LINK : plain,
               file.size(),
-              file.lastModifiedTime().toMillis()));
+              file.lastModifiedTime().toMillis(),
+              ""));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }
@@ -133,13 +133,14 @@ public final class LocalStorage implements Storage {
   }
 
   @Override
-  public boolean delete(String path) throws IOException {
-    try {
-      boolean deleted = Files.deleteIfExists(path(path));
-      deleteHadoopChecksum(path(path));
-      return deleted;
-    } catch (DirectoryNotEmptyException e) {
-      return false;
+  public void delete(List<String> paths) throws IOException {
+    for (String path : paths) {
+      try {
+        Files.deleteIfExists(path(path));
+        deleteHadoopChecksum(path(path));
+      } catch (DirectoryNotEmptyException expected) {
+        // It still has files, or a writer has just put one there.
+      }
     }
   }
 
@@ -152,7 +153,7 @@ public final class LocalStorage implements Storage {
   }
 
   private static Path temporary(Path target) {
-    return target.resolveSibling("." + UUID.randomUUID() + ".tmp");
+    return target.resolveSibling(Locations.temporaryName());
   }
 
   /** Hadoop keeps one beside each local file, and refuses the file if it is stale. */
@@ -222,12 +223,14 @@ public final class LocalStorage implements Storage {
     private static FileChannel openNew(Path file) throws IOException {
       for (int attempt = 0; ; attempt++) {
         try {
+          if (attempt > 0) {
+            createDirectory(requireNonNull(file.getParent()));
+          }
           return FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
         } catch (NoSuchFileException e) {
-          if (attempt == 3) {
+          if (attempt == 4) {
             throw e;
           }
-          createDirectory(requireNonNull(file.getParent()));
         }
       }
     }

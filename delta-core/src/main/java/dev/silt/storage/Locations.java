@@ -9,16 +9,35 @@ import java.net.URLDecoder;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.UUID;
 import java.util.function.IntPredicate;
 
 /** Converts between the URIs in the log and the plain paths that {@link Storage} takes. */
 public final class Locations {
   private Locations() {}
 
+  /**
+   * A name for a file that is about to be renamed. VACUUM deletes those that stay behind in the
+   * log.
+   */
+  public static String temporaryName() {
+    return "." + UUID.randomUUID() + ".tmp";
+  }
+
+  public static boolean isTemporary(String name) {
+    return name.startsWith(".") && name.endsWith(".tmp");
+  }
+
   /** Returns a table's location, given as a path or a URI, as an absolute path. */
   public static String normalize(String location) {
     String plain = location.startsWith("file:") ? fromFileUri(location) : location;
     if (!isLocal(plain)) {
+      // A colon before an @ starts a password, unless it starts a port.
+      if (plain.matches(
+          "(?is)[^/]*//[^/@:]*:(?!\\d*/)[^@]*@.*|.*[?&](sig|signature|x-amz-[a-z-]+)=.*")) {
+        throw new InvalidOperationException(
+            "The location holds credentials, which would end up in logs and tables. Take them out, and give them to the storage's own client.");
+      }
       return plain.replaceFirst("/+$", "");
     }
     try {
@@ -79,7 +98,7 @@ public final class Locations {
     }
   }
 
-  static boolean isLocal(String location) {
+  public static boolean isLocal(String location) {
     int colon = location.indexOf(':');
     // One letter before a colon is a Windows drive.
     return colon < 2

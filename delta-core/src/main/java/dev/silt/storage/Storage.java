@@ -1,6 +1,6 @@
 package dev.silt.storage;
 
-import dev.silt.errors.StorageException;
+import dev.silt.errors.DeltaException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.util.Bytes;
 import dev.silt.io.FileInput;
@@ -23,8 +23,14 @@ public interface Storage {
     LINK
   }
 
-  /** A file or directory. {@code modified} is in milliseconds since 1970. */
-  record Entry(String name, Kind kind, long size, long modified) {}
+  /**
+   * A file or directory.
+   *
+   * @param modified in milliseconds since 1970
+   * @param tag tells files of one name apart where their times are too coarse for that; may be
+   *     empty
+   */
+  record Entry(String name, Kind kind, long size, long modified, String tag) {}
 
   /** Supplies the storage for a URI scheme. Found through {@link ServiceLoader}. */
   interface Provider {
@@ -36,6 +42,7 @@ public interface Storage {
    */
   List<Entry> list(String directory, String from) throws IOException;
 
+  /** Describes a file. A directory may count as absent, as in an object store. */
   Optional<Entry> stat(String path) throws IOException;
 
   /** Opens a file, or throws {@link NoSuchFileException}. */
@@ -51,7 +58,7 @@ public interface Storage {
    * Creates a whole file atomically, or returns false if it exists.
    *
    * @throws IOException if it is unknown whether the file was created
-   * @throws StorageException if it certainly was not
+   * @throws DeltaException if it certainly was not
    */
   boolean putIfAbsent(String path, byte[] content) throws IOException;
 
@@ -63,8 +70,18 @@ public interface Storage {
     return putIfAbsent(path, content);
   }
 
-  /** Deletes a file or an empty directory. Returns false if there was none to delete. */
-  boolean delete(String path) throws IOException;
+  /**
+   * Deletes files, and empty directories named with a slash at the end, in the given order where
+   * that matters. One that does not exist is passed over.
+   *
+   * @throws IOException if any is left; others may be gone
+   */
+  void delete(List<String> paths) throws IOException;
+
+  /** Whether each call waits for a network, so that many should be under way at once. */
+  default boolean isRemote() {
+    return false;
+  }
 
   /** Reads a whole file. */
   default byte[] read(String path) throws IOException {
@@ -78,13 +95,23 @@ public interface Storage {
     if (Locations.isLocal(location)) {
       return new LocalStorage();
     }
+    String scheme = location.substring(0, location.indexOf(':'));
     return ServiceLoader.load(Provider.class).stream()
         .flatMap(provider -> provider.get().open(location).stream())
         .findFirst()
+        .or(() -> hasHadoop() ? Optional.of(HadoopStorage.standard()) : Optional.empty())
         .orElseThrow(
             () ->
                 new UnsupportedFeatureException(
-                    "There is no storage for %s: locations. Use a local path, or put a Storage.Provider for that scheme on the class path."
-                        .formatted(location.substring(0, location.indexOf(':')))));
+                    "There is no storage for %s: locations. Add the dependency %s."
+                        .formatted(
+                            scheme,
+                            scheme.startsWith("s3")
+                                ? "dev.silt:delta-s3"
+                                : "org.apache.hadoop:hadoop-client-runtime, and that file system's connector")));
+  }
+
+  private static boolean hasHadoop() {
+    return Storage.class.getResource("/org/apache/hadoop/fs/FileSystem.class") != null;
   }
 }

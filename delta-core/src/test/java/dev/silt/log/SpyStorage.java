@@ -67,7 +67,15 @@ final class SpyStorage implements Storage {
   }
 
   @Override
-  public boolean delete(String path) throws IOException {
-    return call("delete", path, () -> disk.delete(path));
+  public void delete(List<String> paths) throws IOException {
+    for (String path : paths) {
+      call(
+          "delete",
+          path,
+          () -> {
+            disk.delete(List.of(path));
+            return path;
+          });
+    }
   }
 }

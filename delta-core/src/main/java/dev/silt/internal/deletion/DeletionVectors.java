@@ -127,6 +127,9 @@ public final class DeletionVectors {
     if (buckets == 1) {
       rows.deserialize(bytes);
     }
+    if (!rows.validate()) {
+      throw new IllegalArgumentException("its rows are out of order");
+    }
     return rows;
   }
 

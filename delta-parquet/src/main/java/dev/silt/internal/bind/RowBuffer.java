@@ -36,7 +36,6 @@ public final class RowBuffer {
         schema,
         List.of(
             new Source.Split(
-                0,
                 () -> {
                   Iterator<? extends T> remaining = rows.iterator();
                   RowBuffer buffer = new RowBuffer(schema);

@@ -5,6 +5,7 @@ import dev.silt.action.DeletionVector;
 import dev.silt.internal.deletion.DeletionVectors;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.stats.StatisticsWriter;
 import dev.silt.internal.table.TableFeature;
@@ -103,12 +104,13 @@ public final class Editor implements AutoCloseable {
   /** Reads the files side by side, and passes on their rows with each file's number. */
   void scan(List<AddFile> files, Expr pruning, BiConsumer<Integer, Columns> action) {
     job.progress().expect(2 * Job.bytes(files));
-    job.workers()
+    TableReader keys = job.reader().expecting(Exprs.columns(pruning));
+    reader
+        .workers(files)
         .forEach(
             files.size(),
             file -> {
-              reader
-                  .candidates(files.get(file), pruning, 0, Integer.MAX_VALUE)
+              keys.candidates(files.get(file), pruning, 0, Integer.MAX_VALUE)
                   .drain(rows -> action.accept(file, rows));
               job.progress().advance(files.get(file).size());
             });
@@ -174,7 +176,7 @@ public final class Editor implements AutoCloseable {
         job.layout().uses(TableFeature.DELETION_VECTORS, TableProperty.DELETION_VECTORS);
     ChangeWriter feed = changes();
     try (RowWriter moved = new RowWriter(job, FileFormat.Kind.KEPT_ROWS)) {
-      (oneAtATime ? new Workers(1) : job.workers())
+      (oneAtATime ? new Workers(1) : reader.workers(edits.stream().map(FileEdits::file).toList()))
           .forEach(
               edits.size(),
               i -> {

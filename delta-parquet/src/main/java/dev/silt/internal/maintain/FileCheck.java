@@ -34,9 +34,7 @@ public final class FileCheck {
 
   public static void requirePresent(DeltaLog log, Snapshot snapshot, List<AddFile> files) {
     List<String> missing =
-        log.config().workers().map(files, file -> missing(log, file)).stream()
-            .flatMap(Optional::stream)
-            .toList();
+        log.io().map(files, file -> missing(log, file)).stream().flatMap(Optional::stream).toList();
     if (!missing.isEmpty()) {
       throw new VersionNotFoundException(
           "Version %s needs %s files that no longer exist, such as %s; VACUUM has probably deleted them. Nothing was changed; choose a newer version."

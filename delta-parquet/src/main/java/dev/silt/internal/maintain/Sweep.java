@@ -3,6 +3,7 @@ package dev.silt.internal.maintain;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.action.Action;
+import dev.silt.action.AddFile;
 import dev.silt.action.ChangeFile;
 import dev.silt.action.DeletionVector;
 import dev.silt.action.RemoveFile;
@@ -39,6 +40,10 @@ public final class Sweep {
   private final List<String> partitionPrefixes;
   private final Map<String, Storage.Entry> files = new TreeMap<>();
   private int folderCount;
+
+  /** The newest version whose files are known to be needed. */
+  private long version;
+
   private final Set<String> needed = new HashSet<>();
 
   /**
@@ -58,6 +63,7 @@ public final class Sweep {
       level = visit(level);
     }
     Snapshot snapshot = log.snapshot();
+    version = snapshot.version();
     snapshot.files().forEach(file -> need(file.path(), file.deletionVector()));
     snapshot.tombstones().stream()
         .filter(file -> requireNonNullElse(file.deletionTimestamp(), Long.MIN_VALUE) > cutOff)
@@ -66,7 +72,7 @@ public final class Sweep {
   }
 
   private List<String> visit(List<String> level) {
-    List<List<Storage.Entry>> listings = log.config().workers().map(level, this::list);
+    List<List<Storage.Entry>> listings = log.io().map(level, this::list);
     List<String> next = new ArrayList<>();
     for (int i = 0; i < level.size(); i++) {
       String folder = level.get(i);
@@ -104,10 +110,9 @@ public final class Sweep {
     Timeline timeline = log.timeline();
     long lastExpired = timeline.versionAt(Instant.ofEpochMilli(cutOff));
     for (List<Action> actions :
-        log.config()
-            .workers()
+        log.io()
             .map(
-                timeline.versions().stream().filter(version -> version > lastExpired).toList(),
+                timeline.versions().stream().filter(each -> each > lastExpired).toList(),
                 log::actions)) {
       for (Action action : actions) {
         if (action instanceof RemoveFile file
@@ -139,21 +144,35 @@ public final class Sweep {
     Map<String, Long> garbage = new TreeMap<>();
     files.forEach(
         (path, entry) -> {
-          if (entry.modified() <= cutOff
-              && !needed.contains(path)
-              && !neededNames.contains(entry.name())) {
+          if (entry.modified() <= cutOff && !isNeeded(path)) {
             garbage.put(path, entry.size());
           }
         });
     // What a writer that was killed left in the log.
-    list("_delta_log").stream()
-        .filter(
-            entry ->
-                entry.name().startsWith(".")
-                    && entry.name().endsWith(".tmp")
-                    && entry.modified() <= cutOff)
-        .forEach(entry -> garbage.put("_delta_log/" + entry.name(), entry.size()));
+    for (String folder : List.of("_delta_log/", "_delta_log/_sidecars/")) {
+      list(folder).stream()
+          .filter(entry -> Locations.isTemporary(entry.name()) && entry.modified() <= cutOff)
+          .forEach(entry -> garbage.put(folder + entry.name(), entry.size()));
+    }
     return garbage;
+  }
+
+  /** Leaves out the files that a commit has added since the search. */
+  public List<String> stillGarbage(List<String> paths) {
+    for (long latest = log.snapshot().version(); version < latest; ) {
+      for (Action action : log.actions(++version)) {
+        if (action instanceof AddFile file) {
+          need(file.path(), file.deletionVector());
+        } else if (action instanceof ChangeFile file) {
+          need(file.path(), null);
+        }
+      }
+    }
+    return paths.stream().filter(path -> !isNeeded(path)).toList();
+  }
+
+  private boolean isNeeded(String path) {
+    return needed.contains(path) || neededNames.contains(path.substring(path.lastIndexOf('/') + 1));
   }
 
   /** The folders that may be empty once the files are deleted, each before the one around it. */
@@ -161,7 +180,7 @@ public final class Sweep {
     TreeSet<String> candidates = new TreeSet<>(Comparator.reverseOrder());
     for (String path : deleted) {
       for (int slash = path.indexOf('/'); slash > 0; slash = path.indexOf('/', slash + 1)) {
-        candidates.add(path.substring(0, slash));
+        candidates.add(path.substring(0, slash + 1));
       }
     }
     return List.copyOf(candidates);

@@ -151,6 +151,7 @@ public final class ChangeFeed {
   private Source.Split split(AddFile file, @Nullable String type) {
     return new Source.Split(
         Math.max(1, file.size()),
+        log.storage().isRemote(),
         () ->
             reader
                 .candidates(file, Predicates.TRUE, 0, Integer.MAX_VALUE)
@@ -165,6 +166,7 @@ public final class ChangeFeed {
       String type) {
     return new Source.Split(
         1,
+        log.storage().isRemote(),
         () -> {
           RoaringBitmap positions =
               RoaringBitmap.andNot(reader.deleted(listed), reader.deleted(unlisted));

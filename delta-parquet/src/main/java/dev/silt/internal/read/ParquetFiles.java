@@ -8,6 +8,7 @@ import dev.silt.internal.parquet.ParquetScan;
 import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Workers;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Locations;
@@ -16,7 +17,6 @@ import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Vectors;
-import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -48,16 +48,15 @@ public final class ParquetFiles {
 
   /** Lists a file, or the files in and below a folder whose names start with neither . nor _. */
   public static List<Found> list(Storage storage, String location) {
+    // An object store has no entry for a folder.
     Storage.Entry root =
-        Failures.io(
-            "read",
-            location,
-            () -> storage.stat(location).orElseThrow(() -> new NoSuchFileException(location)));
+        Failures.io("read", location, () -> storage.stat(location))
+            .orElse(new Storage.Entry("", Storage.Kind.DIRECTORY, 0, 0, ""));
     List<Found> files = new ArrayList<>();
     collect(storage, location, "", root, files);
     if (files.isEmpty()) {
       throw new InvalidOperationException(
-          "The folder %s has no Parquet files. Check the path.".formatted(location));
+          "There are no Parquet files at %s. Check the path.".formatted(location));
     }
     return files;
   }
@@ -98,13 +97,14 @@ public final class ParquetFiles {
   /** The columns of all the files together. */
   public static StructType schema(Storage storage, List<Found> files, Workers workers) {
     List<StructType> schemas =
-        workers.map(
-            files,
-            file -> {
-              try (ParquetFile parquet = open(storage, file.path())) {
-                return parquet.schema();
-              }
-            });
+        (storage.isRemote() ? Workers.REMOTE : workers)
+            .map(
+                files,
+                file -> {
+                  try (ParquetFile parquet = open(storage, file.path())) {
+                    return parquet.schema();
+                  }
+                });
     StructType all = schemas.get(0);
     for (int i = 1; i < files.size(); i++) {
       all = SchemaMerge.union(all, schemas.get(i), files.get(i).path());
@@ -138,6 +138,7 @@ public final class ParquetFiles {
                 file ->
                     new Source.Split(
                         Math.max(1, file.entry().size()),
+                        storage.isRemote(),
                         () -> {
                           ParquetFile parquet = open(storage, file.path());
                           return cursor(parquet, stored)
@@ -160,10 +161,10 @@ public final class ParquetFiles {
 
   /** Reads a whole file, and closes it with the cursor. */
   public static Cursor cursor(ParquetFile file, StructType schema) {
-    ParquetScan scan = new ParquetScan(file, schema);
+    Lazy<ParquetScan> scan = new Lazy<>(() -> new ParquetScan(file, schema));
     return Cursor.of(
         () -> {
-          ParquetScan.Stretch stretch = scan.next();
+          ParquetScan.Stretch stretch = scan.get().next();
           return stretch == null ? null : stretch.columns();
         },
         file::close);

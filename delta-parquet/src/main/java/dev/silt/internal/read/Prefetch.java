@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +22,16 @@ public final class Prefetch<T> {
   private static final int STEP_BATCHES = 5;
   private static final long STEP_BYTES = 8 << 20;
 
+  /** Small remote files are mostly waited for, so more of them are read at once. */
+  private static final int REMOTE_LANES = 16;
+
+  private static final long REMOTE_BYTES = 16 << 20;
+
   private final StructType schema;
   private final Iterator<Source.Split> waiting;
   private final Workers workers;
+  private final int width;
+  private final boolean remote;
   private final boolean inOrder;
   private final Function<Batch, T> finish;
   private final Deque<Lane> lanes = new ArrayDeque<>();
@@ -43,7 +49,9 @@ public final class Prefetch<T> {
   Prefetch(Source source, Workers workers, boolean inOrder, Function<Batch, T> finish) {
     schema = source.schema();
     waiting = source.splits().iterator();
-    this.workers = workers;
+    width = 2 * workers.parallelism();
+    remote = source.splits().stream().anyMatch(Source.Split::remote);
+    this.workers = remote ? Workers.REMOTE : workers;
     this.inOrder = inOrder;
     this.finish = finish;
     direct = source.bytes() == 0 ? source.sequential() : null;
@@ -71,7 +79,7 @@ public final class Prefetch<T> {
     }
     while (!ready.hasNext()) {
       Workers.checkInterrupt();
-      while (lanes.size() < 2 * workers.parallelism() && waiting.hasNext()) {
+      while (waiting.hasNext() && hasRoom()) {
         lanes.add(new Lane(waiting.next()));
       }
       Lane first = lanes.peekFirst();
@@ -82,7 +90,7 @@ public final class Prefetch<T> {
       for (Iterator<Lane> lane = lanes.iterator(); lane.hasNext() && !first.step.isDone(); ) {
         lane.next().runHere();
       }
-      ready = first.await().iterator();
+      ready = workers.await(first.step).iterator();
       lanes.removeFirst();
       if (!first.ended) {
         first.schedule();
@@ -94,6 +102,13 @@ public final class Prefetch<T> {
       }
     }
     return ready.next();
+  }
+
+  private boolean hasRoom() {
+    return lanes.size() < width
+        || (remote
+            && lanes.size() < REMOTE_LANES
+            && lanes.stream().mapToLong(lane -> lane.split.bytes()).sum() < REMOTE_BYTES);
   }
 
   void close() {
@@ -113,13 +128,11 @@ public final class Prefetch<T> {
 
     Lane(Source.Split split) {
       this.split = split;
-      step = new FutureTask<>(this::decode);
-      workers.offer(step);
+      step = workers.start(this::decode);
     }
 
     void schedule() {
-      step = new FutureTask<>(this::decode);
-      workers.offer(step);
+      step = workers.start(this::decode);
     }
 
     void runHere() {
@@ -141,16 +154,6 @@ public final class Prefetch<T> {
         }
       }
       return batches;
-    }
-
-    List<T> await() {
-      try {
-        return step.get();
-      } catch (ExecutionException e) {
-        throw Workers.rethrow(e.getCause());
-      } catch (InterruptedException e) {
-        throw Workers.interrupted();
-      }
     }
 
     void close() {

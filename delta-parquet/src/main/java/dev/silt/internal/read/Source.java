@@ -23,10 +23,16 @@ public record Source(StructType schema, List<Split> splits) {
    * Some of the rows.
    *
    * @param bytes their size in storage, or 0 if unknown
+   * @param remote whether reading them waits for a network
    */
-  public record Split(long bytes, Supplier<Cursor> cursor) {
+  public record Split(long bytes, boolean remote, Supplier<Cursor> cursor) {
+    /** Rows of unknown size. */
+    public Split(Supplier<Cursor> cursor) {
+      this(0, false, cursor);
+    }
+
     public Split map(UnaryOperator<Cursor> change) {
-      return new Split(bytes, () -> change.apply(cursor.get()));
+      return new Split(bytes, remote, () -> change.apply(cursor.get()));
     }
   }
 
@@ -76,7 +82,6 @@ public record Source(StructType schema, List<Split> splits) {
         schema,
         List.of(
             new Split(
-                0,
                 () -> {
                   Cursor all = sequential();
                   AtomicLong left = new AtomicLong(count);

@@ -1,6 +1,7 @@
 package dev.silt.internal.read;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.action.AddFile;
 import dev.silt.action.DeletionVector;
@@ -17,9 +18,11 @@ import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Workers;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
 import dev.silt.storage.Locations;
+import dev.silt.storage.Storage;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
@@ -30,6 +33,7 @@ import dev.silt.vector.Vectors;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,12 +49,15 @@ public final class TableReader {
   /** Above this size, a file's row groups are read side by side. */
   private static final long SPLIT_BYTES = 32 << 20;
 
+  private static final long SMALL_BYTES = 1 << 20;
+
   private final DeltaLog log;
   private final Layout layout;
   private final long version;
   private final StructType physical;
   private final ReadCounts counts;
   private final int width;
+  private final BitSet expected = new BitSet();
 
   /** What is known of a row besides its columns. */
   public enum Extra {
@@ -79,6 +86,7 @@ public final class TableReader {
     this.version = version;
     this.counts = counts;
     width = layout.schema().size();
+    expected.set(0, width);
     physical =
         layout
             .physicalSchema()
@@ -92,11 +100,23 @@ public final class TableReader {
     this(log, snapshot.layout(), snapshot.version(), new ReadCounts());
   }
 
+  /** Says that only these columns will be read, so that no others are fetched ahead. */
+  public TableReader expecting(BitSet columns) {
+    expected.and(columns);
+    return this;
+  }
+
+  /** The threads to work on files side by side. Small remote ones are mostly waited for. */
+  public Workers workers(List<AddFile> files) {
+    return log.storage().isRemote() && files.stream().allMatch(file -> file.size() < SMALL_BYTES)
+        ? log.io()
+        : log.config().workers();
+  }
+
   /** The rows of the files for which the condition is true. */
   public Source source(List<AddFile> files, Expr condition) {
     List<List<Source.Split>> splits =
-        log.config()
-            .workers()
+        log.io()
             .map(
                 files,
                 file ->
@@ -118,6 +138,7 @@ public final class TableReader {
   private Source.Split split(AddFile file, Expr condition, int fromGroup, int toGroup, long bytes) {
     return new Source.Split(
         Math.max(bytes, 1),
+        log.storage().isRemote(),
         () -> {
           Expr filter = inPartition(file, condition);
           return candidates(file, filter, fromGroup, toGroup)
@@ -154,7 +175,9 @@ public final class TableReader {
   /** The stored rows of some row groups, deleted ones included, in consecutive stretches. */
   public Cursor rows(
       AddFile file, ParquetFile parquet, Expr condition, int fromGroup, int toGroup) {
-    ParquetScan scan = new ParquetScan(parquet, physical, condition, fromGroup, toGroup, counts);
+    ParquetScan scan =
+        new ParquetScan(parquet, physical, condition, fromGroup, toGroup, counts)
+            .expecting(expected);
     Map<Integer, Vector> partition = partition(file);
     return () -> {
       ParquetScan.Stretch stretch = scan.next();
@@ -244,7 +267,15 @@ public final class TableReader {
   }
 
   public RoaringBitmap deleted(@Nullable DeletionVector vector) {
-    return DeletionVectors.read(log.storage(), log.location(), vector);
+    return DeletionVectors.read(
+        storage(requireNonNullElse(DeletionVectors.logPath(vector), "")), log.location(), vector);
+  }
+
+  /** A shallow clone's files may be in another kind of storage than its log. */
+  private Storage storage(String logPath) {
+    return Locations.isAbsolute(logPath)
+        ? log.config().storage(Locations.resolve(log.location(), logPath))
+        : log.storage();
   }
 
   /** The rows stored in a file, deleted ones included. */
@@ -260,7 +291,7 @@ public final class TableReader {
 
   /** The rows that the files give a scan, from their statistics where possible. */
   public long liveRows(List<AddFile> files) {
-    return log.config().workers().map(files, file -> storedRows(file) - file.deletedRows()).stream()
+    return log.io().map(files, file -> storedRows(file) - file.deletedRows()).stream()
         .mapToLong(Long::longValue)
         .sum();
   }
@@ -268,8 +299,7 @@ public final class TableReader {
   public ParquetFile open(String logPath) {
     String path = Locations.resolve(log.location(), logPath);
     try {
-      return ParquetFile.open(
-          (Locations.isAbsolute(logPath) ? log.config().storage(path) : log.storage()).open(path));
+      return ParquetFile.open(storage(logPath).open(path));
     } catch (NoSuchFileException e) {
       if (log.snapshot().version() > version) {
         throw new VersionNotFoundException(

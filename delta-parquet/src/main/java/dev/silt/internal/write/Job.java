@@ -3,6 +3,7 @@ package dev.silt.internal.write;
 import dev.silt.action.AddFile;
 import dev.silt.action.ChangeFile;
 import dev.silt.errors.CommitUnknownException;
+import dev.silt.errors.ConflictException;
 import dev.silt.errors.DeltaException;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.parquet.ReadCounts;
@@ -18,6 +19,7 @@ import dev.silt.log.DeltaLog;
 import dev.silt.log.Operation;
 import dev.silt.log.Transaction;
 import dev.silt.types.StructType;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,7 @@ public final class Job implements AutoCloseable {
   private final Lazy<FileFormat> format;
   private int changeFiles;
   private boolean keepFiles;
+  private boolean lost;
 
   public Job(DeltaLog log, Progress progress, @Nullable String userMetadata) {
     this.log = log;
@@ -98,9 +101,8 @@ public final class Job implements AutoCloseable {
   /** Starts a file at a path inside the table. */
   public FileOutput create(String relativePath) {
     String path = log.location() + "/" + relativePath;
-    FileOutput file = Failures.io("write", path, () -> log.storage().create(path));
     created.add(path);
-    return file;
+    return Failures.io("write", path, () -> log.storage().create(path));
   }
 
   public synchronized void add(AddFile file) {
@@ -176,18 +178,30 @@ public final class Job implements AutoCloseable {
           new Operation(name, new TreeMap<>(parameters), metrics, userMetadata));
     } catch (DeltaException e) {
       keepFiles = e instanceof CommitUnknownException;
+      lost = e instanceof ConflictException;
       throw e;
     }
+  }
+
+  /** Whether the job's own commit failed for a conflict. */
+  public boolean lostToConflict() {
+    return lost;
   }
 
   @Override
   public void close() {
     if (!keepFiles) {
-      created.forEach(
-          path ->
-              Upkeep.quietly(
-                  log.location(),
-                  () -> Failures.io("delete", path, () -> log.storage().delete(path))));
+      Workers.despiteInterrupt(
+          () -> Upkeep.quietly(log.location(), () -> delete(log, List.copyOf(created))));
+    }
+  }
+
+  /** Deletes files in a table's folder. */
+  public static void delete(DeltaLog log, List<String> paths) {
+    try {
+      log.storage().delete(paths);
+    } catch (IOException e) {
+      throw Failures.of("delete from", log.location(), e);
     }
   }
 }

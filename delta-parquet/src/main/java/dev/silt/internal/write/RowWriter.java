@@ -155,7 +155,7 @@ public final class RowWriter implements AutoCloseable {
   private void distribute(Batch all, KeyIndex index, Predicate<int[]> moreToCome) {
     List<Vector> keys = keys(all);
     int[] firstRows = index.firstRows();
-    job.workers()
+    (firstRows.length > MAX_OPEN_FILES ? job.log().io() : job.workers())
         .forEach(
             firstRows.length,
             i -> {
