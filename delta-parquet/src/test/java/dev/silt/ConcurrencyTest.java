@@ -1,55 +1,34 @@
 package dev.silt;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.errors.ConflictException;
 import dev.silt.internal.util.Workers;
-import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.LongStream;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ConcurrencyTest extends TableFixture {
-  private static final int APPENDS = 25;
-
-  /** One of several writer processes: appends its own range of ids, one a commit. */
-  public static void main(String[] arguments) {
-    appendRange(DeltaTable.open(arguments[0]), Integer.parseInt(arguments[1]));
-  }
-
-  private static void appendRange(DeltaTable table, int writer) {
-    LongStream.range((long) writer * APPENDS, (writer + 1L) * APPENDS)
-        .forEach(id -> table.append(items(id, id + 1)).execute());
+  @Test
+  void appendsFromThreadsAllLandOnce() {
+    DeltaTable table = DeltaTable.create(folder).schema(Item.class).execute();
+    new Workers(6).forEach(150, id -> table.append(items(id, id + 1)).execute());
+    assertThat(table.version()).isEqualTo(150);
+    assertThat(text(DeltaTable.open(folder))).isEqualTo(text(items(0, 150)));
   }
 
   @Test
-  void appendsFromThreadsAndProcessesAllLandOnce() throws Exception {
-    DeltaTable table = DeltaTable.create(folder).schema(Item.class).execute();
-    List<Process> processes = new ArrayList<>();
-    for (int writer = 0; writer < 3; writer++) {
-      processes.add(
-          startJvm(
-              ConcurrencyTest.class,
-              "-XX:TieredStopAtLevel=1",
-              folder.toString(),
-              Integer.toString(writer)));
-    }
-    while (table.version() == 0 && processes.get(0).isAlive()) {
-      Thread.sleep(5);
-    }
-    new Workers(3).forEach(3, thread -> appendRange(table, 3 + thread));
-    for (Process process : processes) {
-      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      assertThat(process.waitFor()).as(output).isZero();
-    }
-    assertThat(table.version()).isEqualTo(6 * APPENDS);
-    assertThat(text(DeltaTable.open(folder))).isEqualTo(text(items(0, 6 * APPENDS)));
+  @Tag("long")
+  void manyProcessesGiveTheResultOfASerialReplay() {
+    Stress.run(folder.toString(), List.of(), Jvms.size(200, 10_000));
   }
 
   /** Lets another writer commit while an operation is under way. */
@@ -78,37 +57,99 @@ class ConcurrencyTest extends TableFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"false", "true"})
-  void twoDeletesInOneFileConflict(String vectors) {
+  void aDeleteThatConflictsRunsAgain(String vectors) {
     DeltaTable table =
         define("id BIGINT, name STRING", "enableDeletionVectors", vectors)
             .rows(items(0, 3))
             .execute();
-    assertThatThrownBy(
-            () ->
-                table
-                    .delete()
-                    .where("id = 0")
-                    .onProgress(meanwhile(() -> table.delete().where("id = 1").execute()))
-                    .execute())
-        .isInstanceOf(ConflictException.class);
-    assertThat(text(table)).isEqualTo("[0,n0] [2,n2]");
+    assertThat(
+            table
+                .delete()
+                .where("id = 0")
+                .onProgress(meanwhile(() -> table.delete().where("id = 1").execute()))
+                .execute()
+                .version())
+        .isEqualTo(2);
+    assertThat(text(table)).isEqualTo("[2,n2]");
+    assertThat(files(table)).hasSize(1);
+    assertThat(storedFiles()).hasSize(3);
   }
 
   @Test
-  void anUpsertConflictsOnlyWithAnAppendOfItsKeys() {
-    DeltaTable table = DeltaTable.create(folder).rows(items(0, 3)).execute();
+  void anOperationGivesUpAfterTenConflicts() {
+    DeltaTable table = DeltaTable.create(folder).rows(items(0, 1)).execute();
+    Set<Long> runs = new HashSet<>();
+    ProgressListener rival =
+        (done, total) -> {
+          if (done == total) {
+            runs.add(table.update().set("id", "id + 1").execute().version());
+          }
+        };
+    assertThatThrownBy(() -> table.update().set("name", "'late'").onProgress(rival).execute())
+        .isInstanceOf(ConflictException.class);
+    assertThat(runs).hasSize(10);
+    assertThat(text(table)).isEqualTo("[10,n0]");
+  }
+
+  @Test
+  void anUpsertRunsAgainOnlyIfItsSourceCanBeReadAgain() {
+    DeltaTable table = DeltaTable.create(folder).rows(items(0, 1)).execute();
+    Supplier<Rows> once =
+        () -> {
+          Iterator<Item> items = List.of(new Item(5, "mine")).iterator();
+          return Rows.of(Item.class, () -> items);
+        };
     table
-        .upsert(items(2, 4), "id")
+        .upsert(once.get(), "id")
         .onProgress(meanwhile(() -> table.append(items(10, 11)).execute()))
         .execute();
     assertThatThrownBy(
             () ->
                 table
-                    .upsert(items(5, 6), "id")
-                    .onProgress(meanwhile(() -> table.append(items(5, 6)).execute()))
+                    .upsert(once.get(), "id")
+                    .onProgress(meanwhile(() -> table.delete().where("id = 5").execute()))
                     .execute())
         .isInstanceOf(ConflictException.class);
-    assertThat(text(table.scan().select("id"))).isEqualTo("[0] [10] [1] [2] [3] [5]");
+    MergeResult again =
+        table
+            .upsert(rows("id BIGINT, name STRING", 6, "mine"), "id")
+            .onProgress(meanwhile(() -> table.append(items(6, 7)).execute()))
+            .execute();
+    assertThat(again.rowsUpdated()).isEqualTo(1);
+    assertThat(text(table)).isEqualTo("[0,n0] [10,n10] [6,mine]");
+  }
+
+  @Test
+  void twoInstancesOfOneApplicationConflict() {
+    DeltaTable table = DeltaTable.create(folder).rows(items(0, 1)).execute();
+    assertThatThrownBy(
+            () ->
+                table
+                    .append(items(6, 7))
+                    .idempotent("app", 6)
+                    .onProgress(
+                        meanwhile(() -> table.append(items(5, 6)).idempotent("app", 5).execute()))
+                    .execute())
+        .isInstanceOf(ConflictException.class);
+    assertThat(text(table)).isEqualTo("[0,n0] [5,n5]");
+  }
+
+  @Test
+  void anOperationNeverRunsAgainOnATableThatWasMadeAnew() {
+    DeltaTable table = DeltaTable.create(folder).rows(items(0, 2)).execute();
+    Follower follower = table.follow();
+    long offset = follower.next(0).orElseThrow().offset();
+    Runnable replace =
+        () -> {
+          assertThat(folder.toFile().renameTo(root.resolve("old").toFile())).isTrue();
+          DeltaTable.create(folder).rows(items(0, 3)).execute().append(items(3, 4)).execute();
+        };
+    ProgressListener atTheEnd =
+        (done, total) -> (done == total ? replace : (Runnable) () -> {}).run();
+    assertThatThrownBy(() -> table.delete().where("id = 0").onProgress(atTheEnd).execute())
+        .hasMessageContaining("deleted or replaced");
+    assertThat(text(table)).isEqualTo(text(items(0, 4)));
+    assertThatThrownBy(() -> follower.next(offset)).hasMessageContaining("made anew");
   }
 
   @Test

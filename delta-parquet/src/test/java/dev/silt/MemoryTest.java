@@ -1,6 +1,5 @@
 package dev.silt;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.action.AddFile;
@@ -10,7 +9,6 @@ import dev.silt.log.DeltaLog;
 import dev.silt.log.Operation;
 import dev.silt.log.SiltConfig;
 import dev.silt.log.Transaction;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -102,10 +100,8 @@ class MemoryTest extends TableFixture {
 
   @ParameterizedTest
   @CsvSource({"edit, 128", "partitions, 128", "checkpoint, 512"})
-  void finishesInASmallHeap(String job, int heap) throws IOException, InterruptedException {
-    Process process = startJvm(MemoryTest.class, "-Xmx" + heap + "m", job, folder.toString());
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
+  void finishesInASmallHeap(String job, int heap) {
+    Jvms.run(MemoryTest.class, List.of("-Xmx" + heap + "m"), job, folder.toString());
   }
 
   @Test

@@ -94,20 +94,6 @@ abstract class TableFixture {
     assertThat(storedFiles()).isEqualTo(files);
   }
 
-  /** Starts a test class's {@code main} in another JVM. */
-  static Process startJvm(Class<?> main, String option, String... arguments) throws IOException {
-    Stream<String> start =
-        Stream.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            option,
-            "-cp",
-            System.getProperty("java.class.path"),
-            main.getName());
-    return new ProcessBuilder(Stream.concat(start, Stream.of(arguments)).toList())
-        .redirectErrorStream(true)
-        .start();
-  }
-
   static List<AddFile> files(DeltaTable table) {
     return table.log().snapshot().files();
   }

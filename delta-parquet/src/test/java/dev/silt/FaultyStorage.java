@@ -1,0 +1,147 @@
+package dev.silt;
+
+import dev.silt.internal.util.Failures;
+import dev.silt.io.FileInput;
+import dev.silt.io.FileOutput;
+import dev.silt.log.SiltConfig;
+import dev.silt.storage.LocalStorage;
+import dev.silt.storage.Storage;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A local disk on which a test can step in before and after each call, also those on open files.
+ */
+final class FaultyStorage implements Storage {
+  Hook before = (verb, path) -> {};
+  Hook after = (verb, path) -> {};
+
+  /**
+   * Whether to act as a client that repeats a put whose answer was lost, and so finds its own file.
+   */
+  boolean repeatsPuts;
+
+  private final Storage disk = new LocalStorage();
+
+  interface Hook {
+    void on(String verb, String path) throws IOException;
+  }
+
+  private interface Step {
+    void run() throws IOException;
+  }
+
+  SiltConfig config() {
+    return SiltConfig.defaults().withParallelism(1).withStorage(this);
+  }
+
+  private <T> T call(String verb, String path, Failures.Io<T> action) throws IOException {
+    before.on(verb, path);
+    T result = action.run();
+    try {
+      after.on(verb, path);
+    } catch (IOException e) {
+      if (result instanceof FileInput input) {
+        input.close();
+      }
+      throw e;
+    }
+    return result;
+  }
+
+  private void run(String verb, String path, Step step) throws IOException {
+    before.on(verb, path);
+    step.run();
+    after.on(verb, path);
+  }
+
+  @Override
+  public boolean isRemote() {
+    return repeatsPuts;
+  }
+
+  @Override
+  public List<Entry> list(String directory, String from) throws IOException {
+    return call("list", directory, () -> disk.list(directory, from));
+  }
+
+  @Override
+  public Optional<Entry> stat(String path) throws IOException {
+    return call("stat", path, () -> disk.stat(path));
+  }
+
+  @Override
+  public FileInput open(String path) throws IOException {
+    FileInput file = call("open", path, () -> disk.open(path));
+    return new FileInput() {
+      @Override
+      public String name() {
+        return path;
+      }
+
+      @Override
+      public long length() {
+        return file.length();
+      }
+
+      @Override
+      public void read(long position, byte[] into, int offset, int length) throws IOException {
+        file.read(position, into, offset, length / 2);
+        run("read", path, () -> file.read(position, into, offset, length));
+      }
+
+      @Override
+      public void close() throws IOException {
+        file.close();
+      }
+    };
+  }
+
+  @Override
+  public FileOutput create(String path) throws IOException {
+    return output(call("create", path, () -> disk.create(path)));
+  }
+
+  @Override
+  public FileOutput replace(String path) throws IOException {
+    return output(call("replace", path, () -> disk.replace(path)));
+  }
+
+  private FileOutput output(FileOutput file) {
+    return new FileOutput() {
+      @Override
+      public String name() {
+        return file.name();
+      }
+
+      @Override
+      public void write(byte[] bytes, int offset, int length) throws IOException {
+        file.write(bytes, offset, length / 2);
+        run("write", name(), () -> file.write(bytes, offset + length / 2, length - length / 2));
+      }
+
+      @Override
+      public void commit() throws IOException {
+        run("commit", name(), file::commit);
+      }
+
+      @Override
+      public void close() throws IOException {
+        file.close();
+      }
+    };
+  }
+
+  @Override
+  public boolean putIfAbsent(String path, byte[] content) throws IOException {
+    return call("put", path, () -> disk.putIfAbsent(path, content) && !repeatsPuts);
+  }
+
+  @Override
+  public void delete(List<String> paths) throws IOException {
+    for (String path : paths) {
+      run("delete", path, () -> disk.delete(List.of(path)));
+    }
+  }
+}

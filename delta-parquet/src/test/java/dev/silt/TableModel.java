@@ -1,0 +1,314 @@
+package dev.silt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.silt.errors.ConstraintViolationException;
+import dev.silt.internal.sql.Ddl;
+import dev.silt.log.SiltConfig;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * A table beside the rows that each of its versions must have. Every operation is done on both, and
+ * checked.
+ */
+final class TableModel {
+  enum Verb {
+    APPEND,
+    APPEND_TWICE,
+    OVERWRITE,
+    UPSERT,
+    MERGE,
+    UPDATE,
+    DELETE,
+    REFUSED,
+    OPTIMIZE,
+    PURGE,
+    CHECKPOINT,
+    VACUUM,
+    RESTORE,
+    ADD_COLUMN,
+    RENAME_COLUMN,
+    WIDEN_COLUMN
+  }
+
+  enum Layout {
+    PLAIN,
+    PARTITIONED,
+    CLUSTERED
+  }
+
+  private static final String GENERATED = "twice";
+
+  private record State(Map<String, String> columns, Map<Long, Map<String, Object>> rows) {
+    String schema() {
+      return columns.entrySet().stream()
+          .map(column -> column.getKey() + " " + column.getValue())
+          .collect(joining(", "));
+    }
+
+    List<String> lines(Predicate<Map<String, Object>> test) {
+      return RandomData.lines(schema(), rows.values().stream().filter(test).toList());
+    }
+
+    State copy() {
+      Map<Long, Map<String, Object>> copies = new TreeMap<>();
+      rows.forEach((id, row) -> copies.put(id, new HashMap<>(row)));
+      return new State(new LinkedHashMap<>(columns), copies);
+    }
+  }
+
+  private record Condition(String sql, Object value, Predicate<Map<String, Object>> test) {}
+
+  private final Set<String> features;
+  private final Layout layout;
+  private final NavigableMap<Long, State> versions = new TreeMap<>();
+  private DeltaTable table;
+  private State state = new State(new LinkedHashMap<>(), new TreeMap<>());
+  private SplittableRandom random = new SplittableRandom(0);
+  private long nextId;
+
+  TableModel(Path folder, Set<String> features, Layout layout) {
+    this.features = features;
+    this.layout = layout;
+    Ddl.columns(RandomData.ALL_TYPES + ", json VARIANT, extra INT")
+        .fields()
+        .forEach(field -> state.columns.put(field.name(), field.type().toString()));
+    Create create =
+        DeltaTable.create(folder)
+            .schema(state.schema() + ", " + GENERATED + " BIGINT GENERATED ALWAYS AS (id * 2)");
+    features.forEach(
+        feature -> create.property(feature.split("=", -1)[0], feature.split("=", -1)[1]));
+    switch (layout) {
+      case PARTITIONED -> create.partitionBy("flag");
+      case CLUSTERED -> create.clusterBy("big", "text");
+      case PLAIN -> {}
+    }
+    table = create.execute();
+    table.alter().addConstraint("positive", "id >= 0").addBloomFilter("text").execute();
+    versions.put(table.version(), state);
+    apply(Verb.APPEND, features.hashCode());
+  }
+
+  private boolean has(String feature) {
+    return features.stream().anyMatch(each -> each.contains(feature));
+  }
+
+  void apply(Verb verb, long seed) {
+    random = new SplittableRandom(seed + nextId);
+    if (random.nextBoolean()) {
+      // A tiny budget makes every sort and MERGE spill.
+      table =
+          DeltaTable.open(
+              table.location(),
+              SiltConfig.defaults().withMemoryBudget(random.nextBoolean() ? 1000 : 1 << 28));
+    }
+    State before = state;
+    long version = table.version();
+    Map<Object, Object> rowIds = rowIds();
+    state = state.copy();
+    change(verb);
+    versions.put(table.version(), state);
+
+    Condition filter = condition();
+    assertThat(lines(table.scan(), state)).as(verb.name()).isEqualTo(state.lines(row -> true));
+    assertThat(lines(table.scan().where(filter.sql, filter.value), state))
+        .as(verb + ", " + filter)
+        .isEqualTo(state.lines(filter.test));
+    assertThat(table.scan().count()).isEqualTo(state.rows.size());
+    assertThat(table.scan().where(GENERATED + " IS DISTINCT FROM id * 2").toList()).isEmpty();
+    Map.Entry<Long, State> old = someVersion();
+    assertThat(lines(table.scan().versionAsOf(old.getKey()), old.getValue()))
+        .isEqualTo(old.getValue().lines(row -> true));
+    if (has("ChangeDataFeed")
+        && table.version() > version
+        && before.columns.equals(state.columns)
+        && verb != Verb.RESTORE) {
+      checkFeed(before, version);
+    }
+    if (verb != Verb.OVERWRITE && verb != Verb.RESTORE) {
+      assertThat(rowIds())
+          .as(verb.name())
+          .allSatisfy((id, rowId) -> assertThat(rowIds.getOrDefault(id, rowId)).isEqualTo(rowId));
+    }
+  }
+
+  private void change(Verb verb) {
+    Condition where = condition();
+    String last = List.copyOf(state.columns.keySet()).get(state.columns.size() - 1);
+    switch (verb) {
+      case APPEND -> table.append(put(fresh(nextId))).execute();
+      case APPEND_TWICE -> {
+        Rows rows = put(fresh(nextId));
+        IntStream.range(0, 2)
+            .forEach(time -> table.append(rows).idempotent("model", nextId).execute());
+      }
+      case OVERWRITE -> {
+        state.rows.values().removeIf(where.test);
+        table
+            .overwrite(put(fresh(nextId).stream().filter(where.test).toList()))
+            .where(where.sql, where.value)
+            .execute();
+      }
+      case UPSERT -> table.upsert(put(fresh(random.nextLong(nextId))), "id").execute();
+      case MERGE -> merge(fresh(random.nextLong(nextId)));
+      case UPDATE -> {
+        String column =
+            List.of("flag", "text", "wide", "instant", "real", "bytes").get(random.nextInt(6));
+        Object value = new RandomData(random.nextLong()).value(Ddl.type(state.columns.get(column)));
+        state.rows.values().stream().filter(where.test).forEach(row -> row.put(column, value));
+        table.update().set(column, "?", value).where(where.sql, where.value).execute();
+      }
+      case DELETE -> {
+        state.rows.values().removeIf(where.test);
+        table.delete().where(where.sql, where.value).execute();
+      }
+      case REFUSED ->
+          assertThatThrownBy(() -> table.append(Rows.ofMaps(state.schema(), fresh(-1))).execute())
+              .isInstanceOf(ConstraintViolationException.class);
+      case OPTIMIZE ->
+          (layout != Layout.CLUSTERED && random.nextBoolean()
+                  ? table.optimize().zOrderBy("text", "real")
+                  : table.optimize())
+              .execute();
+      case PURGE -> table.optimize().purge().execute();
+      case CHECKPOINT -> table.log().checkpoint();
+      case VACUUM -> {
+        TableFixture.vacuumAll(table);
+        versions.clear();
+      }
+      case RESTORE -> {
+        Map.Entry<Long, State> old = someVersion();
+        table.restore().toVersion(old.getKey()).execute();
+        state = old.getValue();
+      }
+      case ADD_COLUMN -> {
+        String name = "added" + table.version();
+        table.alter().addColumns(name + " INT").execute();
+        state.columns.put(name, "INT");
+      }
+      case RENAME_COLUMN -> {
+        if (has("columnMapping")) {
+          String name = "renamed" + table.version();
+          table.alter().renameColumn(last, name).execute();
+          state.columns.put(name, state.columns.remove(last));
+          state.rows.values().forEach(row -> row.put(name, row.remove(last)));
+        }
+      }
+      case WIDEN_COLUMN -> {
+        if (has("TypeWidening") && state.columns.replace(last, "INT", "BIGINT")) {
+          table.alter().widenColumn(last, "BIGINT").execute();
+        }
+      }
+    }
+  }
+
+  private void merge(List<Map<String, Object>> source) {
+    Set<Object> keys = source.stream().map(row -> row.get("id")).collect(Collectors.toSet());
+    state.rows.keySet().removeIf(id -> !keys.contains(id) && id % 11 == 0);
+    for (Map<String, Object> row : source) {
+      long id = (long) row.get("id");
+      if (!state.rows.containsKey(id)) {
+        state.rows.put(id, row);
+      } else if (Boolean.TRUE.equals(row.get("flag"))) {
+        state.rows.remove(id);
+      } else {
+        List.of("people", "json")
+            .forEach(column -> state.rows.get(id).put(column, row.get(column)));
+      }
+    }
+    table
+        .merge(
+            Rows.ofMaps(state.schema(), source),
+            random.nextBoolean() ? "t.id = s.id" : "t.id BETWEEN s.id AND s.id")
+        .whenMatched("s.flag")
+        .delete()
+        .whenMatched()
+        .update(Map.of("people", "s.people", "json", "s.json"))
+        .whenNotMatched()
+        .insertAll()
+        .whenNotMatchedBySource("t.id % 11 = 0")
+        .delete()
+        .execute();
+  }
+
+  private List<Map<String, Object>> fresh(long firstId) {
+    int count = 1 + random.nextInt(40);
+    nextId = Math.max(nextId, firstId + count);
+    return new RandomData(random.nextLong()).rows(state.schema(), firstId, count);
+  }
+
+  private Rows put(List<Map<String, Object>> rows) {
+    rows.forEach(row -> state.rows.put((Long) row.get("id"), row));
+    return Rows.ofMaps(state.schema(), rows);
+  }
+
+  /**
+   * A condition on a value that some row has, so that it falls on the edges of files' statistics.
+   */
+  private Condition condition() {
+    String column =
+        List.of("id", "flag", "big", "wide", "text", "day", "instant", "local")
+            .get(random.nextInt(8));
+    List<Object> values =
+        state.rows.values().stream().map(row -> row.get(column)).filter(Objects::nonNull).toList();
+    if (values.isEmpty() || random.nextInt(8) == 0) {
+      return new Condition(column + " <=> ?", null, row -> row.get(column) == null);
+    }
+    Object value = values.get(random.nextInt(values.size()));
+    int sign = random.nextInt(-1, 2);
+    return new Condition(
+        column + " " + "<=>".charAt(sign + 1) + " ?",
+        value,
+        row -> row.get(column) != null && Integer.signum(compare(row.get(column), value)) == sign);
+  }
+
+  @SuppressWarnings("unchecked")
+  private static int compare(Object a, Object b) {
+    return a instanceof String text
+        ? Arrays.compareUnsigned(text.getBytes(UTF_8), ((String) b).getBytes(UTF_8))
+        : ((Comparable<Object>) a).compareTo(b);
+  }
+
+  private Map.Entry<Long, State> someVersion() {
+    return List.copyOf(versions.entrySet()).get(random.nextInt(versions.size()));
+  }
+
+  private static List<String> lines(Scan scan, State state) {
+    return RowForm.lines(scan.select(state.columns.keySet().toArray(String[]::new)));
+  }
+
+  private Map<Object, Object> rowIds() {
+    List<Row> rows =
+        has("RowTracking") ? table.scan().select("id").withRowIds().toList() : List.of();
+    assertThat(rows.stream().map(row -> row.get("_row_id"))).doesNotHaveDuplicates();
+    return rows.stream().collect(Collectors.toMap(row -> row.get("id"), row -> row.get("_row_id")));
+  }
+
+  /** The rows before, with the feed applied, are the rows after. */
+  private void checkFeed(State before, long version) {
+    List<String> gained = new ArrayList<>(before.lines(row -> true));
+    List<String> lost = new ArrayList<>(state.lines(row -> true));
+    for (Row change : table.changes().fromVersion(version + 1).toList()) {
+      (change.getString("_change_type").matches("insert|update_postimage") ? gained : lost)
+          .add(RowForm.of(state.columns.keySet().stream().map(change::get).toList()));
+    }
+    assertThat(gained.stream().sorted().toList()).isEqualTo(lost.stream().sorted().toList());
+  }
+}
