@@ -22,6 +22,7 @@ class FuzzTest extends TableFixture {
   @ParameterizedTest
   @CsvSource({
     "log, 300",
+    "rules, 300",
     "statistics, 1000",
     "vectors, 300",
     "parquet, 1500",

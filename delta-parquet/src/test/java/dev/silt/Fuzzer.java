@@ -56,6 +56,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -111,6 +112,7 @@ final class Fuzzer {
     Failures.Io<?> target =
         switch (arguments[0]) {
           case "log" -> fuzzer.log();
+          case "rules" -> fuzzer.rules();
           case "statistics" -> fuzzer.statistics();
           case "vectors" -> fuzzer.deletionVectors();
           case "parquet" -> fuzzer.parquet(arguments.length > 3 ? Path.of(arguments[3]) : null);
@@ -185,7 +187,7 @@ final class Fuzzer {
     if (random.nextInt(4) == 0) {
       return new String(damage(json.getBytes(UTF_8), 0, json.length()), UTF_8);
     }
-    java.util.regex.MatchResult value = any(JSON_VALUE.matcher(json).results().toList());
+    MatchResult value = any(JSON_VALUE.matcher(json).results().toList());
     // Some values are in JSON that is itself inside a string.
     boolean inner =
         json.charAt(value.start() - 2) == '"'
@@ -222,6 +224,24 @@ final class Fuzzer {
         .setProperty("delta.enableInCommitTimestamps", "true")
         .addConstraint("c", "id >= 0")
         .execute();
+    return damagingTheLog(table);
+  }
+
+  /** A log with the features that keep their settings in the schema and in domains. */
+  private Failures.Io<?> rules() throws IOException {
+    return damagingTheLog(
+        DeltaTable.create(folder.resolve("rules"))
+            .schema(
+                "id BIGINT NOT NULL, n BIGINT GENERATED ALWAYS AS IDENTITY, big BIGINT DEFAULT 3, day DATE GENERATED ALWAYS AS (date_add(DATE '2020-01-01', int(id))), text VARCHAR(9)")
+            .clusterBy("id")
+            .property("delta.enableChangeDataFeed", "true")
+            .property("delta.enableRowTracking", "true")
+            .property("delta.enableDeletionVectors", "true")
+            .property("delta.feature.allowColumnDefaults", "supported")
+            .execute());
+  }
+
+  private Failures.Io<?> damagingTheLog(DeltaTable table) throws IOException {
     table
         .append(Rows.ofMaps(List.of(Map.of("id", 8L), Map.of("id", 9L))))
         .idempotent("app", 1)
@@ -255,6 +275,9 @@ final class Fuzzer {
                       + opened.scan().timestampAsOf(Instant.now()).count(),
               () -> opened.vacuum().dryRun().execute() + " " + opened.check(),
               () -> opened.log().checkpoint(),
+              () -> opened.append(Rows.ofMaps(List.of(Map.of("id", 10L)))).execute(),
+              () -> opened.optimize().execute(),
+              () -> opened.restore().toVersion(1).execute(),
               () -> opened.update().set("big", "1").where("id = 9").execute()))
           .get();
     };
@@ -270,12 +293,16 @@ final class Fuzzer {
       ListVector noPartitions =
           (ListVector) Vectors.of(new MapType(Primitive.STRING, Primitive.STRING), Map.of());
       FileZones zones = new FileZones(snapshot.layout(), noPartitions, json);
-      columns.forEach(
-          path ->
-              zones.bounds(
-                  path, Exprs.fields(snapshot.schema(), path).get(path.size() - 1).type()));
-      return new AddFile("f", Map.of(), 1, 1, json.getString(0)).storedRows()
-          + StatisticsWriter.widen(json.getString(0), 20);
+      try {
+        columns.forEach(
+            path ->
+                zones.bounds(
+                    path, Exprs.fields(snapshot.schema(), path).get(path.size() - 1).type()));
+        return new AddFile("f", Map.of(), 1, 1, json.getString(0)).storedRows()
+            + StatisticsWriter.widen(json.getString(0), 20);
+      } catch (DeltaException e) {
+        throw new AssertionError(e.toString(), e);
+      }
     };
   }
 

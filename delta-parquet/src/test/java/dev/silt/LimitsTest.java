@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** The limits that the manual states, each tried from both sides in a small heap. */
@@ -39,7 +40,7 @@ class LimitsTest extends TableFixture {
     }
     refused(() -> value.apply(nest("nullif(", "id", ", 0)", 60)), "repeats its operands");
     refused(() -> value.apply("repeat('a', 60) RLIKE '^(.*a){30}b'"), "backtracks");
-    refused(() -> value.apply("repeat('ab', 100000) RLIKE '^(a|b)*$'"), "repeats a group");
+    refused(() -> value.apply("repeat('ab', 100000) RLIKE '^(a|bb|b)*$'"), "repeats a group");
     assertThat(value.apply("length(repeat('ab', 4000000))")).isEqualTo(8_000_000);
     refused(() -> value.apply("repeat(name, 2000000000)"), "characters");
 
@@ -71,8 +72,8 @@ class LimitsTest extends TableFixture {
     return open.repeat(depth) + core + close.repeat(depth);
   }
 
-  private static void refused(Runnable action, String message) {
-    assertThatThrownBy(action::run)
+  private static void refused(Supplier<Object> action, String message) {
+    assertThatThrownBy(action::get)
         .isInstanceOf(DeltaException.class)
         .hasMessageContaining(message);
   }

@@ -31,6 +31,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -215,7 +216,7 @@ final class ActionCodec {
               requireNonNullElse(
                   optionalText(json, "schemaString"), SchemaJson.write(StructType.of())),
               list(json, "partitionColumns"),
-              texts(json, "configuration"),
+              withoutNulls(texts(json, "configuration")),
               optionalNumber(json, "createdTime"));
       case "protocol" ->
           new Protocol(
@@ -414,6 +415,12 @@ final class ActionCodec {
   private static List<String> list(Map<String, Object> json, String key) {
     List<?> values = Json.optional(json, key, List.class);
     return values == null ? List.of() : values.stream().map(String::valueOf).toList();
+  }
+
+  private static Map<String, String> withoutNulls(Map<String, String> texts) {
+    Map<String, String> kept = new LinkedHashMap<>(texts);
+    kept.values().removeIf(Objects::isNull);
+    return Collections.unmodifiableMap(kept);
   }
 
   private static Map<String, String> texts(Map<String, Object> json, String key) {

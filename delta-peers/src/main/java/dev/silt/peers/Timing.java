@@ -18,7 +18,7 @@ record Timing(double[] seconds, long heap, String answer, Path table) {
   @Override
   public String toString() {
     double spread = 100 * (seconds[seconds.length - 1] - seconds[0]) / median();
-    return String.format(
-        Locale.ROOT, seconds.length == 1 ? "%.3f" : "%.3f (%.0f %%)", median(), spread);
+    return String.format(Locale.ROOT, "%.3f", median())
+        + (seconds.length == 1 ? "" : " (" + Math.round(spread) + " %)");
   }
 }

@@ -271,7 +271,9 @@ final class StringFunctions {
   /** Unlike concat, it leaves NULLs out, and takes arrays too. */
   private static Expr concatWithSeparator(List<Expr> arguments) {
     List<Expr> typed =
-        arguments.stream()
+        Stream.concat(
+                Stream.of(Coercion.expect("concat_ws", arguments.get(0), STRING)),
+                arguments.stream().skip(1))
             .map(
                 part ->
                     part.type() instanceof ArrayType

@@ -28,6 +28,13 @@ public final class Failures {
       return action.get();
     } catch (DeltaException e) {
       throw e.about(table);
+    } catch (Json.Malformed e) {
+      // The log holds JSON within JSON, which is parsed only when it is needed.
+      throw new CorruptDataException(
+              "The log's metadata is damaged: %s. Restore the log from a backup."
+                  .formatted(e.getMessage()),
+              e)
+          .about(table);
     }
   }
 

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -30,9 +29,22 @@ public final class Json {
           .disable(JSON.Feature.USE_DEFERRED_MAPS)
           .build();
 
+  /** JSON that is not what its reader expects. */
+  public static final class Malformed extends IllegalArgumentException {
+    private static final long serialVersionUID = 1L;
+
+    Malformed(String message) {
+      super(message);
+    }
+
+    Malformed(String message, IOException cause) {
+      super(message, cause);
+    }
+  }
+
   private Json() {}
 
-  /** Parses one JSON object. Throws {@link IllegalArgumentException} for anything else. */
+  /** Parses one JSON object. Throws {@link Malformed} for anything else. */
   public static Map<String, Object> parse(String text) {
     return parse(MAPPER, text);
   }
@@ -41,7 +53,7 @@ public final class Json {
     try {
       return object(mapper.anyFrom(text));
     } catch (IOException e) {
-      throw new IllegalArgumentException("malformed JSON: " + e.getMessage(), e);
+      throw new Malformed("malformed JSON: " + e.getMessage(), e);
     }
   }
 
@@ -64,7 +76,7 @@ public final class Json {
     try {
       return MAPPER.asString(value);
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw new Malformed("JSON that cannot be written back: " + e.getMessage(), e);
     }
   }
 
@@ -85,14 +97,14 @@ public final class Json {
     if (value instanceof Map<?, ?> map) {
       return (Map<String, Object>) map;
     }
-    throw new IllegalArgumentException("expected a JSON object but found " + value);
+    throw new Malformed("expected a JSON object but found " + value);
   }
 
-  /** Returns a member that must be there, or throws {@link IllegalArgumentException}. */
+  /** Returns a member that must be there, or throws {@link Malformed}. */
   public static <T> T required(Map<String, Object> object, String key, Class<T> type) {
     T value = optional(object, key, type);
     if (value == null) {
-      throw new IllegalArgumentException("the field \"" + key + "\" is missing");
+      throw new Malformed("the field \"" + key + "\" is missing");
     }
     return value;
   }
@@ -103,7 +115,7 @@ public final class Json {
       value = small.longValue();
     }
     if (value != null && !type.isInstance(value)) {
-      throw new IllegalArgumentException("the field \"" + key + "\" has the wrong type");
+      throw new Malformed("the field \"" + key + "\" has the wrong type");
     }
     return type.cast(value);
   }

@@ -61,23 +61,22 @@ public final class StatisticsWriter {
 
   /** Marks statistics as bounds that deleted rows may have set, and ensures the row count. */
   public static String widen(@Nullable String stats, long storedRows) {
-    Map<String, Object> json = withRows(stats, storedRows);
-    json.put(TIGHT, false);
-    return Json.write(json);
+    return with(stats, Json.of(ROWS, storedRows, TIGHT, false));
   }
 
   /** Ensures the row count. */
   public static String counted(@Nullable String stats, long storedRows) {
-    return Json.write(withRows(stats, storedRows));
+    return with(stats, Json.of(ROWS, storedRows));
   }
 
-  private static Map<String, Object> withRows(@Nullable String stats, long storedRows) {
+  /** Statistics that are malformed are dropped. */
+  private static String with(@Nullable String stats, Map<String, Object> members) {
     try {
       Map<String, Object> json = Json.parseExact(requireNonNullElse(stats, "{}"));
-      json.put(ROWS, storedRows);
-      return json;
-    } catch (IllegalArgumentException e) {
-      return Json.of(ROWS, storedRows);
+      json.putAll(members);
+      return Json.write(json);
+    } catch (Json.Malformed e) {
+      return Json.write(members);
     }
   }
 
