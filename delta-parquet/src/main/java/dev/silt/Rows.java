@@ -122,11 +122,33 @@ public abstract class Rows {
   public static Rows parquet(String location) {
     return of(
         true,
-        (target, config) -> ParquetFiles.source(Locations.normalize(location), target, config));
+        (target, config) -> {
+          String path = Locations.normalize(location);
+          return ParquetFiles.source(
+              config.storage(path),
+              ParquetFiles.list(config.storage(path), path),
+              target,
+              config.workers());
+        });
   }
 
   public static Rows parquet(Path location) {
     return parquet(location.toString());
+  }
+
+  /** Rows that each use gets anew from a supplier, for Silt's own modules. */
+  public static Rows ofSource(SiltConfig config, Supplier<Source> source) {
+    return new Rows() {
+      @Override
+      Source open(StructType target, SiltConfig ignored) {
+        return source.get();
+      }
+
+      @Override
+      SiltConfig config() {
+        return config;
+      }
+    };
   }
 
   private static Rows of(boolean repeatable, BiFunction<StructType, SiltConfig, Source> opener) {
@@ -215,7 +237,8 @@ public abstract class Rows {
     }
   }
 
-  private Source open() {
+  /** The rows in splits, for Silt's own modules. */
+  public final Source open() {
     return named(() -> open(StructType.of(), config()));
   }
 

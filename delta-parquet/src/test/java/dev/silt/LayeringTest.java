@@ -63,5 +63,13 @@ class LayeringTest {
         .dependOnClassesThat()
         .resideInAPackage("org.apache.parquet..")
         .check(classes);
+    // Hadoop is on the tests' class path, but not on most users'.
+    noClasses()
+        .that()
+        .haveNameNotMatching(".*HadoopStorage.*")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.hadoop..")
+        .check(classes);
   }
 }

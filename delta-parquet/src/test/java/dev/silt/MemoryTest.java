@@ -1,6 +1,7 @@
 package dev.silt;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.StorageException;
@@ -9,12 +10,17 @@ import dev.silt.log.DeltaLog;
 import dev.silt.log.Operation;
 import dev.silt.log.SiltConfig;
 import dev.silt.log.Transaction;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -43,6 +49,13 @@ class MemoryTest extends TableFixture {
             .property("delta.targetFileSize", "4mb");
     switch (arguments[0]) {
       case "edit" -> edit(create.rows(large()).execute());
+      case "full disk" -> {
+        DeltaTable table =
+            DeltaTable.open(arguments[1], SiltConfig.defaults().withMemoryBudget(1 << 20));
+        assertThatThrownBy(() -> table.upsert(large(), "id").execute())
+            .isInstanceOf(StorageException.class)
+            .hasMessageContainingAll("Cannot spill", "free some space");
+      }
       case "partitions" -> {
         DeltaTable table =
             create
@@ -102,6 +115,26 @@ class MemoryTest extends TableFixture {
   @CsvSource({"edit, 128", "partitions, 128", "checkpoint, 512"})
   void finishesInASmallHeap(String job, int heap) {
     Jvms.run(MemoryTest.class, List.of("-Xmx" + heap + "m"), job, folder.toString());
+  }
+
+  /** A limit on the size of files stands in for the disk's end. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFullSpillDiskIsAClearErrorAndLeavesNothingBehind()
+      throws IOException, InterruptedException {
+    DeltaTable table = DeltaTable.create(folder).rows(items(0, 10)).execute();
+    Path spill = Files.createDirectory(root.resolve("spill"));
+    ProcessBuilder jvm =
+        Jvms.of(
+            MemoryTest.class.getName(),
+            List.of("-Djava.io.tmpdir=" + spill),
+            "full disk",
+            folder.toString());
+    jvm.command().addAll(0, List.of("sh", "-c", "ulimit -f 8000; exec \"$@\"", "sh"));
+    assertThat(jvm.redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor()).isZero();
+    assertThat(table.version()).isZero();
+    assertThat(storedFiles()).hasSize(1);
+    assertThat(spill.toFile().list()).noneMatch(name -> name.endsWith(".spill"));
   }
 
   @Test

@@ -5,6 +5,7 @@ import dev.silt.action.AppVersion;
 import dev.silt.action.DomainMetadata;
 import dev.silt.action.Metadata;
 import dev.silt.action.Protocol;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,7 +24,9 @@ record Header(
   Header then(List<Action> actions) {
     Protocol newProtocol = protocol;
     Metadata newMetadata = metadata;
-    Map<String, AppVersion> newApps = new TreeMap<>(apps);
+    // There is an entry for each file that COPY INTO has loaded, so this is not copied in vain.
+    Map<String, AppVersion> newApps =
+        actions.stream().anyMatch(AppVersion.class::isInstance) ? new LinkedHashMap<>(apps) : apps;
     Map<String, DomainMetadata> newDomains = new TreeMap<>(domains);
     for (Action action : actions) {
       if (action instanceof Protocol changed) {

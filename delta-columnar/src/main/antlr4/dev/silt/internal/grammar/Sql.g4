@@ -15,7 +15,7 @@ negation : (NOT | '!') negation | value predicate? ;
 
 predicate
     : NOT? kind=BETWEEN value AND value
-    | NOT? kind=IN '(' expression (',' expression)* ')'
+    | NOT? kind=IN candidates
     | NOT? kind=(LIKE | ILIKE) value (ESCAPE STRING)?
     | NOT? kind=RLIKE value
     | IS NOT? kind=(NULL | TRUE | FALSE | UNKNOWN)
@@ -38,19 +38,24 @@ primary
         (ELSE otherwise=expression)? END                                         # case
     | kind=(CAST | TRY_CAST) '(' expression AS dataType ')'                      # cast
     | EXTRACT '(' identifier FROM value ')'                                      # extract
-    | INTERVAL (STRING | (amount+=intervalAmount unit+=IDENTIFIER)+)             # interval
-    | identifier '(' (expression (',' expression)*)? ')'                         # call
+    | INTERVAL ((amount+=intervalAmount unit+=IDENTIFIER)+ | STRING)             # interval
+    | functionCall                                                               # call
     | identifier STRING                                                          # typedLiteral
     | (NULL | TRUE | FALSE)                                                      # keywordLiteral
     | NUMBER                                                                     # number
     | STRING+                                                                    # string
     | PARAMETER                                                                  # parameter
     | identifier                                                                 # name
-    | '(' expression ')'                                                         # parenthesized
+    | parentheses                                                                # parenthesized
     | primary '.' identifier                                                     # member
     | primary '[' expression ']'                                                 # subscript
     | primary '::' dataType                                                      # shortCast
     ;
+
+// The grammar of statements widens these three, for subqueries, aggregates and windows.
+functionCall : identifier '(' (expression (',' expression)*)? ')' ;
+parentheses : '(' expression ')' ;
+candidates : '(' expression (',' expression)* ')' ;
 
 intervalAmount : ('+' | '-')? (NUMBER | STRING) ;
 

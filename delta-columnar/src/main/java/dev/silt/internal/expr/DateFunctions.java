@@ -12,6 +12,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.silt.internal.util.Names;
 import dev.silt.types.DataType;
 import dev.silt.vector.Values;
+import java.time.DateTimeException;
 import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -238,7 +239,10 @@ public final class DateFunctions {
   /**
    * Spark's patterns are Java's, but y counts years without eras, and week-based letters are out.
    */
-  private static DateTimeFormatter formatter(String pattern) {
+  /**
+   * Reads one of Spark's datetime patterns. Throws {@link IllegalArgumentException} if it is none.
+   */
+  public static DateTimeFormatter formatter(String pattern) {
     String[] parts = pattern.split("'", -1);
     for (int i = 0; i < parts.length; i += 2) {
       if (parts[i].chars().anyMatch(c -> "YWwuecAnNp".indexOf(c) >= 0)) {
@@ -254,7 +258,8 @@ public final class DateFunctions {
         .withResolverStyle(ResolverStyle.STRICT);
   }
 
-  private static Instant parse(String text, DateTimeFormatter format) {
+  /** Reads a time, which is in UTC unless it says otherwise. Throws {@link DateTimeException}. */
+  public static Instant parse(String text, DateTimeFormatter format) {
     TemporalAccessor parsed = format.parse(text);
     LocalDate date =
         LocalDate.of(

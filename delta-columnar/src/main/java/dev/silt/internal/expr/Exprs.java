@@ -66,7 +66,7 @@ public final class Exprs {
   }
 
   /** Makes a call that works on Java objects. NULL in any argument gives NULL. */
-  static Expr objects(
+  public static Expr objects(
       String name, DataType type, List<Expr> arguments, Kernels.RowFunction function) {
     return call(
         name,

@@ -19,6 +19,10 @@ public final class InSet implements Expr.Kernel {
     hasNull = IntStream.range(0, values.size()).anyMatch(values::isNull);
   }
 
+  public boolean hasNull() {
+    return hasNull;
+  }
+
   /** The constants that are not NULL, ascending. */
   public Vector sorted() {
     return sorted.get();

@@ -24,12 +24,12 @@ public final class Kernels {
 
   /** Computes one row from arguments that are not NULL. */
   @FunctionalInterface
-  interface RowFunction {
+  public interface RowFunction {
     @Nullable Object apply(Arguments arguments);
   }
 
   /** The arguments of one row. */
-  static final class Arguments {
+  public static final class Arguments {
     private final List<Vector> vectors;
     private int row;
 
@@ -53,7 +53,7 @@ public final class Kernels {
       return ((BytesVector) vectors.get(index)).bytes(row);
     }
 
-    long number(int index) {
+    public long number(int index) {
       return vectors.get(index).getLong(row);
     }
 
@@ -65,7 +65,7 @@ public final class Kernels {
       return vectors.get(index).getDouble(row);
     }
 
-    BigDecimal decimal(int index) {
+    public BigDecimal decimal(int index) {
       return (BigDecimal) object(index);
     }
   }

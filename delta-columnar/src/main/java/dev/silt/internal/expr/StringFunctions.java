@@ -13,6 +13,8 @@ import dev.silt.vector.Vectors;
 import java.io.ByteArrayOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.text.DecimalFormat;
+import java.text.DecimalFormatSymbols;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -63,6 +65,7 @@ final class StringFunctions {
         STRING,
         COUNTED,
         a -> a.integer(1) <= 0 ? "" : substring(a.text(0), -a.integer(1), Integer.MAX_VALUE));
+    table.generic("format_number", 2, 2, StringFunctions::formatNumber);
     table.scalar("repeat", STRING, COUNTED, a -> repeat(a.text(0), a.integer(1)));
     table.scalar("lpad", STRING, 2, List.of(STRING, INTEGER, STRING), a -> pad(a, true));
     table.scalar("rpad", STRING, 2, List.of(STRING, INTEGER, STRING), a -> pad(a, false));
@@ -186,6 +189,24 @@ final class StringFunctions {
     long start = position < 0 ? (long) length + position : Math.max(position - 1, 0);
     int from = (int) Math.min(Math.max(start, 0), length);
     return new int[] {from, (int) Math.max(from, Math.min(start + count, length))};
+  }
+
+  private static Expr formatNumber(List<Expr> arguments) {
+    return Exprs.objects(
+        "format_number",
+        STRING,
+        List.of(
+            Coercion.numeric("format_number", arguments.get(0)),
+            Coercion.expect("format_number", arguments.get(1), INTEGER)),
+        a ->
+            a.integer(1) < 0
+                ? null
+                : new DecimalFormat(
+                        a.integer(1) == 0
+                            ? "#,##0"
+                            : "#,##0." + "0".repeat(Math.min(a.integer(1), 340)),
+                        DecimalFormatSymbols.getInstance(Locale.US))
+                    .format(a.object(0)));
   }
 
   private static String repeat(String text, int times) {

@@ -1,11 +1,11 @@
 package dev.silt.internal.parquet;
 
-import dev.silt.vector.LongVector;
 import dev.silt.internal.skip.MinMax;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
+import dev.silt.vector.LongVector;
 import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
@@ -180,7 +180,12 @@ final class ChunkWriter {
     dictionary = entries;
     // Numbers that recur only within their page are left to the codec, which does better on them.
     int added = entries.size() - known;
-    boolean onlyLocal = dictionaryPages > 0 && added > count / 8 && added > 0.9 * known / dictionaryPages && LongVector.holds(type) && codec != Codec.UNCOMPRESSED;
+    boolean onlyLocal =
+        dictionaryPages > 0
+            && added > count / 8
+            && added > 0.9 * known / dictionaryPages
+            && LongVector.holds(type)
+            && codec != Codec.UNCOMPRESSED;
     dictionaryOpen = entries.byteSize() < DICTIONARY_BYTES && !onlyLocal;
     dictionaryPages++;
     scratch.page.write(width);

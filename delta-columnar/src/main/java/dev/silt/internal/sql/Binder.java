@@ -72,7 +72,8 @@ final class Binder extends SqlBaseVisitor<Expr> {
   public Expr visit(ParseTree tree) {
     int level =
         tree instanceof SqlParser.ValueContext
-                || (tree.getChildCount() > 1 && !(tree instanceof SqlParser.ParenthesizedContext))
+                || tree instanceof SqlParser.CallContext
+                || tree.getChildCount() > 1
             ? 1
             : 0;
     depth += level;
@@ -149,7 +150,8 @@ final class Binder extends SqlBaseVisitor<Expr> {
                   Predicates.compare(">=", value, operands.get(0)),
                   Predicates.compare("<=", value, operands.get(1))));
       case SqlLexer.IN ->
-          Predicates.in(value, context.expression().stream().flatMap(this::candidates).toList());
+          Predicates.in(
+              value, context.candidates().expression().stream().flatMap(this::candidates).toList());
       case SqlLexer.LIKE, SqlLexer.ILIKE ->
           Patterns.like(value, operands.get(0), escape(context.STRING()), context.ILIKE() != null);
       case SqlLexer.RLIKE -> Functions.call("rlike", List.of(value, operands.get(0)));
@@ -283,7 +285,7 @@ final class Binder extends SqlBaseVisitor<Expr> {
   }
 
   @Override
-  public Expr visitCall(SqlParser.CallContext context) {
+  public Expr visitFunctionCall(SqlParser.FunctionCallContext context) {
     String name = Syntax.identifier(context.identifier());
     List<Expr> arguments = all(context.expression());
     DataType type = Ddl.named(name);
@@ -342,7 +344,7 @@ final class Binder extends SqlBaseVisitor<Expr> {
   }
 
   @Override
-  public Expr visitParenthesized(SqlParser.ParenthesizedContext context) {
+  public Expr visitParentheses(SqlParser.ParenthesesContext context) {
     return visit(context.expression());
   }
 

@@ -12,11 +12,15 @@ import java.util.regex.Pattern;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.Parser;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.misc.Interval;
+import org.antlr.v4.runtime.tree.ErrorNode;
+import org.antlr.v4.runtime.tree.ParseTreeListener;
+import org.antlr.v4.runtime.tree.TerminalNode;
 
 /** Runs the generated parser, and reads names and strings from its tokens. */
 public final class Syntax {
@@ -24,7 +28,7 @@ public final class Syntax {
   static final int MAX_DEPTH = 200;
 
   /** One pair of parentheses takes this many grammar rules. */
-  private static final int RULES_PER_LEVEL = 5;
+  private static final int RULES_PER_LEVEL = 6;
 
   private Syntax() {}
 
@@ -41,25 +45,32 @@ public final class Syntax {
   }
 
   static <T> T parse(String text, Function<SqlParser, T> rule) {
-    SqlParser parser =
-        new SqlParser(new CommonTokenStream(new SqlLexer(CharStreams.fromString(text)))) {
+    return rule.apply(
+        strict(
+            new SqlParser(new CommonTokenStream(new SqlLexer(CharStreams.fromString(text)))),
+            text));
+  }
+
+  /** Makes a parser stop at the first error in its text, and where that nests too deeply. */
+  public static <P extends Parser> P strict(P parser, String text) {
+    parser.addParseListener(
+        new ParseTreeListener() {
           @Override
-          public void enterRule(ParserRuleContext context, int state, int ruleIndex) {
+          public void enterEveryRule(ParserRuleContext context) {
             if (context.depth() > MAX_DEPTH * RULES_PER_LEVEL) {
               throw tooDeep();
             }
-            super.enterRule(context, state, ruleIndex);
           }
 
           @Override
-          public void enterRecursionRule(
-              ParserRuleContext context, int state, int ruleIndex, int precedence) {
-            if (context.depth() > MAX_DEPTH * RULES_PER_LEVEL) {
-              throw tooDeep();
-            }
-            super.enterRecursionRule(context, state, ruleIndex, precedence);
-          }
-        };
+          public void exitEveryRule(ParserRuleContext context) {}
+
+          @Override
+          public void visitTerminal(TerminalNode node) {}
+
+          @Override
+          public void visitErrorNode(ErrorNode node) {}
+        });
     parser.removeErrorListeners();
     parser.addErrorListener(
         new BaseErrorListener() {
@@ -79,37 +90,37 @@ public final class Syntax {
                         .formatted(Values.abbreviate(text), token.getText(), line, column + 1));
           }
         });
-    return rule.apply(parser);
+    return parser;
   }
 
-  static InvalidExpressionException tooDeep() {
+  public static InvalidExpressionException tooDeep() {
     return new InvalidExpressionException(
         "The SQL nests more than "
             + MAX_DEPTH
             + " levels deep. Flatten it; lists joined by AND, OR or IN have no limit.");
   }
 
-  static List<? extends Token> tokens(String text) {
+  /** All tokens, spaces and comments included. */
+  public static List<? extends Token> tokens(String text) {
     return new SqlLexer(CharStreams.fromString(text)).getAllTokens();
   }
 
   /** The text of a rule as it was written. */
-  static String source(ParserRuleContext context) {
+  public static String source(ParserRuleContext context) {
     return context
         .start
         .getInputStream()
         .getText(Interval.of(context.start.getStartIndex(), context.stop.getStopIndex()));
   }
 
-  static String identifier(SqlParser.IdentifierContext context) {
+  /** The name that an identifier spells. */
+  public static String identifier(ParserRuleContext context) {
     String text = context.getText();
-    return context.QUOTED_IDENTIFIER() == null
-        ? text
-        : text.substring(1, text.length() - 1).replace("``", "`");
+    return !text.startsWith("`") ? text : text.substring(1, text.length() - 1).replace("``", "`");
   }
 
   /** The value of a string literal. */
-  static String string(String literal) {
+  public static String string(String literal) {
     char quote = literal.charAt(0);
     if (quote == 'r' || quote == 'R') {
       return literal.substring(2, literal.length() - 1);

@@ -4,7 +4,10 @@ import dev.silt.action.Metadata;
 import dev.silt.action.Protocol;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.util.Names;
+import dev.silt.types.ArrayType;
+import dev.silt.types.DataType;
 import dev.silt.types.Field;
+import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.types.Types;
@@ -23,6 +26,8 @@ public final class MetadataRules {
   private static final String NEEDS_MAPPING = " ,;{}()\n\t=";
   private static final List<String> FEED_COLUMNS =
       List.of("_change_type", "_commit_version", "_commit_timestamp");
+
+  private static final int MAX_DEPTH = 100;
 
   private MetadataRules() {}
 
@@ -58,6 +63,9 @@ public final class MetadataRules {
             metadata.partitionColumns().stream().map(name -> schema.field(name).name()).toList());
     features.addAll(TableFeature.neededBy(metadata));
     Layout layout = new Layout(TableFeature.upgrade(protocol, features), metadata);
+    if (before == null || !before.schemaString().equals(metadata.schemaString())) {
+      checkDepth(schema, 0);
+    }
     checkNames(layout, before == null ? StructType.of() : before.schema());
     checkPartitions(layout);
     StatisticsColumns.of(layout, List.of());
@@ -117,9 +125,25 @@ public final class MetadataRules {
     }
   }
 
+  private static void checkDepth(DataType type, int depth) {
+    if (depth > MAX_DEPTH) {
+      throw new SchemaMismatchException(
+          "The schema nests more than "
+              + MAX_DEPTH
+              + " levels deep. Flatten it, or keep the deep part as a VARIANT.");
+    }
+    if (type instanceof StructType struct) {
+      struct
+          .fields()
+          .forEach(field -> checkDepth(field.type(), depth + (field.type().isNested() ? 1 : 0)));
+    } else if (type instanceof ArrayType || type instanceof MapType) {
+      checkDepth(Types.element(type), depth + (Types.element(type).isNested() ? 1 : 0));
+    }
+  }
+
   private static void checkPartitions(Layout layout) {
     checkDistinct(layout.metadata().partitionColumns());
-    if (layout.partitionColumns().length == layout.schema().size()) {
+    if (layout.schema().size() > 0 && layout.partitionColumns().length == layout.schema().size()) {
       throw new SchemaMismatchException(
           "A table needs at least one column that is not a partition column. Add one.");
     }

@@ -10,7 +10,6 @@ import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Workers;
-import dev.silt.log.SiltConfig;
 import dev.silt.storage.Locations;
 import dev.silt.storage.Storage;
 import dev.silt.types.Field;
@@ -48,16 +47,22 @@ public final class ParquetFiles {
 
   /** Lists a file, or the files in and below a folder whose names start with neither . nor _. */
   public static List<Found> list(Storage storage, String location) {
+    List<Found> files = find(storage, location);
+    if (files.isEmpty()) {
+      throw new InvalidOperationException(
+          "There are no files at %s. Check the path.".formatted(location));
+    }
+    return files;
+  }
+
+  /** As {@link #list}, but there may be none. */
+  public static List<Found> find(Storage storage, String location) {
     // An object store has no entry for a folder.
     Storage.Entry root =
         Failures.io("read", location, () -> storage.stat(location))
             .orElse(new Storage.Entry("", Storage.Kind.DIRECTORY, 0, 0, ""));
     List<Found> files = new ArrayList<>();
     collect(storage, location, "", root, files);
-    if (files.isEmpty()) {
-      throw new InvalidOperationException(
-          "There are no Parquet files at %s. Check the path.".formatted(location));
-    }
     return files;
   }
 
@@ -113,10 +118,9 @@ public final class ParquetFiles {
   }
 
   /** Folders named {@code name=value} give columns, of the target's type or else strings. */
-  public static Source source(String location, StructType target, SiltConfig config) {
-    Storage storage = config.storage(location);
-    List<Found> files = list(storage, location);
-    StructType stored = schema(storage, files, config.workers());
+  public static Source source(
+      Storage storage, List<Found> files, StructType target, Workers workers) {
+    StructType stored = schema(storage, files, workers);
     StructType schema =
         stored.plus(
             files.stream()

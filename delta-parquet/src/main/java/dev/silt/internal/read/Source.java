@@ -2,15 +2,18 @@ package dev.silt.internal.read;
 
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.Selections;
 import dev.silt.vector.Vectors;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -36,6 +39,18 @@ public record Source(StructType schema, List<Split> splits) {
     }
   }
 
+  /** Rows that are in memory. */
+  public static Source of(Batch rows) {
+    return new Source(
+        rows.schema(),
+        List.of(
+            new Split(
+                () -> {
+                  Queue<Columns> once = new ArrayDeque<>(List.of(Columns.of(rows)));
+                  return once::poll;
+                })));
+  }
+
   public long bytes() {
     return splits.stream().mapToLong(Split::bytes).sum();
   }
@@ -44,6 +59,13 @@ public record Source(StructType schema, List<Split> splits) {
   public Source map(StructType newSchema, UnaryOperator<Columns> change) {
     return new Source(
         newSchema, splits.stream().map(split -> split.map(cursor -> cursor.map(change))).toList());
+  }
+
+  /** Keeps the rows for which a condition is true. */
+  public Source filter(Expr condition) {
+    return Exprs.conjuncts(condition).isEmpty()
+        ? this
+        : map(schema, rows -> rows.keep(condition.select(rows)));
   }
 
   /** Computes one column from each expression. */
