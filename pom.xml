@@ -22,6 +22,8 @@
     <module>delta-core</module>
     <module>delta-parquet</module>
     <module>extensions/delta-s3</module>
+    <module>extensions/delta-sql</module>
+    <module>extensions/delta-cli</module>
     <module>delta-examples</module>
   </modules>
 
@@ -109,7 +111,7 @@
           <version>3.5.6</version>
           <configuration>
             <!-- An odd zone and locale, so that any dependence on either shows. -->
-            <argLine>-Xmx2g -Duser.timezone=Europe/Berlin -Duser.language=tr -Duser.country=TR</argLine>
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx2g -Duser.timezone=Europe/Berlin -Duser.language=tr -Duser.country=TR</argLine>
           </configuration>
         </plugin>
       </plugins>

@@ -1,0 +1,173 @@
+package dev.silt.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.silt.DeltaTable;
+import dev.silt.Jvms;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SiltTest {
+  @TempDir Path root;
+  private String table;
+  private String errors;
+
+  @BeforeEach
+  void load() throws IOException {
+    table = root.resolve("trades").toString();
+    Path file =
+        Files.writeString(
+            root.resolve("trades.csv"), "Symbol;Price\nACME;12\n=1+1;7\n\"a\u001b,\"\"b\";\n");
+    assertThat(silt("load", table, file.toString())).contains("rowsLoaded");
+  }
+
+  private String silt(String... arguments) {
+    return run(0, "", false, arguments);
+  }
+
+  private String run(int status, String input, boolean terminal, String... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int found =
+        new Silt(
+                new BufferedReader(new StringReader(input)),
+                new PrintWriter(out),
+                new PrintWriter(err),
+                terminal)
+            .run(arguments);
+    errors = err.toString();
+    assertThat(found).as(errors).isEqualTo(status);
+    return out.toString().replace(System.lineSeparator(), "\n");
+  }
+
+  @Test
+  void printsTextAsTextInEachFormat() {
+    assertThat(silt("show", table))
+        .isEqualTo(
+            "Symbol    Price\n--------  -----\nACME         12\n=1+1          7\na\\x1b,\"b   NULL\n");
+    assertThat(silt("show", table, "--format", "csv"))
+        .isEqualTo("Symbol,Price\nACME,12\n'=1+1,7\n\"a\u001b,\"\"b\",\n");
+    assertThat(silt("--format=json", "show", table, "--where", "price < 10"))
+        .isEqualTo("{\"Symbol\":\"=1+1\",\"Price\":7}\n");
+  }
+
+  @Test
+  void maintainsATable() throws IOException {
+    String warehouse = "--warehouse=" + root;
+    Path script =
+        Files.writeString(
+            root.resolve("script.sql"),
+            "INSERT INTO trades VALUES ('${symbol}', 1);\nSELECT sum(price) AS total FROM trades;");
+    assertThat(
+            silt("sql", warehouse, "--set", "symbol=it's", "-f", script.toString(), "--format=csv"))
+        .endsWith("total\n20\n");
+    assertThat(silt("optimize", "trades", warehouse, "--zorder", "price", "--format=json"))
+        .contains("\"filesRemoved\":2");
+    assertThat(
+            silt(
+                "show",
+                table,
+                "--at-version",
+                "0",
+                "--columns",
+                "price",
+                "--limit",
+                "1",
+                "--format=csv"))
+        .isEqualTo("Price\n12\n");
+    assertThat(silt("restore", table, "--at-version", "0", "--format=json"))
+        .contains("\"version\":3");
+    assertThat(silt("history", table, "--limit", "2"))
+        .contains("RESTORE", "OPTIMIZE")
+        .doesNotContain("COPY");
+    assertThat(silt("detail", table, "--format=json")).contains("\"numFiles\":1");
+    run(1, "", false, "vacuum", table, "--retain-hours", "0");
+    assertThat(errors).contains("--allow-short-retention");
+    assertThat(
+            silt("vacuum", table, "--retain-hours", "0", "--allow-short-retention", "--format=csv"))
+        .contains("\n2,");
+    assertThat(silt("check", table)).isEmpty();
+    Files.delete(Path.of(table, DeltaTable.open(table).log().snapshot().files().get(0).path()));
+    assertThat(run(1, "", false, "check", table)).contains("It does not exist");
+  }
+
+  @Test
+  void theReadmesCommandsRun() throws IOException {
+    Files.writeString(root.resolve("trades.csv"), "symbol,price\nACME,12\nBOLT,7\n");
+    Files.writeString(root.resolve("latest.csv"), "symbol,price\nACME,99\nECHO,9\n");
+    String output = "";
+    for (String command :
+        Files.readAllLines(Path.of("../../README.md")).stream()
+            .filter(line -> line.startsWith("silt "))
+            .toList()) {
+      output =
+          silt(
+              Pattern.compile("\"([^\"]*)\"|\\S+")
+                  .matcher(command)
+                  .results()
+                  .skip(1)
+                  .map(
+                      word ->
+                          requireNonNullElse(word.group(1), word.group())
+                              .replaceAll(
+                                  "^db|\\w+\\.csv", Matcher.quoteReplacement(root + "/") + "$0"))
+                  .toArray(String[]::new));
+    }
+    assertThat(output).containsPattern("ACME +12").doesNotContain("ECHO");
+    assertThat(silt("show", root + "/db/trades", "--format=csv"))
+        .contains("ACME,99", "BOLT,7", "ECHO,9");
+  }
+
+  @Test
+  void aFailureIsOneLineOnStandardError() {
+    assertThat(run(1, "", false, "show", table, "--where", "prise > 1")).isEmpty();
+    assertThat(errors)
+        .hasLineCount(1)
+        .startsWith("silt: " + table)
+        .contains("Did you mean `Price`?");
+    assertThat(
+            run(1, "SELECT 1 AS a; SELECT nothing; SELECT 2 AS b", false, "sql", "--format=json"))
+        .isEqualTo("{\"a\":1}\n");
+    run(2, "", false, "shwo");
+    assertThat(errors).contains("silt show");
+    assertThat(silt("load", "--help")).contains("Examples:", "--merge-schema");
+  }
+
+  @Test
+  void theShellReadsUpToEachSemicolonAndOutlivesAFailure() {
+    assertThat(
+            run(
+                0,
+                "SELECT nothing;\nSELECT ';\n' AS a\n;\nexit\nSELECT 2;",
+                true,
+                "sql",
+                "--format=json"))
+        .endsWith("silt> silt>   ...   ... {\"a\":\";\\n\"}\nsilt> ");
+    assertThat(errors).contains("nothing");
+  }
+
+  @Test
+  void commandsThatNeedNoQueryDoNotLoadDuckDb() {
+    for (String[] command :
+        List.of(
+            new String[] {"history", table},
+            new String[] {"load", table, root + "/trades.csv", "--force"})) {
+      assertThat(
+              Jvms.run(Silt.class, List.of("-verbose:class", "-XX:TieredStopAtLevel=1"), command))
+          .contains("version")
+          .doesNotContain("org.duckdb");
+    }
+  }
+}

@@ -1,0 +1,197 @@
+// Spark SQL's and Databricks' statements and queries.
+grammar Statement;
+
+options { caseInsensitive = true; }
+
+import Sql;
+
+wholeStatement : statement ';'? EOF ;
+
+statement
+    : query                                                                        # select
+    | 'CREATE' (OR replace='REPLACE')? 'TABLE' ifNotExists? table
+      ('(' columnDefinition (',' columnDefinition)* (',' constraint)* ')')?
+      tableClause* (AS? query)?                                                    # createTable
+    | 'CREATE' 'TABLE' ifNotExists? table (shallow='SHALLOW' | 'DEEP')? 'CLONE'
+      table asOf?                                                                  # clone
+    | 'CREATE' (OR replace='REPLACE')? ('TEMP' | 'TEMPORARY') 'VIEW' identifier
+      names? AS query                                                              # createView
+    | 'CREATE' ('DATABASE' | 'SCHEMA') ifNotExists? identifier                     # createDatabase
+    | 'CREATE' 'BLOOMFILTER' 'INDEX' 'ON' 'TABLE'? table 'FOR' 'COLUMNS'
+      '(' indexed (',' indexed)* ')' ('OPTIONS' properties)?                       # createIndex
+    | 'DROP' 'TABLE' ifExists? table                                               # dropTable
+    | 'DROP' 'VIEW' ifExists? identifier                                           # dropView
+    | 'DROP' ('DATABASE' | 'SCHEMA') ifExists? identifier
+      (cascade='CASCADE' | 'RESTRICT')?                                            # dropDatabase
+    | 'DROP' 'BLOOMFILTER' 'INDEX' 'ON' 'TABLE'? table ('FOR' 'COLUMNS' names)?    # dropIndex
+    | 'USE' ('DATABASE' | 'SCHEMA')? identifier                                    # use
+    | 'SET' (key (equals='=' ~';'*)?)?                                             # set
+    | 'INSERT' ('INTO' | overwrite='OVERWRITE') 'TABLE'? table
+      ('PARTITION' '(' assignment (',' assignment)* ')')?
+      (names | BY byName='NAME')? ('REPLACE' where)? query                         # insert
+    | 'UPDATE' table (AS? alias)? 'SET' assignment (',' assignment)* where?        # update
+    | 'DELETE' FROM table (AS? alias)? where?                                      # delete
+    | 'TRUNCATE' 'TABLE' table                                                     # truncate
+    | 'MERGE' (WITH 'SCHEMA' evolve='EVOLUTION')? 'INTO' table (AS? alias)?
+      'USING' relation 'ON' expression mergeClause+                                # merge
+    | 'COPY' 'INTO' table (BY byPosition='POSITION' | names)?
+      FROM (path=STRING | '(' 'SELECT' selectItem (',' selectItem)* FROM path=STRING ')')
+      ('FILEFORMAT' '=' identifier)? (validate='VALIDATE' ('ALL' | NUMBER 'ROWS')?)?
+      ('FILES' '=' '(' files+=STRING (',' files+=STRING)* ')' | 'PATTERN' '=' pattern=STRING)?
+      ('FORMAT_OPTIONS' format=properties)? ('COPY_OPTIONS' copy=properties)?      # copyInto
+    | 'ALTER' 'TABLE' table alteration                                             # alter
+    | 'OPTIMIZE' table full='FULL'? where?
+      ('ZORDER' BY (names | qualifiedName (',' qualifiedName)*))?                  # optimize
+    | 'REORG' 'TABLE' table where? 'APPLY' '(' 'PURGE' ')'                         # reorg
+    | 'VACUUM' table ('RETAIN' NUMBER unit=IDENTIFIER)? dryRun?                    # vacuum
+    | 'RESTORE' 'TABLE'? table 'TO'? asOf                                          # restore
+    | 'CONVERT' 'TO' 'DELTA' table
+      ('PARTITIONED' BY '(' columnDefinition (',' columnDefinition)* ')')?         # convert
+    | 'FSCK' 'REPAIR' 'TABLE' table dryRun?                                        # repair
+    | ('DESC' | 'DESCRIBE') 'HISTORY' table ('LIMIT' NUMBER)?                      # history
+    | ('DESC' | 'DESCRIBE') 'DETAIL' table                                         # detail
+    | ('DESC' | 'DESCRIBE') 'TABLE'? table                                         # describe
+    | 'SHOW' 'TABLES' ((FROM | IN) identifier)?                                    # showTables
+    | 'SHOW' ('DATABASES' | 'SCHEMAS')                                             # showDatabases
+    | 'SHOW' 'COLUMNS' (FROM | IN) table                                           # showColumns
+    | 'SHOW' 'TBLPROPERTIES' table ('(' key ')')?                                  # showProperties
+    ;
+
+ifNotExists : 'IF' NOT 'EXISTS' ;
+ifExists : 'IF' 'EXISTS' ;
+dryRun : 'DRY' 'RUN' ;
+table : identifier ('.' identifier)? | STRING ;
+asOf : 'FOR'? kind=IDENTIFIER AS 'OF' value ;
+where : 'WHERE' expression ;
+qualifiedName : identifier ('.' identifier)* ;
+names : '(' qualifiedName (',' qualifiedName)* ')' ;
+assignment : qualifiedName '=' expression ;
+key : qualifiedName | STRING ;
+properties : '(' property (',' property)* ')' ;
+property : key '='? (STRING | signed | TRUE | FALSE) ;
+indexed : identifier ('OPTIONS' properties)? ;
+constraint : 'CONSTRAINT' identifier 'CHECK' '(' expression ')' ;
+
+tableClause
+    : 'USING' format=identifier
+    | 'PARTITIONED' BY (partitions=names | '(' columnDefinition (',' columnDefinition)* ')')
+    | 'CLUSTER' BY clustering=names
+    | 'LOCATION' location=STRING
+    | COMMENT comment=STRING
+    | 'TBLPROPERTIES' properties
+    ;
+
+mergeClause
+    : WHEN (NOT 'MATCHED' (BY (source='SOURCE' | 'TARGET'))? | 'MATCHED') (AND condition=expression)? THEN
+      ( delete='DELETE'
+      | update='UPDATE' 'SET' ('*' | assignment (',' assignment)*)
+      | 'INSERT' ('*' | names 'VALUES' values=row))
+    ;
+
+alteration
+    : 'ADD' constraint                                                             # addConstraint
+    | 'ADD' ('COLUMN' | 'COLUMNS')? ('(' newColumn (',' newColumn)* ')' | newColumn (',' newColumn)*) # addColumns
+    | 'DROP' 'CONSTRAINT' ifExists? identifier                                     # dropConstraint
+    | 'DROP' ('COLUMN' | 'COLUMNS') (names | qualifiedName (',' qualifiedName)*)   # dropColumns
+    | 'RENAME' 'COLUMN' qualifiedName 'TO' identifier                              # renameColumn
+    | ('ALTER' | 'CHANGE') 'COLUMN'? qualifiedName
+      ( 'TYPE' dataType | COMMENT STRING | position | (set='SET' | 'DROP') NOT NULL
+      | 'SET' DEFAULT expression | 'DROP' DEFAULT)                                 # alterColumn
+    | 'SET' 'TBLPROPERTIES' properties                                             # setProperties
+    | 'UNSET' 'TBLPROPERTIES' ifExists? '(' key (',' key)* ')'                     # unsetProperties
+    | 'CLUSTER' BY (names | 'NONE')                                                # clusterBy
+    ;
+newColumn : (parents+=identifier '.')* columnDefinition position? ;
+position : 'FIRST' | 'AFTER' identifier ;
+
+query
+    : (WITH namedQuery (',' namedQuery)*)? term
+      ('ORDER' BY sortKey (',' sortKey)*)? ('LIMIT' ('ALL' | limit=expression))? ('OFFSET' offset=expression)?
+    ;
+namedQuery : identifier names? AS? '(' query ')' ;
+sortKey : expression ('ASC' | descending='DESC')? ('NULLS' (first='FIRST' | last='LAST'))? ;
+
+term
+    : 'SELECT' ('ALL' | DISTINCT)? selectItem (',' selectItem)* (FROM joined (',' joined)* lateralView*)?
+      where? groupBy? ('HAVING' having=expression)? ('WINDOW' namedWindow (',' namedWindow)*)? # block
+    | 'VALUES' row (',' row)*                                                      # inline
+    | '(' query ')'                                                                # nested
+    | term operator='INTERSECT' (all='ALL' | DISTINCT)? term                       # combined
+    | term operator=('UNION' | 'EXCEPT' | 'MINUS') (all='ALL' | DISTINCT)? term    # combined
+    ;
+row : '(' expression (',' expression)* ')' | expression ;
+
+selectItem
+    : (qualifier=identifier '.')? star='*' ('EXCEPT' except=names)?
+    | expression (AS identifier | AS? aliases=names | alias)?
+    ;
+
+groupBy
+    : 'GROUP' BY
+      ( all='ALL'
+      | 'GROUPING' sets='SETS' '(' groupingSet (',' groupingSet)* ')'
+      | kind=('ROLLUP' | 'CUBE') '(' expression (',' expression)* ')'
+      | expression (',' expression)* (WITH kind=('ROLLUP' | 'CUBE'))?)
+    ;
+groupingSet : '(' (expression (',' expression)*)? ')' | expression ;
+
+joined : relation join* ;
+join
+    : natural='NATURAL'? ('INNER' | 'CROSS' | 'LEFT'? filter=('SEMI' | 'ANTI') | side=('LEFT' | 'RIGHT' | 'FULL') 'OUTER'?)?
+      'JOIN' relation ('ON' expression | 'USING' names)?
+    ;
+relation
+    : ( 'VALUES' row (',' row)*
+      | function=identifier '(' (argument (',' argument)*)? ')'
+      | table asOf?
+      | '(' query ')'
+      | '(' joined ')') (AS? alias names?)?
+    ;
+argument : (identifier '=>')? expression ;
+lateralView
+    : 'LATERAL' 'VIEW' outer='OUTER'? functionCall (view=alias)? AS columns+=identifier (',' columns+=identifier)*
+    ;
+
+functionCall
+    : exists='EXISTS' '(' query ')'
+    | identifier '(' (star='*' | ('ALL' | DISTINCT)? arguments+=expression (',' arguments+=expression)*
+      (FROM arguments+=expression ('FOR' arguments+=expression)?)?)? ')'
+      ('FILTER' '(' where ')')? ((ignore='IGNORE' | 'RESPECT') 'NULLS')? ('OVER' (window | windowName=alias))?
+    ;
+parentheses : '(' (query | expression) ')' ;
+candidates : '(' (query | expression (',' expression)*) ')' ;
+
+namedWindow : alias AS window ;
+window
+    : '(' ('PARTITION' BY expression (',' expression)*)? ('ORDER' BY sortKey (',' sortKey)*)?
+      (unit=('ROWS' | 'RANGE') (BETWEEN bound AND bound | bound))? ')'
+    ;
+bound : 'CURRENT' 'ROW' | ('UNBOUNDED' | value) direction=('PRECEDING' | 'FOLLOWING') ;
+
+// Words that start a clause are names too, but no alias without AS.
+identifier
+    : alias
+    | END | WITH | 'ALL' | 'ANTI' | 'CROSS' | 'EXCEPT' | 'FILTER' | 'FOR' | 'FULL' | 'GROUP'
+    | 'INNER' | 'LATERAL' | 'LEFT' | 'LIMIT' | 'MINUS' | 'NATURAL' | 'OFFSET' | 'ORDER'
+    | 'OVER' | 'RIGHT' | 'SEMI' | 'SET' | 'USING' | 'VALUES' | 'WINDOW'
+    ;
+
+alias
+    : IDENTIFIER
+    | QUOTED_IDENTIFIER | ALWAYS | ARRAY | BY | CAST | COMMENT | DEFAULT | DIV | ESCAPE
+    | EXTRACT | GENERATED | IDENTITY | ILIKE | INCREMENT | INTERVAL | LIKE | MAP | RLIKE | START
+    | STRUCT | TRY_CAST | UNKNOWN | 'ADD' | 'AFTER' | 'ALTER' | 'APPLY' | 'ASC'
+    | 'BLOOMFILTER' | 'CASCADE' | 'CHANGE' | 'CHECK' | 'CLONE' | 'CLUSTER' | 'COLUMN'
+    | 'COLUMNS' | 'CONSTRAINT' | 'CONVERT' | 'COPY' | 'COPY_OPTIONS' | 'CREATE' | 'CUBE'
+    | 'CURRENT' | 'DATABASE' | 'DATABASES' | 'DEEP' | 'DELETE' | 'DELTA' | 'DESC'
+    | 'DESCRIBE' | 'DETAIL' | 'DROP' | 'DRY' | 'EVOLUTION' | 'EXISTS' | 'FILEFORMAT'
+    | 'FILES' | 'FIRST' | 'FOLLOWING' | 'FORMAT_OPTIONS' | 'FSCK' | 'GROUPING' | 'HISTORY'
+    | 'IF' | 'IGNORE' | 'INDEX' | 'INSERT' | 'INTO' | 'LAST' | 'LOCATION' | 'MATCHED'
+    | 'MERGE' | 'NAME' | 'NONE' | 'NULLS' | 'OF' | 'OPTIMIZE' | 'OPTIONS' | 'OUTER'
+    | 'OVERWRITE' | 'PARTITION' | 'PARTITIONED' | 'PATTERN' | 'POSITION' | 'PRECEDING'
+    | 'PURGE' | 'RANGE' | 'RENAME' | 'REORG' | 'REPAIR' | 'REPLACE' | 'RESPECT' | 'RESTORE'
+    | 'RESTRICT' | 'RETAIN' | 'ROLLUP' | 'ROW' | 'ROWS' | 'RUN' | 'SCHEMA' | 'SCHEMAS'
+    | 'SETS' | 'SHALLOW' | 'SHOW' | 'SOURCE' | 'TABLE' | 'TABLES' | 'TARGET'
+    | 'TBLPROPERTIES' | 'TEMP' | 'TEMPORARY' | 'TO' | 'TRUNCATE' | 'TYPE' | 'UNBOUNDED'
+    | 'UNSET' | 'UPDATE' | 'USE' | 'VACUUM' | 'VALIDATE' | 'VIEW' | 'ZORDER'
+    ;

@@ -1,0 +1,187 @@
+package dev.silt.internal.duck;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Text;
+import dev.silt.internal.ingest.Cells;
+import dev.silt.internal.ingest.JsonText;
+import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
+import dev.silt.types.Primitive;
+import dev.silt.types.Types;
+import dev.silt.vector.BytesVector;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Vector;
+import dev.silt.vector.VectorBuilder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBDataChunkReader;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBReadableVector;
+import org.duckdb.DuckDBScalarFunctionBuilder;
+import org.duckdb.DuckDBWritableVector;
+
+/**
+ * One call of our function table, as a function that DuckDB can call. Values cross as BIGINT,
+ * DOUBLE or text; nested ones as JSON.
+ */
+final class Callback {
+  private final String name;
+  private final List<Expr> arguments = new ArrayList<>();
+  private final Expr body;
+
+  Callback(String name, Expr.Call call) {
+    this.name = name;
+    List<Expr> children = new ArrayList<>();
+    for (Expr child : call.children()) {
+      children.add(
+          child instanceof Expr.Literal
+              ? child
+              : new Expr.Column(arguments.size(), child.toString(), child.type()));
+      if (!(child instanceof Expr.Literal)) {
+        arguments.add(child);
+      }
+    }
+    body = new Expr.Call(call.name(), children, call.type(), call.kernel());
+    for (DataType type :
+        Stream.concat(arguments.stream(), Stream.of(call)).map(Expr::type).toList()) {
+      if (type.isNested()
+          && Types.contains(
+              type,
+              part ->
+                  part == Primitive.VARIANT
+                      || part == Primitive.BINARY
+                      || part == Primitive.FLOAT)) {
+        throw new UnsupportedFeatureException(
+            "%s works on %s, which is not supported after a join, an aggregate or a sort. Compute it in a subquery on the table alone."
+                .formatted(call, type));
+      }
+    }
+  }
+
+  private static DuckDBColumnType carrier(DataType type) {
+    if (type.isFloating()) {
+      return DuckDBColumnType.DOUBLE;
+    }
+    return LongVector.holds(type) && !(type instanceof DecimalType)
+        ? DuckDBColumnType.BIGINT
+        : DuckDBColumnType.VARCHAR;
+  }
+
+  String sql(Function<Expr, String> spell) {
+    String call =
+        name
+            + "("
+            + (arguments.isEmpty()
+                ? "0"
+                : arguments.stream()
+                    .map(argument -> pack(spell.apply(argument), argument.type()))
+                    .collect(joining(", ")))
+            + ")";
+    DataType type = body.type();
+    if (type.isTemporal()) {
+      return DuckTypes.fromNumber(call, type);
+    }
+    return type == Primitive.BINARY
+        ? "unhex(" + call + ")"
+        : DuckTypes.cast(type.isNested() ? "CAST(" + call + " AS JSON)" : call, type);
+  }
+
+  private static String pack(String sql, DataType type) {
+    String plain = sql;
+    if (type.isNested()) {
+      plain = "to_json(" + sql + ")";
+    } else if (type.isTemporal()) {
+      plain = type == Primitive.DATE ? sql + " - DATE '1970-01-01'" : "epoch_us(" + sql + ")";
+    } else if (type == Primitive.BINARY) {
+      plain = "hex(" + sql + ")";
+    }
+    return "CAST(" + plain + " AS " + carrier(type) + ")";
+  }
+
+  /** {@code onFailure} hears of an exception, which DuckDB would turn into mere text. */
+  void register(Connection connection, Consumer<RuntimeException> onFailure) throws SQLException {
+    try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
+      function.withName(name).withReturnType(carrier(body.type()));
+      for (Expr argument : arguments) {
+        function.withParameter(carrier(argument.type()));
+      }
+      if (arguments.isEmpty()) {
+        function.withParameter(DuckDBColumnType.INTEGER).withVolatile();
+      }
+      function
+          .withVectorizedFunction(
+              (input, output) -> {
+                try {
+                  apply(input, output);
+                } catch (RuntimeException e) {
+                  onFailure.accept(e);
+                  throw e;
+                }
+              })
+          .register(connection);
+    }
+  }
+
+  private void apply(DuckDBDataChunkReader input, DuckDBWritableVector output) {
+    int size = (int) input.rowCount();
+    Vector result =
+        body.evaluate(
+            new Columns(
+                size, index -> read(input.vector(index), arguments.get(index).type(), size)));
+    DataType type = body.type();
+    DuckDBColumnType carrier = carrier(type);
+    for (int row = 0; row < size; row++) {
+      if (result.isNull(row)) {
+        output.setNull(row);
+      } else if (carrier == DuckDBColumnType.BIGINT) {
+        output.setLong(row, result.getLong(row));
+      } else if (carrier == DuckDBColumnType.DOUBLE) {
+        output.setDouble(row, result.getDouble(row));
+      } else if (type.isNested()) {
+        output.setString(row, JsonText.of(result.with(DuckTypes.held(type), result.nulls()), row));
+      } else {
+        output.setString(
+            row,
+            type == Primitive.BINARY
+                ? HexFormat.of().formatHex(((BytesVector) result).bytes(row))
+                : Text.format(result, row));
+      }
+    }
+  }
+
+  private static Vector read(DuckDBReadableVector input, DataType type, int size) {
+    DuckDBColumnType carrier = carrier(type);
+    DataType held = DuckTypes.held(type);
+    VectorBuilder values = VectorBuilder.of(held, size);
+    for (int row = 0; row < size; row++) {
+      if (input.isNull(row)) {
+        values.addNull();
+      } else if (carrier != DuckDBColumnType.VARCHAR) {
+        values.addLong(
+            carrier == DuckDBColumnType.BIGINT
+                ? input.getLong(row)
+                : Double.doubleToRawLongBits(input.getDouble(row)));
+      } else if (type.isNested()) {
+        values.add(Cells.PLAIN.convert(JsonText.parse(input.getString(row)), held));
+      } else {
+        values.add(
+            type == Primitive.BINARY
+                ? HexFormat.of().parseHex(input.getString(row))
+                : Text.parse(input.getString(row), type));
+      }
+    }
+    Vector built = values.build();
+    return built.with(type, built.nulls());
+  }
+}

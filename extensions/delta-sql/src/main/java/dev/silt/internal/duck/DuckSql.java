@@ -1,0 +1,151 @@
+package dev.silt.internal.duck;
+
+import static dev.silt.types.Primitive.DATE;
+import static dev.silt.types.Primitive.DOUBLE;
+import static dev.silt.types.Primitive.FLOAT;
+import static dev.silt.types.Primitive.INTEGER;
+import static dev.silt.types.Primitive.VOID;
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.InSet;
+import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
+import dev.silt.types.MapType;
+import dev.silt.vector.Vector;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spells typed expressions in DuckDB's SQL. Only what DuckDB computes exactly as Spark does is left
+ * to it; for all else it calls back into our own function.
+ */
+public final class DuckSql {
+  private final Function<Expr.Column, String> columns;
+  private final List<Callback> callbacks = new ArrayList<>();
+  private final IdentityHashMap<Expr, String> spelled = new IdentityHashMap<>();
+
+  public DuckSql(Function<Expr.Column, String> columns) {
+    this.columns = columns;
+  }
+
+  List<Callback> callbacks() {
+    return callbacks;
+  }
+
+  public String of(Expr expression) {
+    if (expression instanceof Expr.Column column) {
+      return columns.apply(column);
+    } else if (expression instanceof Expr.Literal literal) {
+      return DuckTypes.constant(literal.vector(), 0);
+    } else if (expression instanceof Expr.Member member) {
+      return "struct_extract("
+          + of(member.struct())
+          + ", '"
+          + DuckTypes.field(member.index())
+          + "')";
+    }
+    String sql = spelled.get(expression);
+    if (sql == null) {
+      Expr.Call call = (Expr.Call) expression;
+      sql = builtIn(call);
+      if (sql == null) {
+        Callback callback = new Callback("silt" + callbacks.size(), call);
+        callbacks.add(callback);
+        sql = callback.sql(this::of);
+      }
+      spelled.put(expression, sql);
+    }
+    return sql;
+  }
+
+  private String list(List<Expr> expressions, String separator) {
+    return expressions.stream().map(this::of).collect(joining(separator, "(", ")"));
+  }
+
+  private @Nullable String builtIn(Expr.Call call) {
+    List<Expr> all = call.children();
+    boolean flat = all.stream().noneMatch(child -> child.type().isNested());
+    return switch (call.name()) {
+      case "and", "or" -> list(all, " " + call.name() + " ");
+      case "not" -> "(NOT " + of(call.child(0)) + ")";
+      case "isnull" -> "(" + of(call.child(0)) + " IS NULL)";
+      case "=", "!=", "<", "<=", ">", ">=" -> flat ? list(all, " " + call.name() + " ") : null;
+      case "<=>" -> flat ? list(all, " IS NOT DISTINCT FROM ") : null;
+      case "in" -> flat ? in(call) : null;
+      case "case" -> when(all);
+      case "coalesce" -> "coalesce" + list(all, ", ");
+      case "+", "-", "*" -> arithmetic(call);
+      case "cast" ->
+          isExact(call.child(0).type(), call.type())
+              ? DuckTypes.cast(of(call.child(0)), call.type())
+              : null;
+      case "startswith" -> "starts_with" + list(all, ", ");
+      case "endswith" -> "ends_with" + list(all, ", ");
+      case "contains" -> "contains" + list(all, ", ");
+      case "year", "quarter", "month" -> DuckTypes.cast(call.name() + list(all, ""), INTEGER);
+      case "struct" -> DuckTypes.struct(all.stream().map(this::of).toList());
+      case "array" -> "list_value" + list(all, ", ");
+      case "size", "cardinality", "array_size" ->
+          DuckTypes.cast(
+              (call.child(0).type() instanceof MapType ? "cardinality" : "len") + list(all, ""),
+              INTEGER);
+      default -> null;
+    };
+  }
+
+  private @Nullable String in(Expr.Call call) {
+    InSet set = (InSet) call.kernel();
+    Vector values = set.sorted();
+    return values.size() == 0 || values.size() > 1000 || set.hasNull()
+        ? null
+        : IntStream.range(0, values.size())
+            .mapToObj(i -> DuckTypes.constant(values, i))
+            .collect(joining(", ", "(" + of(call.child(0)) + " IN (", "))"));
+  }
+
+  /** The results come first, that of ELSE last among them, and then the conditions. */
+  private String when(List<Expr> parts) {
+    int branches = parts.size() / 2;
+    return IntStream.range(0, branches)
+        .mapToObj(i -> " WHEN " + of(parts.get(branches + 1 + i)) + " THEN " + of(parts.get(i)))
+        .collect(joining("", "(CASE", " ELSE " + of(parts.get(branches)) + " END)"));
+  }
+
+  private @Nullable String arithmetic(Expr.Call call) {
+    if (call.children().size() != 2
+        || !call.children().stream().allMatch(child -> child.type().isNumeric())) {
+      return null;
+    }
+    if (!(call.type() instanceof DecimalType result)) {
+      return call.type().isNumeric() ? list(call.children(), " " + call.name() + " ") : null;
+    }
+    DecimalType left = (DecimalType) call.child(0).type();
+    DecimalType right = (DecimalType) call.child(1).type();
+    if (result.scale()
+        != (call.name().equals("*")
+            ? left.scale() + right.scale()
+            : Math.max(left.scale(), right.scale()))) {
+      return null;
+    }
+    // Given two decimals that fit 64 bits, DuckDB insists that the result does too.
+    DataType wide =
+        result.isCompact() || !left.isCompact() ? left : new DecimalType(19, left.scale());
+    return DuckTypes.cast(
+        DuckTypes.cast(of(call.child(0)), wide) + " " + call.name() + " " + of(call.child(1)),
+        result);
+  }
+
+  private static boolean isExact(DataType from, DataType to) {
+    return DuckTypes.held(from).equals(DuckTypes.held(to))
+        || from == VOID
+        || (from.isIntegral() && to.isNumeric() && to != FLOAT)
+        || (from == FLOAT && to == DOUBLE)
+        || (from == DATE && to.isTimestamp())
+        || (from instanceof DecimalType a && to instanceof DecimalType b && a.scale() <= b.scale());
+  }
+}

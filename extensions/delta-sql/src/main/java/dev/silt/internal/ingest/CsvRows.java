@@ -1,0 +1,71 @@
+package dev.silt.internal.ingest;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.dataformat.csv.CsvFactory;
+import com.fasterxml.jackson.dataformat.csv.CsvParser;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.util.Json;
+import java.io.BufferedReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of CSV text that are not empty, as lists of cells. */
+final class CsvRows implements Closeable {
+  private static final CsvFactory FACTORY =
+      CsvFactory.builder().streamReadConstraints(Json.FACTORY.streamReadConstraints()).build();
+
+  private final CsvParser parser;
+  private final List<String> cells = new ArrayList<>();
+  private final boolean keepsEmpty;
+  private long line = 1;
+
+  CsvRows(BufferedReader text, char separator, boolean trims, FileOptions options)
+      throws IOException {
+    parser = FACTORY.createParser(text);
+    parser.configure(CsvParser.Feature.TRIM_SPACES, trims);
+    char quote = requireNonNullElse(options.character("quote"), '"');
+    char escape = requireNonNullElse(options.character("escape"), quote);
+    CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(separator);
+    schema = quote == 0 ? schema.withoutQuoteChar() : schema.withQuoteChar(quote);
+    parser.setSchema(escape == quote || escape == 0 ? schema : schema.withEscapeChar(escape));
+    Character comment = options.character("comment");
+    if (comment != null && comment != '#') {
+      throw new UnsupportedFeatureException(
+          "Only # can start a comment. Use skipRows, or take the comments out.");
+    }
+    parser.configure(CsvParser.Feature.ALLOW_COMMENTS, comment != null);
+    keepsEmpty = options.text("mode") != null;
+  }
+
+  /** Returns the next row in a list that is reused, or null at the end. */
+  @Nullable List<String> next() throws IOException {
+    while (parser.nextToken() != null) {
+      cells.clear();
+      boolean empty = true;
+      line = parser.currentLocation().getLineNr();
+      while (parser.nextToken() == JsonToken.VALUE_STRING) {
+        cells.add(parser.getText());
+        empty = empty && parser.getText().isBlank();
+      }
+      if (!empty || (keepsEmpty && cells.size() > 1)) {
+        return cells;
+      }
+    }
+    return null;
+  }
+
+  long line() {
+    return line;
+  }
+
+  @Override
+  public void close() throws IOException {
+    parser.close();
+  }
+}

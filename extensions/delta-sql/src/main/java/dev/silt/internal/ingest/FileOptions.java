@@ -1,0 +1,117 @@
+package dev.silt.internal.ingest;
+
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.expr.Text;
+import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.util.Names;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.vector.Values;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The options of a read, under Spark's names in any letter case. An unknown one is an error. */
+public final class FileOptions {
+  private static final List<String> KNOWN =
+      List.of(
+          "format",
+          "header",
+          "sep",
+          "delimiter",
+          "quote",
+          "escape",
+          "comment",
+          "encoding",
+          "charset",
+          "nullValue",
+          "skipRows",
+          "multiLine",
+          "mode",
+          "decimalSeparator",
+          "dateFormat",
+          "timestampFormat",
+          "inferSchema",
+          "inferColumnTypes",
+          "schema",
+          "schemaHints",
+          "mergeSchema",
+          "rescuedDataColumn",
+          "pathGlobFilter");
+
+  private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  public FileOptions(Map<String, String> options) {
+    options.forEach(
+        (name, value) -> {
+          if (KNOWN.stream().noneMatch(name::equalsIgnoreCase)) {
+            throw Names.unknown("format option", name, KNOWN);
+          }
+          values.put(name, value);
+        });
+    if (!Names.lower(values.getOrDefault("mode", "failfast"))
+        .matches("permissive|dropmalformed|failfast")) {
+      throw Names.unknown(
+          "mode",
+          values.getOrDefault("mode", ""),
+          List.of("PERMISSIVE", "DROPMALFORMED", "FAILFAST"));
+    }
+  }
+
+  /** The value under the first of the names that is set. */
+  @Nullable String text(String... names) {
+    return Stream.of(names).map(values::get).filter(Objects::nonNull).findFirst().orElse(null);
+  }
+
+  /** Returns a copy with a value for an option that has none. */
+  public FileOptions orElse(String name, String value) {
+    FileOptions copy = new FileOptions(values);
+    copy.values.putIfAbsent(name, value);
+    return copy;
+  }
+
+  Optional<Boolean> flag(String... names) {
+    return Optional.ofNullable(text(names))
+        .map(value -> (Boolean) Text.parse(value, Primitive.BOOLEAN));
+  }
+
+  /** Null if the option is not set, and 0 if it is set to nothing. */
+  @Nullable Character character(String... names) {
+    String text = text(names);
+    if (text != null && text.length() > 1 && !text.equals("\\t")) {
+      throw new InvalidOperationException(
+          "The option %s is %s. Give it one character."
+              .formatted(names[0], Values.abbreviate(text)));
+    }
+    return text == null
+        ? null
+        : Character.valueOf(text.isEmpty() ? 0 : text.length() > 1 ? '\t' : text.charAt(0));
+  }
+
+  StructType columns(String name) {
+    String text = text(name);
+    return text == null ? StructType.of() : Ddl.columns(text);
+  }
+
+  boolean isMode(String mode) {
+    return mode.equalsIgnoreCase(text("mode"));
+  }
+
+  /** Null if the option is not set. */
+  @Nullable Charset encoding() {
+    String name = text("encoding", "charset");
+    try {
+      return name == null ? null : Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidOperationException(
+          "There is no encoding %s. Give one such as UTF-8, UTF-16 or windows-1252."
+              .formatted(name),
+          e);
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package dev.silt.internal.ingest;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.silt.internal.expr.Text;
+import dev.silt.internal.util.Json;
+import dev.silt.types.DataType;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.vector.BytesVector;
+import dev.silt.vector.ListVector;
+import dev.silt.vector.StructVector;
+import dev.silt.vector.Vector;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JSON to plain values and from vectors. A number keeps its text, so that no digit is lost before
+ * its type is known.
+ */
+public final class JsonText {
+  private JsonText() {}
+
+  /** A number or a boolean, as opposed to a string. */
+  record Bare(String text) {
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
+  /** Returns null, a String, a {@link Bare}, a List or a Map. */
+  public static @Nullable Object parse(String json) {
+    try (JsonParser parser = Json.FACTORY.createParser(json)) {
+      parser.nextToken();
+      return read(parser);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Reads the value at whose first token the parser stands. */
+  static @Nullable Object read(JsonParser parser) throws IOException {
+    switch (parser.currentToken()) {
+      case START_OBJECT -> {
+        Map<String, @Nullable Object> members = new LinkedHashMap<>();
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+          parser.nextToken();
+          if (members.put(name, read(parser)) != null) {
+            throw new JsonParseException(parser, "The key " + name + " occurs twice");
+          }
+        }
+        return members;
+      }
+      case START_ARRAY -> {
+        List<@Nullable Object> elements = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          elements.add(read(parser));
+        }
+        return elements;
+      }
+      default -> {
+        return parser.currentToken() == JsonToken.VALUE_NULL
+            ? null
+            : parser.currentToken() == JsonToken.VALUE_STRING
+                ? parser.getText()
+                : new Bare(parser.getText());
+      }
+    }
+  }
+
+  /** Spells what {@link #parse} gives. */
+  static String of(@Nullable Object value) {
+    if (value instanceof Map<?, ?> members) {
+      return members.entrySet().stream()
+          .map(member -> of(member.getKey()) + ":" + of(member.getValue()))
+          .collect(joining(",", "{", "}"));
+    } else if (value instanceof List<?> elements) {
+      return elements.stream().map(JsonText::of).collect(joining(",", "[", "]"));
+    }
+    return value instanceof String ? Json.write(value) : String.valueOf(value);
+  }
+
+  /**
+   * Spells a row of a vector. Binary is in Base64, and times and numbers that are not finite are
+   * strings.
+   */
+  public static String of(Vector vector, int row) {
+    return of(plain(vector, row));
+  }
+
+  private static @Nullable Object plain(Vector vector, int row) {
+    DataType type = vector.type();
+    if (vector.isNull(row)) {
+      return null;
+    } else if (type instanceof StructType struct) {
+      Map<String, @Nullable Object> members = new LinkedHashMap<>();
+      IntStream.range(0, struct.size())
+          .forEach(
+              i ->
+                  members.put(
+                      struct.field(i).name(), plain(((StructVector) vector).field(i), row)));
+      return members;
+    } else if (vector instanceof ListVector list) {
+      Object value = list.get(row, JsonText::plain);
+      if (!(value instanceof Map<?, ?> entries)) {
+        return value;
+      }
+      Map<String, @Nullable Object> members = new LinkedHashMap<>();
+      entries.forEach(
+          (key, each) -> members.put(key instanceof String text ? text : of(key), each));
+      return members;
+    } else if (type == Primitive.BINARY) {
+      return Base64.getEncoder().encodeToString(((BytesVector) vector).bytes(row));
+    }
+    boolean bare =
+        type == Primitive.BOOLEAN
+            || type == Primitive.VARIANT
+            || (type.isNumeric() && (!type.isFloating() || Double.isFinite(vector.getDouble(row))));
+    return bare ? new Bare(Text.format(vector, row)) : Text.format(vector, row);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.silt.internal.ingest;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one text file, one after another. */
+interface Records extends Closeable {
+  /**
+   * Passes on each column and value of the next record; a value is as {@link JsonText#parse} gives
+   * it. False at the end.
+   */
+  boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException;
+
+  /** The line at which the last record starts. */
+  long line();
+
+  /** The columns, where the file names them ahead of its records. */
+  default List<String> header() {
+    return List.of();
+  }
+}

@@ -1,0 +1,91 @@
+package dev.silt.internal.query;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.dialect.StatementLexer;
+import dev.silt.internal.dialect.StatementParser;
+import dev.silt.internal.dialect.StatementParser.DetailContext;
+import dev.silt.internal.dialect.StatementParser.SetContext;
+import dev.silt.internal.dialect.StatementParser.StatementContext;
+import dev.silt.internal.dialect.StatementParser.TableContext;
+import dev.silt.internal.expr.Coercion;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.sql.Scope;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.sql.Syntax;
+import dev.silt.types.DataType;
+import dev.silt.types.StructType;
+import dev.silt.vector.Values;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
+
+/** One statement's tree, and the values of its {@code ?} marks by their tokens. */
+public record Parsed(StatementContext tree, Map<Token, @Nullable Object> parameters) {
+  public static Parsed of(String sql, List<@Nullable Object> values) {
+    CommonTokenStream tokens =
+        new CommonTokenStream(new StatementLexer(CharStreams.fromString(sql)));
+    StatementContext tree;
+    try {
+      tree = Syntax.strict(new StatementParser(tokens), sql).wholeStatement().statement();
+    } catch (StackOverflowError e) {
+      // Looking ahead recurses before any rule is entered.
+      throw Syntax.tooDeep();
+    }
+    List<Token> marks =
+        tree instanceof SetContext
+            ? List.of()
+            : tokens.getTokens().stream()
+                .filter(token -> token.getType() == StatementLexer.PARAMETER)
+                .toList();
+    if (marks.size() != values.size()) {
+      throw new InvalidExpressionException(
+          "The SQL %s has %s ? marks but %s values. Pass one value for each."
+              .formatted(Values.abbreviate(sql), marks.size(), values.size()));
+    }
+    Map<Token, @Nullable Object> parameters = new LinkedHashMap<>();
+    IntStream.range(0, marks.size()).forEach(i -> parameters.put(marks.get(i), values.get(i)));
+    return new Parsed(tree, parameters);
+  }
+
+  /** Reads a table's name. */
+  public static TableContext table(String name) {
+    return ((DetailContext) of("DESCRIBE DETAIL " + name, List.of()).tree()).table();
+  }
+
+  /** The values of the marks within a part of the statement. */
+  public @Nullable Object[] values(ParserRuleContext part) {
+    return parameters.entrySet().stream()
+        .filter(
+            mark ->
+                mark.getKey().getTokenIndex() >= part.start.getTokenIndex()
+                    && mark.getKey().getTokenIndex() <= part.stop.getTokenIndex())
+        .map(Map.Entry::getValue)
+        .toArray();
+  }
+
+  /** The value of an expression that names no column. */
+  public @Nullable Object constant(ParserRuleContext part) {
+    return bind(part).evaluate(Columns.none(1)).get(0);
+  }
+
+  /** The same as a value of a type, and not NULL. */
+  public Object constant(ParserRuleContext part, DataType type) {
+    Object value =
+        Coercion.expect(Syntax.source(part), bind(part), type).evaluate(Columns.none(1)).get(0);
+    if (value == null) {
+      throw new InvalidExpressionException(Syntax.source(part) + " is NULL. Give a value.");
+    }
+    return value;
+  }
+
+  private Expr bind(ParserRuleContext part) {
+    return SqlText.of(Syntax.source(part), values(part)).bind(Scope.of(StructType.of()));
+  }
+}

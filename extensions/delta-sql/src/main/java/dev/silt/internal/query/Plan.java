@@ -1,0 +1,167 @@
+package dev.silt.internal.query;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.dialect.StatementParser.QueryContext;
+import dev.silt.internal.dialect.StatementParser.RelationContext;
+import dev.silt.internal.dialect.StatementParser.SelectItemContext;
+import dev.silt.internal.duck.DuckQuery;
+import dev.silt.internal.duck.DuckSql;
+import dev.silt.internal.duck.DuckTypes;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.util.Names;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
+import dev.silt.types.DataType;
+import dev.silt.types.Field;
+import dev.silt.types.StructType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+
+/**
+ * What all parts of one query share. Each column of each part has a number of its own, so DuckDB's
+ * SQL needs no qualifiers.
+ */
+public final class Plan {
+  private static final int MAX_FEEDS = 2000;
+
+  final Catalog catalog;
+  final Instant now = Instant.now();
+  private final List<String> columns = new ArrayList<>();
+  private final List<Feed> feeds = new ArrayList<>();
+  private final DuckSql spelling = new DuckSql(this::spell);
+  private final Map<String, Snapshot> snapshots = new HashMap<>();
+  private int aliases;
+
+  private Plan(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  /** Plans a query, or one relation of a FROM, on the tables as they are now. */
+  public static Source of(Catalog catalog, Parsed statement, ParserRuleContext query) {
+    Plan plan = new Plan(catalog);
+    Env env = new Env(plan, statement);
+    return plan.source(
+        query instanceof QueryContext whole
+            ? Queries.query(whole, env)
+            : Relations.relation((RelationContext) query, env));
+  }
+
+  /** Computes a select list from rows. */
+  public static Source select(
+      Catalog catalog, Parsed statement, List<SelectItemContext> items, Source rows) {
+    Plan plan = new Plan(catalog);
+    return plan.source(Block.project(items, plan.feed(Input.of(rows)), new Env(plan, statement)));
+  }
+
+  static String name(int column) {
+    return "c" + column;
+  }
+
+  String alias() {
+    return "t" + aliases++;
+  }
+
+  /** A new column, for a SELECT to define under its {@link #sql}. */
+  Expr column(String label, DataType type) {
+    return computed(name(columns.size()), label, type);
+  }
+
+  /** A value that DuckDB computes where it stands, such as a subquery's. */
+  Expr computed(String sql, String label, DataType type) {
+    columns.add(sql);
+    return new Expr.Column(columns.size() - 1, label, type);
+  }
+
+  String sql(Expr expression) {
+    return spelling.of(expression);
+  }
+
+  String sql(List<Expr> expressions) {
+    return expressions.stream().map(this::sql).collect(joining(", "));
+  }
+
+  private String spell(Expr.Column column) {
+    feeds.stream()
+        .filter(feed -> feed.has(column.index()))
+        .forEach(feed -> feed.use(column.index()));
+    return columns.get(column.index());
+  }
+
+  /** All uses of a table see one version. */
+  Snapshot snapshot(DeltaLog log) {
+    return snapshots.computeIfAbsent(log.location(), key -> log.snapshot());
+  }
+
+  Relation feed(Input input) {
+    return feed(input, input.schema().names());
+  }
+
+  Relation feed(Input input, List<String> names) {
+    if (feeds.size() == MAX_FEEDS) {
+      throw new InvalidExpressionException(
+          "The query reads tables and views more than "
+              + MAX_FEEDS
+              + " times. Store a part of it in a table.");
+    }
+    Feed feed = new Feed(input, feeds.size(), columns.size());
+    feeds.add(feed);
+    return new Relation(
+        feed.name,
+        IntStream.range(0, names.size())
+            .mapToObj(
+                i -> new Named(names.get(i), column(names.get(i), input.schema().field(i).type())))
+            .toList(),
+        List.of(feed),
+        feed);
+  }
+
+  /**
+   * The columns' schema. A name that repeats gets a number, as rows cannot have two of one name.
+   */
+  static StructType schema(List<Named> columns) {
+    Set<String> taken = new HashSet<>();
+    List<Field> fields = new ArrayList<>();
+    for (Named column : columns) {
+      String name = column.name();
+      for (int repeat = 1; !taken.add(Names.lower(name)); repeat++) {
+        name = column.name() + "_" + repeat;
+      }
+      fields.add(new Field(name, column.value().type()));
+    }
+    return new StructType(fields);
+  }
+
+  private Source source(Relation relation) {
+    List<Expr> values = relation.visible().stream().map(Named::value).toList();
+    StructType schema = schema(relation.visible());
+    Feed only = relation.only();
+    if (only != null) {
+      return only.input
+          .select(only.condition(), schema, values.stream().map(only::own).toList())
+          .all();
+    }
+    String sql =
+        "SELECT "
+            + values.stream()
+                .map(value -> DuckTypes.cast(sql(value), value.type()))
+                .collect(joining(", "))
+            + " FROM "
+            + relation.sql();
+    Map<String, Source> tables = new LinkedHashMap<>();
+    feeds.stream()
+        .filter(feed -> sql.contains(feed.name))
+        .forEach(feed -> tables.put(feed.name, feed.source()));
+    return DuckQuery.source(sql, schema, tables, spelling, catalog.config());
+  }
+}

@@ -1,0 +1,241 @@
+package dev.silt.internal.query;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.dialect.StatementParser.BlockContext;
+import dev.silt.internal.dialect.StatementParser.CombinedContext;
+import dev.silt.internal.dialect.StatementParser.ExpressionContext;
+import dev.silt.internal.dialect.StatementParser.FunctionCallContext;
+import dev.silt.internal.dialect.StatementParser.InlineContext;
+import dev.silt.internal.dialect.StatementParser.NamedQueryContext;
+import dev.silt.internal.dialect.StatementParser.NestedContext;
+import dev.silt.internal.dialect.StatementParser.NumberContext;
+import dev.silt.internal.dialect.StatementParser.QueryContext;
+import dev.silt.internal.dialect.StatementParser.SortKeyContext;
+import dev.silt.internal.dialect.StatementParser.TermContext;
+import dev.silt.internal.expr.Casts;
+import dev.silt.internal.expr.Coercion;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.util.Names;
+import dev.silt.types.DataType;
+import dev.silt.types.MapType;
+import dev.silt.types.Primitive;
+import dev.silt.types.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.tree.ParseTree;
+
+/** What goes around a SELECT: WITH, set operations, ORDER BY and LIMIT. */
+final class Queries {
+  private Queries() {}
+
+  static Relation query(QueryContext query, Env outer) {
+    Env env = outer;
+    for (NamedQueryContext named : query.namedQuery()) {
+      env = define(named, env);
+    }
+    Relation rows =
+        query.term() instanceof BlockContext block
+            ? Block.select(block, query.sortKey(), env)
+            : sorted(term(query.term(), env), query.sortKey(), env);
+    if (query.limit == null && query.offset == null) {
+      return rows;
+    }
+    Feed only = rows.only();
+    if (only != null && query.offset == null) {
+      return env.plan.feed(
+          only.input.limit(count(query.limit, env)),
+          rows.columns().stream().map(Named::name).toList());
+    }
+    return select(
+        "",
+        rows.visible(),
+        rows.sql()
+            + (query.limit == null ? "" : " LIMIT " + count(query.limit, env))
+            + (query.offset == null ? "" : " OFFSET " + count(query.offset, env)),
+        env.plan);
+  }
+
+  /** Each use plans the query anew, and so hands down its own columns and conditions. */
+  private static Env define(NamedQueryContext named, Env before) {
+    Env env = before.with(List.of());
+    String name = Trees.name(named.identifier());
+    AtomicInteger uses = new AtomicInteger();
+    env.queries.put(
+        name,
+        () -> {
+          if (uses.incrementAndGet() > 1 && isRandom(named)) {
+            throw Trees.unsupported(
+                "A second use of the random query " + name, "Store it in a table first");
+          }
+          return query(named.query(), before).as(name, Trees.names(named.names()));
+        });
+    return env;
+  }
+
+  private static boolean isRandom(ParseTree tree) {
+    return (tree instanceof FunctionCallContext call
+            && Names.lower(call.start.getText()).matches("rand|random|uuid"))
+        || Trees.children(tree).anyMatch(Queries::isRandom);
+  }
+
+  private static long count(ExpressionContext number, Env env) {
+    long count = (Long) env.statement.constant(number, Primitive.LONG);
+    if (count < 0) {
+      throw new InvalidExpressionException(
+          "LIMIT and OFFSET cannot be " + count + ". Give 0 or more.");
+    }
+    return count;
+  }
+
+  private static Relation term(TermContext term, Env env) {
+    if (term instanceof BlockContext block) {
+      return Block.select(block, List.of(), env);
+    } else if (term instanceof InlineContext inline) {
+      return Relations.values(inline.row(), env);
+    } else if (term instanceof NestedContext nested) {
+      return query(nested.query(), env);
+    }
+    CombinedContext combined = (CombinedContext) term;
+    String operator =
+        combined.operator.getText().toUpperCase(Locale.ROOT).replace("MINUS", "EXCEPT")
+            + (combined.all == null ? "" : " ALL");
+    Relation left = term(combined.term(0), env);
+    Relation right = term(combined.term(1), env);
+    if (left.visible().size() != right.visible().size()) {
+      throw new InvalidExpressionException(
+          "The sides of %s have %s and %s columns. Select the same number in both."
+              .formatted(operator, left.visible().size(), right.visible().size()));
+    }
+    List<Named> columns = new ArrayList<>();
+    for (Named column : left.visible()) {
+      DataType type =
+          common(
+              column.value().type(), right.visible().get(columns.size()).value().type(), operator);
+      if (!operator.equals("UNION ALL")) {
+        checkComparable(type, operator);
+      }
+      columns.add(new Named(column.name(), env.plan.column(column.name(), type)));
+    }
+    Function<Relation, String> side =
+        rows ->
+            IntStream.range(0, columns.size())
+                .mapToObj(
+                    i ->
+                        env.plan.sql(
+                                Casts.cast(
+                                    rows.visible().get(i).value(), columns.get(i).value().type()))
+                            + " AS "
+                            + env.plan.sql(columns.get(i).value()))
+                .collect(joining(", ", "SELECT ", " FROM " + rows.sql()));
+    return new Relation(
+        "(" + side.apply(left) + " " + operator + " " + side.apply(right) + ") " + env.plan.alias(),
+        columns,
+        List.of(),
+        null);
+  }
+
+  private static Relation sorted(Relation rows, List<SortKeyContext> order, Env outer) {
+    return order.isEmpty()
+        ? rows
+        : select(
+            "",
+            rows.visible(),
+            rows.sql()
+                + orderBy(order, key -> sortKey(key, rows.visible(), outer.with(rows.columns()))),
+            outer.plan);
+  }
+
+  /** A SELECT of DuckDB's, as a relation. {@code rest} is all that follows its FROM. */
+  static Relation select(String modifier, List<Named> results, String rest, Plan plan) {
+    List<Named> columns =
+        results.stream()
+            .map(
+                result ->
+                    new Named(result.name(), plan.column(result.name(), result.value().type())))
+            .toList();
+    String list =
+        IntStream.range(0, results.size())
+            .mapToObj(
+                i -> plan.sql(results.get(i).value()) + " AS " + plan.sql(columns.get(i).value()))
+            .collect(joining(", "));
+    return new Relation(
+        "(SELECT " + modifier + list + " FROM " + rest + ") " + plan.alias(),
+        columns,
+        List.of(),
+        null);
+  }
+
+  static String orderBy(List<SortKeyContext> keys, Function<ExpressionContext, String> sql) {
+    return keys.isEmpty()
+        ? ""
+        : keys.stream()
+            .map(
+                key ->
+                    sql.apply(key.expression())
+                        + (key.descending == null ? " ASC" : " DESC")
+                        + (key.first != null || (key.last == null && key.descending == null)
+                            ? " NULLS FIRST"
+                            : " NULLS LAST"))
+            .collect(joining(", ", " ORDER BY ", ""));
+  }
+
+  /**
+   * A key of a query's ORDER BY. A result column goes by its number, so that it is not computed
+   * again.
+   */
+  static String sortKey(ExpressionContext key, List<Named> results, Env env) {
+    int ordinal = ordinal(key, results.size());
+    Expr value = sortable(ordinal >= 0 ? results.get(ordinal).value() : env.bind(key));
+    int position = results.stream().map(Named::value).toList().indexOf(value);
+    return position >= 0 ? Integer.toString(position + 1) : env.plan.sql(value);
+  }
+
+  /**
+   * The place in the select list that a whole number stands for, or -1 for any other expression.
+   */
+  static int ordinal(ExpressionContext key, int size) {
+    if (!(Trees.core(key) instanceof NumberContext number)
+        || !number.getText().matches("\\d{1,9}")) {
+      return -1;
+    }
+    int position = Integer.parseInt(number.getText());
+    if (position < 1 || position > size) {
+      throw new InvalidExpressionException(
+          "There is no column number %s. Give one from 1 to %s.".formatted(position, size));
+    }
+    return position - 1;
+  }
+
+  static DataType common(DataType a, DataType b, String what) {
+    DataType type = Coercion.wider(a, b);
+    if (type == null) {
+      throw new InvalidExpressionException(
+          "%s mixes %s with %s. Cast one of them.".formatted(what, a, b));
+    }
+    return type;
+  }
+
+  static Expr sortable(Expr key) {
+    checkOrdered(key.type(), "ORDER BY");
+    return key;
+  }
+
+  /** DuckDB puts the NULLs inside a nested value elsewhere than Spark does. */
+  static void checkOrdered(DataType type, String what) {
+    if (type.isNested()) {
+      throw Trees.unsupported(what + " on " + type, "Use its fields or elements");
+    }
+  }
+
+  static void checkComparable(DataType type, String what) {
+    if (Types.contains(type, part -> part instanceof MapType || part == Primitive.VARIANT)) {
+      throw Trees.unsupported(what + " on " + type, "Leave that column out");
+    }
+  }
+}

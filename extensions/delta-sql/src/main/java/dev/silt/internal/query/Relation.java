@@ -1,0 +1,57 @@
+package dev.silt.internal.query;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something to select from.
+ *
+ * @param sql as an item of DuckDB's FROM
+ * @param filterable the feeds to which a condition on the relation may be handed down
+ * @param only the feed that the relation is, if it is nothing more
+ */
+record Relation(String sql, List<Named> columns, List<Feed> filterable, @Nullable Feed only) {
+  List<Named> visible() {
+    return columns.stream().filter(column -> !column.hidden()).toList();
+  }
+
+  /** The relation under an alias, and with new names for its columns unless those are none. */
+  Relation as(@Nullable String alias, List<String> names) {
+    List<Named> old = visible();
+    if (!names.isEmpty() && names.size() != old.size()) {
+      throw new InvalidExpressionException(
+          "%s has %s columns but names %s. Give one name for each."
+              .formatted(alias, old.size(), names.size()));
+    }
+    return new Relation(
+        sql,
+        IntStream.range(0, old.size())
+            .mapToObj(
+                i ->
+                    new Named(
+                        alias,
+                        names.isEmpty() ? old.get(i).name() : names.get(i),
+                        old.get(i).value(),
+                        false))
+            .toList(),
+        filterable,
+        only);
+  }
+
+  /** Hands down the parts of a condition that concern one feed, and returns the others. */
+  List<Expr> filter(Expr condition) {
+    List<Expr> rest = new ArrayList<>();
+    for (Expr part : Exprs.conjuncts(condition)) {
+      filterable.stream()
+          .filter(feed -> feed.covers(part) && (only != null || Exprs.isDeterministic(part)))
+          .findFirst()
+          .ifPresentOrElse(feed -> feed.filter(part), () -> rest.add(part));
+    }
+    return rest;
+  }
+}

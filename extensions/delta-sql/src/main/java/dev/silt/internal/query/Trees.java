@@ -1,0 +1,84 @@
+package dev.silt.internal.query;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.dialect.StatementParser.KeyContext;
+import dev.silt.internal.dialect.StatementParser.NameContext;
+import dev.silt.internal.dialect.StatementParser.NamesContext;
+import dev.silt.internal.dialect.StatementParser.ParenthesesContext;
+import dev.silt.internal.dialect.StatementParser.PropertiesContext;
+import dev.silt.internal.dialect.StatementParser.PropertyContext;
+import dev.silt.internal.dialect.StatementParser.QualifiedNameContext;
+import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.util.Names;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
+
+/** Reads names, text and parameters from a statement's parse tree. */
+public final class Trees {
+  private Trees() {}
+
+  /** The one node below a tree that has no siblings on the way, nor parentheses that only group. */
+  static ParseTree core(ParseTree tree) {
+    if (tree instanceof ParenthesesContext group && group.expression() != null) {
+      return core(group.expression());
+    }
+    return tree.getChildCount() == 1
+            && !(tree instanceof NameContext)
+            && tree.getChild(0) instanceof ParserRuleContext child
+        ? core(child)
+        : tree;
+  }
+
+  static Stream<ParseTree> children(ParseTree tree) {
+    return IntStream.range(0, tree.getChildCount()).mapToObj(tree::getChild);
+  }
+
+  public static String name(ParserRuleContext identifier) {
+    return Syntax.identifier(identifier);
+  }
+
+  /** The names in a list, each as SQL if it has several parts. None for null. */
+  public static List<String> names(@Nullable NamesContext list) {
+    return list == null ? List.of() : list.qualifiedName().stream().map(Trees::path).toList();
+  }
+
+  public static String path(QualifiedNameContext name) {
+    return name.identifier().size() == 1 ? name(name.identifier(0)) : Syntax.source(name);
+  }
+
+  public static String string(Token literal) {
+    return Syntax.string(literal.getText());
+  }
+
+  public static String key(KeyContext key) {
+    return key.STRING() != null
+        ? string(key.start)
+        : key.qualifiedName().identifier().stream().map(Trees::name).collect(joining("."));
+  }
+
+  /** The properties in their order. None for null. */
+  public static Map<String, String> properties(@Nullable PropertiesContext list) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    for (PropertyContext property : list == null ? List.<PropertyContext>of() : list.property()) {
+      properties.put(
+          key(property.key()),
+          property.STRING() != null
+              ? string(property.stop)
+              : Names.lower(property.getChild(property.getChildCount() - 1).getText()));
+    }
+    return properties;
+  }
+
+  public static UnsupportedFeatureException unsupported(String construct, String instead) {
+    return new UnsupportedFeatureException(construct + " is not supported. " + instead + ".");
+  }
+}

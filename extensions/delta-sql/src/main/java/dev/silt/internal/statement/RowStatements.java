@@ -1,0 +1,282 @@
+package dev.silt.internal.statement;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.Delete;
+import dev.silt.DeltaTable;
+import dev.silt.Merge;
+import dev.silt.MergeResult;
+import dev.silt.Overwrite;
+import dev.silt.Rows;
+import dev.silt.Update;
+import dev.silt.WriteResult;
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.dialect.StatementParser.AssignmentContext;
+import dev.silt.internal.dialect.StatementParser.CopyIntoContext;
+import dev.silt.internal.dialect.StatementParser.DeleteContext;
+import dev.silt.internal.dialect.StatementParser.ExpressionContext;
+import dev.silt.internal.dialect.StatementParser.InsertContext;
+import dev.silt.internal.dialect.StatementParser.MergeClauseContext;
+import dev.silt.internal.dialect.StatementParser.MergeContext;
+import dev.silt.internal.dialect.StatementParser.QualifiedNameContext;
+import dev.silt.internal.dialect.StatementParser.RelationContext;
+import dev.silt.internal.dialect.StatementParser.TruncateContext;
+import dev.silt.internal.dialect.StatementParser.UpdateContext;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Text;
+import dev.silt.internal.ingest.Stores;
+import dev.silt.internal.query.Trees;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.sql.Literals;
+import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.util.Names;
+import dev.silt.sql.CopyInto;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** INSERT, UPDATE, DELETE, MERGE and COPY INTO. */
+final class RowStatements extends Statements {
+  private static final String AFFECTED = "num_affected_rows BIGINT";
+  private static final String INSERTED = AFFECTED + ", num_inserted_rows BIGINT";
+
+  RowStatements(Run run) {
+    super(run);
+  }
+
+  @Override
+  public Rows visitInsert(InsertContext insert) {
+    DeltaTable table = run.open(insert.table());
+    Map<String, @Nullable Object> partition = new LinkedHashMap<>();
+    insert
+        .assignment()
+        .forEach(
+            value ->
+                partition.put(
+                    Trees.path(value.qualifiedName()),
+                    run.statement().constant(value.expression())));
+    Rows rows = run.rows(insert.query(), data -> fit(data, table.schema(), insert, partition));
+    WriteResult result;
+    if (insert.overwrite == null && insert.where() == null) {
+      result = table.append(rows).onProgress(run.listener()).execute();
+    } else {
+      Overwrite overwrite = table.overwrite(rows).onProgress(run.listener());
+      partition.forEach(
+          (column, value) -> overwrite.where(Names.quote(column) + " <=> ?", new Object[] {value}));
+      if (insert.where() != null) {
+        run.pass(
+            insert.where().expression(), Run.qualifier(insert.table(), null), overwrite::where);
+      } else if (partition.isEmpty()
+          && "dynamic"
+              .equalsIgnoreCase(run.settings().get("spark.sql.sources.partitionOverwriteMode"))
+          && !table.detail().partitionColumns().isEmpty()) {
+        overwrite.dynamicPartitions();
+      }
+      result = overwrite.execute();
+    }
+    return Run.row(INSERTED, result.rowsWritten(), result.rowsWritten());
+  }
+
+  private static Source fit(
+      Source data,
+      StructType table,
+      InsertContext insert,
+      Map<String, @Nullable Object> partition) {
+    List<Field> fixed = partition.keySet().stream().map(table::field).toList();
+    Source named = data;
+    if (insert.byName == null) {
+      List<Field> columns =
+          insert.names() == null
+              ? table.fields().stream().filter(field -> !fixed.contains(field)).toList()
+              : Trees.names(insert.names()).stream().map(table::field).toList();
+      named = Stores.byPosition(data, new StructType(columns));
+    }
+    List<Expr> values = new ArrayList<>();
+    for (int column = 0; column < named.schema().size(); column++) {
+      values.add(Expr.Column.of(named.schema(), column));
+    }
+    StructType schema = named.schema();
+    for (Map.Entry<String, @Nullable Object> value : partition.entrySet()) {
+      values.add(Expr.Literal.of(Literals.typeOf(value.getValue()), value.getValue()));
+      schema = schema.plus(new Field(value.getKey(), Literals.typeOf(value.getValue())));
+    }
+    return Stores.byName(named.project(schema, values), table);
+  }
+
+  @Override
+  public Rows visitUpdate(UpdateContext statement) {
+    Update update = run.open(statement.table()).update().onProgress(run.listener());
+    String table = Run.qualifier(statement.table(), statement.alias());
+    for (AssignmentContext assignment : statement.assignment()) {
+      List<String> path =
+          assignment.qualifiedName().identifier().stream().map(Trees::name).toList();
+      String column =
+          Names.quote(
+              path.size() > 1 && path.get(0).equalsIgnoreCase(table)
+                  ? path.subList(1, path.size())
+                  : path);
+      run.pass(assignment.expression(), table, (sql, values) -> update.set(column, sql, values));
+    }
+    return Run.row(
+        AFFECTED,
+        (statement.where() == null
+                ? update
+                : run.pass(statement.where().expression(), table, update::where))
+            .execute()
+            .rowsUpdated());
+  }
+
+  @Override
+  public Rows visitDelete(DeleteContext statement) {
+    Delete delete = run.open(statement.table()).delete().onProgress(run.listener());
+    return Run.row(
+        AFFECTED,
+        (statement.where() == null
+                ? delete
+                : run.pass(
+                    statement.where().expression(),
+                    Run.qualifier(statement.table(), statement.alias()),
+                    delete::where))
+            .execute()
+            .rowsDeleted());
+  }
+
+  @Override
+  public Rows visitTruncate(TruncateContext statement) {
+    return Run.row(AFFECTED, run.open(statement.table()).delete().execute().rowsDeleted());
+  }
+
+  @Override
+  public Rows visitMerge(MergeContext statement) {
+    RelationContext source = statement.relation();
+    DeltaTable table = run.open(statement.table());
+    Merge merge =
+        run.pass(
+                statement.expression(),
+                "",
+                (sql, values) -> table.merge(run.rows(source, rows -> rows), sql, values))
+            .aliases(
+                Run.qualifier(statement.table(), statement.alias()),
+                source.table() != null
+                    ? Run.qualifier(source.table(), source.alias())
+                    : source.alias() == null ? " " : Trees.name(source.alias()))
+            .onProgress(run.listener());
+    statement.mergeClause().forEach(clause -> add(merge, clause));
+    MergeResult result = (statement.evolve == null ? merge : merge.mergeSchema()).execute();
+    return Run.row(
+        AFFECTED + ", num_updated_rows BIGINT, num_deleted_rows BIGINT, num_inserted_rows BIGINT",
+        result.rowsUpdated() + result.rowsDeleted() + result.rowsInserted(),
+        result.rowsUpdated(),
+        result.rowsDeleted(),
+        result.rowsInserted());
+  }
+
+  private void add(Merge merge, MergeClauseContext clause) {
+    ExpressionContext condition = clause.condition;
+    boolean inserts = clause.delete == null && clause.update == null;
+    boolean all = clause.delete == null && clause.assignment().isEmpty() && clause.values == null;
+    if (inserts != (clause.NOT() != null && clause.source == null)
+        || (all && clause.source != null)
+        || (clause.values != null
+            && clause.values.expression().size() != clause.names().qualifiedName().size())) {
+      throw new InvalidExpressionException(
+          Syntax.source(clause)
+              + " does not fit together. INSERT goes with NOT MATCHED and needs one value a column; UPDATE and DELETE go with the other clauses.");
+    }
+    if (inserts) {
+      Merge.NotMatched rows =
+          condition == null
+              ? merge.whenNotMatched()
+              : run.pass(condition, "", merge::whenNotMatched);
+      if (all) {
+        rows.insertAll();
+        return;
+      }
+      rows.insert(Map.of());
+      IntStream.range(0, clause.values.expression().size())
+          .forEach(i -> set(merge, clause.names().qualifiedName(i), clause.values.expression(i)));
+      return;
+    }
+    Merge.TargetRows rows;
+    if (clause.source == null) {
+      rows =
+          condition == null
+              ? merge.whenMatched()
+              : run.<Merge.Matched>pass(condition, "", merge::whenMatched);
+    } else {
+      rows =
+          condition == null
+              ? merge.whenNotMatchedBySource()
+              : run.<Merge.TargetRows>pass(condition, "", merge::whenNotMatchedBySource);
+    }
+    if (clause.delete != null) {
+      rows.delete();
+    } else if (all) {
+      ((Merge.Matched) rows).updateAll();
+    } else {
+      rows.update(Map.of());
+      clause
+          .assignment()
+          .forEach(assignment -> set(merge, assignment.qualifiedName(), assignment.expression()));
+    }
+  }
+
+  private void set(Merge merge, QualifiedNameContext column, ExpressionContext value) {
+    run.pass(value, "", (sql, values) -> merge.set(Syntax.source(column), sql, values));
+  }
+
+  @Override
+  public Rows visitCopyInto(CopyIntoContext statement) {
+    CopyInto copy =
+        CopyInto.of(run.open(statement.table()), Trees.string(statement.path))
+            .onProgress(run.listener());
+    Trees.properties(statement.format).forEach(copy::option);
+    Trees.properties(statement.copy)
+        .forEach(
+            (name, value) -> option(copy, name, (Boolean) Text.parse(value, Primitive.BOOLEAN)));
+    if (statement.identifier() != null) {
+      copy.format(Trees.name(statement.identifier()));
+    }
+    if (!statement.selectItem().isEmpty()) {
+      copy.select(
+          statement.selectItem().stream().map(Syntax::source).collect(joining(", ")),
+          statement.selectItem().stream()
+              .flatMap(item -> Arrays.stream(run.statement().values(item)))
+              .toArray());
+    }
+    if (statement.byPosition != null || statement.names() != null) {
+      copy.byPosition(Trees.names(statement.names()).toArray(String[]::new));
+    }
+    if (!statement.files.isEmpty()) {
+      copy.files(statement.files.stream().map(Trees::string).toArray(String[]::new));
+    }
+    if (statement.pattern != null) {
+      copy.pattern(Trees.string(statement.pattern));
+    }
+    if (statement.validate != null) {
+      return copy.validate(
+          statement.NUMBER() == null
+              ? Long.MAX_VALUE
+              : (Long) Text.parse(statement.NUMBER().getText(), Primitive.LONG));
+    }
+    long rows = copy.execute().rowsLoaded();
+    return Run.row(INSERTED + ", num_skipped_corrupt_files BIGINT", rows, rows, 0);
+  }
+
+  private static void option(CopyInto copy, String name, boolean on) {
+    if (!name.equalsIgnoreCase("force") && !name.equalsIgnoreCase("mergeSchema")) {
+      throw Names.unknown("copy option", name, List.of("force", "mergeSchema"));
+    } else if (on && name.equalsIgnoreCase("force")) {
+      copy.force();
+    } else if (on) {
+      copy.mergeSchema();
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.silt.internal.statement;
+
+import dev.silt.DeltaTable;
+import dev.silt.ProgressListener;
+import dev.silt.Rows;
+import dev.silt.internal.dialect.StatementBaseVisitor;
+import dev.silt.internal.dialect.StatementParser.AliasContext;
+import dev.silt.internal.dialect.StatementParser.MemberContext;
+import dev.silt.internal.dialect.StatementParser.NameContext;
+import dev.silt.internal.dialect.StatementParser.QueryContext;
+import dev.silt.internal.dialect.StatementParser.SelectContext;
+import dev.silt.internal.dialect.StatementParser.StatementContext;
+import dev.silt.internal.dialect.StatementParser.TableContext;
+import dev.silt.internal.query.Parsed;
+import dev.silt.internal.query.Plan;
+import dev.silt.internal.query.Trees;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.sql.Ddl;
+import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.jspecify.annotations.Nullable;
+
+/** One statement as it runs: its tree and parameters, and its session's names and settings. */
+public record Run(
+    Parsed statement,
+    Warehouse warehouse,
+    Map<String, String> settings,
+    ProgressListener listener) {
+  /** Runs the statement. A query is only planned; it runs when its rows are read. */
+  public Rows execute() {
+    StatementContext tree = statement.tree();
+    if (tree instanceof SelectContext select) {
+      Source rows = Plan.of(warehouse, statement, select.query());
+      return Rows.ofSource(warehouse.config(), () -> rows);
+    }
+    for (StatementBaseVisitor<@Nullable Rows> kind :
+        List.of(
+            new RowStatements(this),
+            new TableStatements(this),
+            new UpkeepStatements(this),
+            new CatalogStatements(this))) {
+      Rows result = tree.accept(kind);
+      if (result != null) {
+        return result;
+      }
+    }
+    throw new IllegalStateException(tree.getClass().getName());
+  }
+
+  DeltaTable open(TableContext table) {
+    return DeltaTable.open(warehouse.locate(table), warehouse.config());
+  }
+
+  /**
+   * A query's rows as a write takes them: planned once its transaction has begun, so that no commit
+   * falls between.
+   */
+  Rows rows(ParserRuleContext query, UnaryOperator<Source> change) {
+    return Rows.ofSource(
+        warehouse.config(), () -> change.apply(Plan.of(warehouse, statement, query)));
+  }
+
+  /**
+   * Passes an expression to a method that takes SQL and its parameters. Columns lose the qualifier
+   * {@code table}.
+   */
+  <T> T pass(
+      ParserRuleContext expression,
+      String table,
+      BiFunction<String, @Nullable Object[], T> method) {
+    return method.apply(text(expression, table), statement.values(expression));
+  }
+
+  private static String text(ParseTree tree, String table) {
+    if (tree instanceof QueryContext) {
+      throw Trees.unsupported(
+          "A subquery in this statement", "Use MERGE with the subquery as its source");
+    }
+    if (tree instanceof MemberContext member
+        && member.primary() instanceof NameContext first
+        && Trees.name(first.identifier()).equalsIgnoreCase(table)) {
+      return member.identifier().getText();
+    }
+    if (!(tree instanceof ParserRuleContext rule)) {
+      return tree.getText();
+    }
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; i < rule.getChildCount(); i++) {
+      // The history shows this text, so it has spaces where the statement had them.
+      boolean apart =
+          i > 0
+              && rule.getChild(i).getSourceInterval().a
+                  > rule.getChild(i - 1).getSourceInterval().b + 1;
+      text.append(apart ? " " : "").append(text(rule.getChild(i), table));
+    }
+    return text.toString();
+  }
+
+  /** The name by which a statement's columns can be qualified. */
+  static String qualifier(TableContext table, @Nullable AliasContext alias) {
+    return alias != null
+        ? Trees.name(alias)
+        : table.identifier().isEmpty()
+            ? ""
+            : Trees.name(table.identifier(table.identifier().size() - 1));
+  }
+
+  static Rows done() {
+    return table("", List.of());
+  }
+
+  /** A result of one row. */
+  static Rows row(String schema, @Nullable Object... values) {
+    return table(schema, List.of(Arrays.asList(values)));
+  }
+
+  static Rows table(String schema, List<? extends List<? extends @Nullable Object>> rows) {
+    StructType columns = schema.isEmpty() ? StructType.of() : Ddl.columns(schema);
+    List<Vector> vectors =
+        IntStream.range(0, columns.size())
+            .mapToObj(
+                i ->
+                    Vectors.of(
+                        columns.field(i).type(), rows.stream().map(row -> row.get(i)).toArray()))
+            .toList();
+    return Rows.ofBatches(columns, List.of(new Batch(columns, rows.size(), vectors)));
+  }
+}

@@ -1,0 +1,97 @@
+package dev.silt.internal.statement;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.expr.Expr;
+import dev.silt.internal.grammar.SqlLexer;
+import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.util.Names;
+import dev.silt.types.Primitive;
+import dev.silt.vector.Values;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.antlr.v4.runtime.Token;
+
+/** A session's settings, and their place in the text of statements. */
+public final class Settings {
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{([\\w.-]+)}");
+  private static final List<String> SPARK =
+      List.of(
+          "spark.databricks.delta.retentionDurationCheck.enabled",
+          "spark.sql.sources.partitionOverwriteMode");
+
+  private Settings() {}
+
+  /**
+   * Refuses a setting of Spark's that would do nothing here, as results could then differ
+   * unnoticed.
+   */
+  public static void put(Map<String, String> settings, String key, String value) {
+    if (Names.lower(key).startsWith("spark.") && SPARK.stream().noneMatch(key::equalsIgnoreCase)) {
+      throw Names.unknown("Spark setting", key, SPARK);
+    }
+    settings.put(key, value);
+  }
+
+  /**
+   * Replaces each {@code ${key}}. In a string or a quoted name the value stays text; elsewhere it
+   * must be a plain name or number.
+   */
+  public static String substitute(String sql, Map<String, String> settings) {
+    if (!sql.contains("${")) {
+      return sql;
+    }
+    StringBuilder done = new StringBuilder();
+    StringBuilder code = new StringBuilder();
+    for (Token token : Syntax.tokens(sql)) {
+      String text = token.getText();
+      if (token.getType() == SqlLexer.STRING
+          || token.getType() == SqlLexer.QUOTED_IDENTIFIER
+          || token.getChannel() != Token.DEFAULT_CHANNEL) {
+        done.append(replace(code.toString(), settings, Settings::plain))
+            .append(token.getChannel() != Token.DEFAULT_CHANNEL ? text : quoted(text, settings));
+        code.setLength(0);
+      } else {
+        code.append(text);
+      }
+    }
+    return done + replace(code.toString(), settings, Settings::plain);
+  }
+
+  private static String quoted(String token, Map<String, String> settings) {
+    if (token.startsWith("`")) {
+      return replace(token, settings, value -> value.replace("`", "``"));
+    }
+    return REFERENCE.matcher(token).find()
+        ? Expr.Literal.of(Primitive.STRING, replace(Syntax.string(token), settings, value -> value))
+            .toString()
+        : token;
+  }
+
+  private static String plain(String value) {
+    if (!value.matches("-?[\\w.]+")) {
+      throw new InvalidExpressionException(
+          "The setting %s is more than a name or a number. Put its ${...} in quotes or backticks."
+              .formatted(Values.abbreviate(value)));
+    }
+    return value.startsWith("-") ? " " + value : value;
+  }
+
+  private static String replace(
+      String text, Map<String, String> settings, UnaryOperator<String> escape) {
+    return REFERENCE
+        .matcher(text)
+        .replaceAll(
+            reference -> {
+              String value = settings.get(reference.group(1));
+              if (value == null) {
+                throw new InvalidExpressionException(
+                    "%s has no value. Give it one with SET, or on the command line with --set %s=VALUE."
+                        .formatted(reference.group(), reference.group(1)));
+              }
+              return Matcher.quoteReplacement(escape.apply(value));
+            });
+  }
+}

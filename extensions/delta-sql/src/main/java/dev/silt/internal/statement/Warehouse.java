@@ -1,0 +1,290 @@
+package dev.silt.internal.statement;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.TableExistsException;
+import dev.silt.errors.TableNotFoundException;
+import dev.silt.internal.dialect.StatementParser.TableContext;
+import dev.silt.internal.query.Catalog;
+import dev.silt.internal.query.Trees;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Names;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.SiltConfig;
+import dev.silt.storage.Locations;
+import dev.silt.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The names of a session. A table is the folder {@code name} in the warehouse, or in its folder
+ * {@code database.db}; one with a LOCATION has only a file there that says where it is.
+ */
+public final class Warehouse implements Catalog {
+  static final String DEFAULT = "default";
+  private static final String POINTER = "/_location";
+  private static final String MARKER = "/_database";
+
+  private final @Nullable String root;
+  private final SiltConfig config;
+  private final Map<String, View> views = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private String database = DEFAULT;
+
+  /** Without a root, tables can be named only by their paths. */
+  public Warehouse(@Nullable String root, SiltConfig config) {
+    this.root = root == null ? null : Locations.normalize(root);
+    this.config = config;
+  }
+
+  @Override
+  public SiltConfig config() {
+    return config;
+  }
+
+  @Override
+  public @Nullable View view(String name) {
+    return views.get(name);
+  }
+
+  public Map<String, View> views() {
+    return views;
+  }
+
+  String database() {
+    return database;
+  }
+
+  /**
+   * The path in {@code delta.`path`}, {@code parquet.`path`} or {@code 'path'}; null for a name.
+   */
+  static @Nullable String path(TableContext table) {
+    if (table.STRING() != null) {
+      return Trees.string(table.start);
+    }
+    return table.identifier().size() == 2
+            && Names.lower(table.start.getText()).matches("delta|parquet")
+        ? Trees.name(table.identifier(1))
+        : null;
+  }
+
+  @Override
+  public String locate(TableContext table) {
+    String path = path(table);
+    if (path != null) {
+      return path;
+    }
+    String location = place(table);
+    if (location.equals(folder(table)) && !isTable(location)) {
+      String name = Trees.name(table.identifier(table.identifier().size() - 1));
+      throw new TableNotFoundException(
+          "There is no table %s in %s. %s"
+              .formatted(
+                  name, folder(database(table)), Names.suggestion(name, tables(database(table)))));
+    }
+    return location;
+  }
+
+  /** Where a table is, or would be created. */
+  public String place(TableContext table) {
+    String path = path(table);
+    if (path != null) {
+      return path;
+    }
+    String pointer = folder(table) + POINTER;
+    return exists(pointer)
+        ? new String(Failures.io("read", pointer, () -> storage().read(pointer)), UTF_8)
+        : folder(table);
+  }
+
+  boolean isTable(String location) {
+    return DeltaLog.at(location, config).findSnapshot().isPresent();
+  }
+
+  /** Gives a name to a table elsewhere. */
+  void link(TableContext table, String location) {
+    put(folder(table) + POINTER, Locations.normalize(location));
+  }
+
+  private String database(TableContext table) {
+    return table.identifier().size() == 2 ? Trees.name(table.identifier(0)) : database;
+  }
+
+  private String folder(TableContext table) {
+    return existing(database(table))
+        + "/"
+        + plain(Trees.name(table.identifier(table.identifier().size() - 1)));
+  }
+
+  private String folder(String name) {
+    if (root == null) {
+      throw new InvalidOperationException(
+          "There is no warehouse, so tables have no names. Write delta.`path`, or give a warehouse folder.");
+    }
+    return plain(name).equals(DEFAULT) ? root : root + "/" + plain(name) + ".db";
+  }
+
+  private String existing(String name) {
+    if (!hasDatabase(name)) {
+      throw Names.unknown("database", name, databases());
+    }
+    return folder(name);
+  }
+
+  /** A name becomes a folder, so it must not lead elsewhere or be hidden. */
+  private static String plain(String name) {
+    if (!name.matches("[A-Za-z0-9][A-Za-z0-9_]*")) {
+      throw new InvalidOperationException(
+          "%s cannot name a table or a database. Use letters, digits and underscores, or write a path as delta.`path`."
+              .formatted(Names.quote(name)));
+    }
+    return Names.lower(name);
+  }
+
+  boolean hasDatabase(String name) {
+    return plain(name).equals(DEFAULT) || exists(folder(name) + MARKER);
+  }
+
+  List<String> databases() {
+    return Stream.concat(
+            Stream.of(DEFAULT),
+            list(folder(DEFAULT)).stream()
+                .map(Storage.Entry::name)
+                .filter(name -> name.matches("[a-z0-9]\\w*\\.db"))
+                .map(name -> name.replace(".db", ""))
+                .filter(this::hasDatabase))
+        .sorted()
+        .toList();
+  }
+
+  List<String> tables(String name) {
+    String folder = existing(name);
+    return list(folder).stream()
+        .map(Storage.Entry::name)
+        .filter(table -> table.matches("[a-z0-9][a-z0-9_]*"))
+        .filter(
+            table ->
+                list(folder + "/" + table).stream()
+                    .anyMatch(entry -> entry.name().matches("_delta_log|_location")))
+        .toList();
+  }
+
+  void createDatabase(String name) {
+    put(folder(name) + MARKER, "");
+  }
+
+  void use(String name) {
+    database = existing(name).equals(root) ? DEFAULT : plain(name);
+  }
+
+  void dropDatabase(String name, boolean cascade) {
+    List<String> tables = tables(name);
+    if (plain(name).equals(DEFAULT) || (!cascade && !tables.isEmpty())) {
+      throw new InvalidOperationException(
+          plain(name).equals(DEFAULT)
+              ? "The default database cannot be dropped. Drop its tables."
+              : "The database %s still has the tables %s. Drop them, or add CASCADE."
+                  .formatted(name, tables));
+    }
+    tables.forEach(table -> drop(folder(name) + "/" + table));
+    delete(List.of(folder(name) + MARKER, folder(name) + "/"));
+    database = database.equals(plain(name)) ? DEFAULT : database;
+  }
+
+  /** Returns false if there is no such table. */
+  boolean drop(TableContext table) {
+    if (path(table) != null) {
+      throw new InvalidOperationException(
+          "DROP deletes only the warehouse's own tables. Delete the folder %s yourself."
+              .formatted(path(table)));
+    }
+    boolean exists =
+        tables(database(table))
+            .contains(plain(Trees.name(table.identifier(table.identifier().size() - 1))));
+    if (exists) {
+      drop(folder(table));
+    }
+    return exists;
+  }
+
+  /**
+   * The log goes last and oldest first, so that a DROP which is cut short leaves no older version,
+   * and can be repeated.
+   */
+  private void drop(String folder) {
+    if (Failures.io("read", folder, () -> storage().stat(folder))
+        .filter(entry -> entry.kind() == Storage.Kind.LINK)
+        .isPresent()) {
+      delete(List.of(folder));
+    } else if (exists(folder + POINTER)) {
+      delete(List.of(folder + POINTER, folder + "/"));
+    } else {
+      List<String> paths = contents(folder, true);
+      delete(
+          paths.stream()
+              .filter(
+                  path -> !path.startsWith(folder + "/_delta_log") && !path.equals(folder + "/"))
+              .toList());
+      delete(
+          paths.stream()
+              .filter(path -> path.startsWith(folder + "/_delta_log") || path.equals(folder + "/"))
+              .toList());
+    }
+  }
+
+  /**
+   * Each path before the folder around it. Links are not followed, and another table is left alone.
+   */
+  private List<String> contents(String folder, boolean own) {
+    List<Storage.Entry> entries = list(folder);
+    List<String> paths = new ArrayList<>();
+    if (own || entries.stream().noneMatch(entry -> entry.name().equals("_delta_log"))) {
+      for (Storage.Entry entry : entries) {
+        paths.addAll(
+            entry.kind() == Storage.Kind.DIRECTORY
+                ? contents(folder + "/" + entry.name(), false)
+                : List.of(folder + "/" + entry.name()));
+      }
+      paths.add(folder + "/");
+    }
+    return paths;
+  }
+
+  private Storage storage() {
+    return config.storage(folder(DEFAULT));
+  }
+
+  private boolean exists(String path) {
+    return list(path.substring(0, path.lastIndexOf('/')), path.substring(path.lastIndexOf('/') + 1))
+        .stream()
+        .anyMatch(entry -> path.endsWith("/" + entry.name()));
+  }
+
+  private List<Storage.Entry> list(String folder) {
+    return list(folder, "");
+  }
+
+  private List<Storage.Entry> list(String folder, String from) {
+    return Failures.io("list", folder, () -> storage().list(folder, from));
+  }
+
+  private void put(String path, String text) {
+    if (!Failures.io("write", path, () -> storage().putIfAbsent(path, text.getBytes(UTF_8)))) {
+      throw new TableExistsException(
+          path.substring(0, path.lastIndexOf('/')) + " already exists. Choose another name.");
+    }
+  }
+
+  private void delete(List<String> paths) {
+    try {
+      storage().delete(paths);
+    } catch (IOException e) {
+      throw Failures.of("delete from", folder(DEFAULT), e);
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.silt.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.silt.DeltaTable;
+import dev.silt.Jvms;
+import dev.silt.RandomData;
+import dev.silt.Row;
+import dev.silt.RowForm;
+import dev.silt.Rows;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class QueryTest extends SqlFixture {
+  private static final String SCHEMA = RandomData.ALL_TYPES + ", json VARIANT";
+
+  @Test
+  void allTypesPassThroughDuckDbAndArrow() throws IOException {
+    List<Map<String, Object>> rows = new RandomData(3).rows(SCHEMA, 0, 9000);
+    DeltaTable table =
+        DeltaTable.create(sql.location("t")).rows(Rows.ofMaps(SCHEMA, rows)).execute();
+    List<String> expected = RandomData.lines(SCHEMA, rows);
+    assertThat(
+            RowForm.lines(
+                sql.execute("SELECT t.* FROM t JOIN range(9000) r ON t.id = r.id ORDER BY t.id")))
+        .isEqualTo(expected);
+    try (RootAllocator allocator = new RootAllocator();
+        ArrowReader stream = ArrowStreams.export(table.scan(), allocator)) {
+      assertThat(
+              RowForm.lines(
+                  DeltaTable.create(sql.location("copy"))
+                      .rows(ArrowStreams.rows(stream))
+                      .execute()
+                      .scan()
+                      .select("id", "wide", "instant", "people", "scores")))
+          .isEqualTo(
+              RowForm.lines(table.scan().select("id", "wide", "instant", "people", "scores")));
+    }
+  }
+
+  @Test
+  void aLargeResultKeepsItsOrder() {
+    try (Stream<Row> rows =
+        sql.execute("SELECT id FROM (SELECT id FROM range(300000) ORDER BY id DESC) LIMIT 299000")
+            .rows()) {
+      assertThat(rows.mapToLong(row -> row.getLong(0)).toArray())
+          .isEqualTo(LongStream.range(0, 299_000).map(i -> 299_999 - i).toArray());
+    }
+  }
+
+  @Test
+  void filtersAndColumnsGoDownToTheReader() throws IOException {
+    run("CREATE TABLE t AS SELECT id, id AS other FROM range(3)");
+    Path unneeded = Path.of(sql.location("t"), table("t").log().snapshot().files().get(0).path());
+    run("INSERT INTO t VALUES (10, 1), (11, 2)");
+    Files.writeString(unneeded, "unreadable");
+    assertThat(
+            run(
+                "WITH c AS (SELECT id + 0 AS x, id FROM t) SELECT sum(x) FROM c JOIN t USING (id) WHERE c.id > 5 AND t.id >= ?",
+                11))
+        .isEqualTo("[11]");
+    refused("SELECT sum(id) FROM t", unneeded.toString(), "damaged");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT * FROM bad",
+        "SELECT sum(x) AS s FROM bad",
+        "SELECT x FROM bad LIMIT 9999999 OFFSET 1",
+        "SELECT * FROM bad JOIN range(3) ON x = id",
+        "SELECT 1 div (id - 250000) AS x FROM (SELECT id FROM range(300000) ORDER BY id)"
+      })
+  void aFailureInMidStreamFailsTheQuery(String query) {
+    run("CREATE TEMP VIEW bad AS SELECT 1 div (id - 250000) AS x FROM range(300000)");
+    refused("CREATE TABLE result AS " + query, "/ by zero");
+    assertThat(DeltaTable.exists(sql.location("result"))).isFalse();
+  }
+
+  @Test
+  void aQueryKeepsItsVersionAndCanBeReadAgain() {
+    run("CREATE TABLE t AS VALUES 1");
+    Rows count =
+        sql.view("extra", Rows.ofMaps(List.of(Map.of("n", 5))))
+            .execute("SELECT count(*) + max(n) FROM t, extra");
+    run("INSERT INTO t VALUES 2");
+    assertThat(RowForm.lines(count)).isEqualTo(RowForm.lines(count)).containsExactly("[6]");
+  }
+
+  @Test
+  void mistakesAndGapsAreNamed() {
+    run("CREATE TABLE t (id INT, price INT, xs ARRAY<INT>, m MAP<INT, INT>)");
+    refused("SELECT prise FROM t", "Did you mean `price`?");
+    refused("SELECT id, count(*) FROM t", "`id` is neither grouped");
+    refused("SELECT approx_count_distinct(id) FROM t", "approx_count_distinct");
+    refused("SELECT * FROM t ORDER BY xs", "ORDER BY on ARRAY<INT> is not supported");
+    refused("SELECT DISTINCT m FROM t", "DISTINCT on MAP");
+    refused("SELECT FROM t", "syntax error");
+    refused("SELECT " + "(".repeat(5000) + "1" + ")".repeat(5000), "levels deep");
+    refused("CREATE TEMP VIEW t AS SELECT * FROM t; SELECT * FROM t", "reads itself");
+  }
+
+  /** Needs no DuckDB for a plain query, and names the flag for one that does. */
+  public static void main(String[] arguments) {
+    SqlSession session = SqlSession.open();
+    assertThat(session.execute("SELECT id + 1 FROM range(3) WHERE id > 0 LIMIT 1").toList())
+        .hasSize(1);
+    assertThatThrownBy(() -> session.execute("SELECT sum(id) FROM range(3)"))
+        .hasMessageContaining("--add-opens=java.base/java.nio=ALL-UNNAMED");
+  }
+
+  @Test
+  void withoutArrowsFlagTheErrorGivesIt() {
+    assertThat(Jvms.run(QueryTest.class, List.of("-verbose:class", "-XX:TieredStopAtLevel=1")))
+        .doesNotContain("DuckDBNative");
+  }
+}
