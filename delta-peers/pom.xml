@@ -21,7 +21,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.silt</groupId>
-      <artifactId>delta-parquet</artifactId>
+      <artifactId>delta-sql</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -100,7 +100,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
-                  <commandlineArgs>-Xmx6g -XX:MaxHeapFreeRatio=100 -classpath %classpath dev.silt.peers.Benchmark ${benchmark.args}</commandlineArgs>
+                  <commandlineArgs>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx6g -XX:MaxHeapFreeRatio=100 -classpath %classpath dev.silt.peers.Benchmark ${benchmark.args}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

@@ -1,10 +1,13 @@
 package dev.silt.peers;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.DeltaTable;
 import dev.silt.RowForm;
 import dev.silt.internal.util.Lazy;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -27,6 +30,12 @@ final class Engines {
 
   static Peer spark() {
     return SPARK.get();
+  }
+
+  static String resource(String name) throws IOException {
+    try (InputStream text = Engines.class.getResourceAsStream("/" + name)) {
+      return new String(text.readAllBytes(), UTF_8);
+    }
   }
 
   static List<String> query(String sql) {

@@ -1,7 +1,6 @@
 package dev.silt.peers;
 
 import static dev.silt.peers.Engines.spark;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -12,7 +11,6 @@ import dev.silt.internal.expr.Functions;
 import dev.silt.internal.util.Names;
 import dev.silt.types.Types;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -46,12 +44,10 @@ class ExpressionParityTest {
   private static DeltaTable table;
 
   private static List<String> resource(String name) throws IOException {
-    try (InputStream text = ExpressionParityTest.class.getResourceAsStream("/" + name)) {
-      return new String(text.readAllBytes(), UTF_8)
-          .lines()
-          .filter(line -> !line.isBlank() && !line.startsWith("--"))
-          .toList();
-    }
+    return Engines.resource(name)
+        .lines()
+        .filter(line -> !line.isBlank() && !line.startsWith("--"))
+        .toList();
   }
 
   @BeforeAll

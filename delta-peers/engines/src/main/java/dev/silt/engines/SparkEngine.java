@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -44,6 +45,11 @@ final class SparkEngine implements EngineMain.Engine {
       case "sql" -> spark.sql(text).collectAsList().stream().map(SparkEngine::values).toList();
       case "type" ->
           List.of(List.of(spark.sql(text).schema().fields()[0].dataType().catalogString()));
+      case "types" ->
+          List.of(
+              Stream.of(spark.sql(text).schema().fields())
+                  .<@Nullable Object>map(field -> field.dataType().catalogString())
+                  .toList());
       case "scan" -> scan(spark.sql(text));
       // The noop sink fails on tables with deletion vectors.
       case "drain" -> List.of(List.of(spark.sql(text).queryExecution().toRdd().count()));
