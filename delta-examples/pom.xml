@@ -23,6 +23,16 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.silt</groupId>
+      <artifactId>delta-s3</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.silt</groupId>
+      <artifactId>delta-sql</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <version>${slf4j.version}</version>
@@ -52,7 +62,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
-                  <commandlineArgs>-classpath %classpath dev.silt.examples.${example}</commandlineArgs>
+                  <commandlineArgs>--add-opens=java.base/java.nio=ALL-UNNAMED -classpath %classpath dev.silt.examples.${example}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

@@ -82,6 +82,12 @@ class ExamplesTest {
   }
 
   @Test
+  void sql() throws IOException {
+    assertThat(run(Sql::main))
+        .containsSubsequence("{symbol=ACME, total=26}", "rowsLoaded=1", "rowsLoaded=0");
+  }
+
+  @Test
   void connector() throws IOException {
     assertThat(run(Connector::main)).contains("id 7 [mine.parquet]", "id 70 []");
   }
