@@ -74,6 +74,7 @@ class CopyIntoTest extends SqlFixture {
           id,day|1,2021-02-03 10:00 => has a time
           id,day|1,|2|3, => line 3: the row has 1 cells where the first has 2
           id,day|1,,x|2,,y => line 2: the row has 3 cells
+          id,day|a,b,c|d,e,f => line 2: the row has 3 cells
           id,day|1,"open => line 2: Missing closing quote
           1,2021-04-25|2,2021-04-26 => option header
           id,ID|1,2 => twice

@@ -117,9 +117,14 @@ record CsvLayout(char separator, int skipped, int width, double regular, boolean
             && rows.get(titles).stream().skip(1).allMatch(cell -> cell.startsWith(" ")));
   }
 
-  /** A spreadsheet pads a title with empty cells. */
+  /**
+   * A spreadsheet pads a title with empty cells. A row of names that is nearly as wide as the
+   * others may be the header.
+   */
   private static boolean isTitle(List<String> row, int width) {
-    return width > 1 && (row.size() < width || row.stream().skip(1).allMatch(String::isBlank));
+    return width > 1
+        && ((row.size() < width && (2 * row.size() < width || !isHeader(row)))
+            || row.stream().skip(1).allMatch(String::isBlank));
   }
 
   /** A header has names, and no numbers or dates. */

@@ -86,7 +86,7 @@ final class CsvRecords implements Records {
     if (row != null && !fits(row) && !file.options().isMode("permissive")) {
       throw file.malformed(
           line(),
-          "the row has %s cells where the first has %s. Correct it, or check the options sep, quote and escape."
+          "the row has %s cells where the first has %s. Correct it, or check the options sep, quote, escape and skipRows."
               .formatted(row.size(), header.size()));
     }
     for (int i = 0; row != null && i < Math.min(row.size(), header.size()); i++) {
