@@ -92,12 +92,13 @@ class CopyIntoTest extends SqlFixture {
   @Test
   void optionsMeanWhatTheyDoInSpark() throws IOException {
     Files.write(
-        write("in/a.txt", ""), "skipped\n1~'a\\'é'~03/04/2021\nx~NA~NA\n3".getBytes(ISO_8859_1));
+        write("in/a.txt", ""),
+        "skipped\n# note\n1~'a\\'é'~03/04/2021\nx~NA~NA\n3".getBytes(ISO_8859_1));
     run("CREATE TABLE t (id INT, name STRING, day DATE)");
     String options =
         COPY
-            + "FILEFORMAT = CSV FORMAT_OPTIONS (header = false, sep '~', quote = '\\'', escape = '\\\\', encoding = 'ISO-8859-1', skipRows = 1, nullValue = 'NA', dateFormat = 'dd/MM/yyyy'";
-    refused(options + ")", "line 3");
+            + "FILEFORMAT = CSV FORMAT_OPTIONS (header = false, sep '~', quote = '\\'', escape = '\\\\', encoding = 'ISO-8859-1', skipRows = 1, comment = '#', nullValue = 'NA', dateFormat = 'dd/MM/yyyy'";
+    refused(options + ")", "line 4");
     assertThat(run(options + ", mode = 'DROPMALFORMED'); SELECT * FROM t"))
         .isEqualTo("[1,a'é,2021-04-03]");
     assertThat(run(options + ", mode = 'PERMISSIVE') COPY_OPTIONS (force = true)"))

@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of CSV text that are not empty, as lists of cells. */
 final class CsvRows implements Closeable {
-  private static final CsvFactory FACTORY =
-      CsvFactory.builder().streamReadConstraints(Json.FACTORY.streamReadConstraints()).build();
-
   private final CsvParser parser;
   private final List<String> cells = new ArrayList<>();
   private final boolean keepsEmpty;
@@ -27,19 +24,23 @@ final class CsvRows implements Closeable {
 
   CsvRows(BufferedReader text, char separator, boolean trims, FileOptions options)
       throws IOException {
-    parser = FACTORY.createParser(text);
-    parser.configure(CsvParser.Feature.TRIM_SPACES, trims);
-    char quote = requireNonNullElse(options.character("quote"), '"');
-    char escape = requireNonNullElse(options.character("escape"), quote);
-    CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(separator);
-    schema = quote == 0 ? schema.withoutQuoteChar() : schema.withQuoteChar(quote);
-    parser.setSchema(escape == quote || escape == 0 ? schema : schema.withEscapeChar(escape));
     Character comment = options.character("comment");
     if (comment != null && comment != '#') {
       throw new UnsupportedFeatureException(
           "Only # can start a comment. Use skipRows, or take the comments out.");
     }
-    parser.configure(CsvParser.Feature.ALLOW_COMMENTS, comment != null);
+    parser =
+        CsvFactory.builder()
+            .streamReadConstraints(Json.FACTORY.streamReadConstraints())
+            .configure(CsvParser.Feature.TRIM_SPACES, trims)
+            .configure(CsvParser.Feature.ALLOW_COMMENTS, comment != null)
+            .build()
+            .createParser(text);
+    char quote = requireNonNullElse(options.character("quote"), '"');
+    char escape = requireNonNullElse(options.character("escape"), quote);
+    CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(separator);
+    schema = quote == 0 ? schema.withoutQuoteChar() : schema.withQuoteChar(quote);
+    parser.setSchema(escape == quote || escape == 0 ? schema : schema.withEscapeChar(escape));
     keepsEmpty = options.text("mode") != null;
   }
 
