@@ -8,6 +8,7 @@ import dev.silt.errors.TableNotFoundException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;
 import dev.silt.log.Commit;
 import dev.silt.log.DeltaLog;
@@ -105,7 +106,7 @@ public final class DeltaTable {
   }
 
   public TableDetail detail() {
-    return TableDetail.of(log.snapshot());
+    return Failures.about(location(), () -> TableDetail.of(log.snapshot()));
   }
 
   /** All commits that the log still has, newest first. */

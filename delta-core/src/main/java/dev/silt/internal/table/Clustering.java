@@ -30,7 +30,7 @@ public final class Clustering {
     return columns.stream()
         .map(
             column ->
-                column instanceof List<?> names
+                column instanceof List<?> names && !names.isEmpty()
                     ? names.stream().map(String::valueOf).toList()
                     : List.of(String.valueOf(column)))
         .map(names -> requireNonNull(Exprs.path(Exprs.resolve(layout.physicalSchema(), names))))
