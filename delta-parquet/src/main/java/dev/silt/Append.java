@@ -33,7 +33,7 @@ public final class Append extends Command<Append> {
         rows.isRepeatable(),
         WriteResult::skipped,
         job -> {
-          Source data = rows.open(job.layout().schema(), log.config());
+          Source data = rows.open(job.layout().schema(), job);
           if (mergeSchema) {
             job.evolve(data.schema());
           }

@@ -100,7 +100,7 @@ public final class Merge extends Command<Merge> {
                   mergeSchema,
                   uniqueKeys);
           Merger.Outcome outcome =
-              new Merger(job, spec, source.open(job.layout().schema(), log.config())).run();
+              new Merger(job, spec, source.open(job.layout().schema(), job)).run();
           ToLongFunction<String> metric =
               name -> outcome.metrics().getOrDefault("numTarget" + name, 0L);
           return new MergeResult(

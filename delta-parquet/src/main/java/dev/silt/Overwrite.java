@@ -81,8 +81,7 @@ public final class Overwrite extends Command<Overwrite> {
         WriteResult::skipped,
         job -> {
           validate(job.layout());
-          Source data =
-              rows.open(overwriteSchema ? StructType.of() : job.layout().schema(), log.config());
+          Source data = rows.open(overwriteSchema ? StructType.of() : job.layout().schema(), job);
           job.transaction().checkRowsMayChange();
           long deleted = condition == null && !dynamic ? job.removeAll(Predicates.TRUE) : 0;
           if (overwriteSchema) {

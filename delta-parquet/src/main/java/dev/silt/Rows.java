@@ -7,11 +7,14 @@ import dev.silt.internal.bind.ReadyValues;
 import dev.silt.internal.bind.RecordBinding;
 import dev.silt.internal.bind.RowBuffer;
 import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
 import dev.silt.internal.read.ItemStream;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.write.Job;
 import dev.silt.log.SiltConfig;
+import dev.silt.log.Snapshot;
 import dev.silt.storage.Locations;
 import dev.silt.types.StructType;
 import dev.silt.types.Types;
@@ -23,6 +26,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -136,12 +140,21 @@ public abstract class Rows {
     return parquet(location.toString());
   }
 
-  /** Rows that each use gets anew from a supplier, for Silt's own modules. */
-  public static Rows ofSource(SiltConfig config, Supplier<Source> source) {
+  /**
+   * Rows that each use plans anew, for Silt's own modules. The planner tells which rows of which
+   * tables it reads.
+   */
+  public static Rows ofSource(
+      SiltConfig config, Function<BiConsumer<Snapshot, Expr>, Source> planner) {
     return new Rows() {
       @Override
       Source open(StructType target, SiltConfig ignored) {
-        return source.get();
+        return planner.apply((table, condition) -> {});
+      }
+
+      @Override
+      Source open(StructType target, Job job) {
+        return planner.apply(job::noteRead);
       }
 
       @Override
@@ -170,6 +183,11 @@ public abstract class Rows {
    * open.
    */
   abstract Source open(StructType target, SiltConfig config);
+
+  /** Opens the rows as the source of a write. */
+  Source open(StructType target, Job job) {
+    return open(target, job.log().config());
+  }
 
   /**
    * Whether the rows can surely be read a second time. An iterable that is no collection may then

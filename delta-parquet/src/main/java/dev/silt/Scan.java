@@ -17,6 +17,7 @@ import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.write.Job;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
 import dev.silt.log.Snapshot;
@@ -182,6 +183,16 @@ public final class Scan extends TableRows {
   @Override
   Source open(StructType target, SiltConfig config) {
     return named(() -> open(snapshot.get(), new ReadCounts()));
+  }
+
+  @Override
+  Source open(StructType target, Job job) {
+    return named(
+        () -> {
+          Snapshot table = snapshot.get();
+          job.noteRead(table, table.layout().condition(condition));
+          return open(table, new ReadCounts());
+        });
   }
 
   private Source open(Snapshot table, ReadCounts counts) {

@@ -120,6 +120,16 @@ class ConcurrencyTest extends TableFixture {
   }
 
   @Test
+  void aSourceThatReadsItsOwnTableSeesTheCommitsBeforeIt() {
+    DeltaTable table = DeltaTable.create(folder).rows(items(0, 1)).execute();
+    table
+        .append(table.scan().where("id < 10").withColumn("id", "id + 10"))
+        .onProgress(meanwhile(() -> table.append(items(1, 2)).execute()))
+        .execute();
+    assertThat(text(table)).isEqualTo("[0,n0] [1,n1] [10,n0] [11,n1]");
+  }
+
+  @Test
   void twoInstancesOfOneApplicationConflict() {
     DeltaTable table = DeltaTable.create(folder).rows(items(0, 1)).execute();
     assertThatThrownBy(

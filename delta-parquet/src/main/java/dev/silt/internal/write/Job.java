@@ -6,6 +6,7 @@ import dev.silt.errors.CommitUnknownException;
 import dev.silt.errors.ConflictException;
 import dev.silt.errors.DeltaException;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.ReadCounts;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.schema.SchemaMerge;
@@ -17,6 +18,7 @@ import dev.silt.internal.util.Workers;
 import dev.silt.io.FileOutput;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Operation;
+import dev.silt.log.Snapshot;
 import dev.silt.log.Transaction;
 import dev.silt.types.StructType;
 import java.io.IOException;
@@ -88,6 +90,18 @@ public final class Job implements AutoCloseable {
   /** Reads the files of the starting version under the job's schema. */
   public TableReader reader() {
     return new TableReader(log, layout(), transaction.snapshot().version(), new ReadCounts());
+  }
+
+  /**
+   * Hears that the job's source reads a table. If that is its own as it is now, a change of those
+   * rows is a conflict.
+   */
+  public void noteRead(Snapshot table, Expr condition) {
+    if (!transaction.createsTable()
+        && table.location().equals(log.location())
+        && table.version() >= transaction.snapshot().version()) {
+      transaction.readFiles(table.schema().equals(layout().schema()) ? condition : Predicates.TRUE);
+    }
   }
 
   /** Adds the data's new columns to the table's schema. */

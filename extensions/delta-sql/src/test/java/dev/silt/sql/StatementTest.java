@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class StatementTest extends SqlFixture {
@@ -73,6 +74,20 @@ class StatementTest extends SqlFixture {
     assertThat(table("t").history(4).get(2).parameters().get("predicate")).contains("id IN (4, 9)");
     refused("DELETE FROM t WHERE id IN (SELECT 1)", "subquery", "MERGE");
     refused("MERGE INTO t USING more ON true WHEN MATCHED THEN INSERT *", "does not fit together");
+  }
+
+  @Test
+  void anInsertThatReadsItsOwnTableSeesTheCommitsBeforeIt() {
+    run("CREATE TABLE t AS VALUES 1");
+    AtomicBoolean raced = new AtomicBoolean();
+    sql.onProgress(
+        (done, total) -> {
+          if (!raced.getAndSet(true)) {
+            run("INSERT INTO t SELECT max(col1) + 1 FROM t");
+          }
+        });
+    assertThat(run("INSERT INTO t SELECT max(col1) + 1 FROM t; SELECT * FROM t"))
+        .isEqualTo("[1] [2] [3]");
   }
 
   @Test

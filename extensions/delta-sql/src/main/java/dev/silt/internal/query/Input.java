@@ -11,6 +11,7 @@ import dev.silt.log.Snapshot;
 import dev.silt.types.StructType;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Rows that Silt's own readers and expressions produce. */
@@ -26,7 +27,7 @@ record Input(StructType schema, Opener opener) {
     return new Input(source.schema(), (condition, used) -> source.filter(condition));
   }
 
-  static Input of(DeltaLog log, Snapshot table) {
+  static Input of(DeltaLog log, Snapshot table, BiConsumer<Snapshot, Expr> reads) {
     return new Input(
         table.schema(),
         (condition, used) ->
@@ -38,6 +39,7 @@ record Input(StructType schema, Opener opener) {
                       .forEach(
                           column ->
                               table.layout().comparable(Expr.Column.of(table.schema(), column)));
+                  reads.accept(table, condition);
                   return new TableReader(log, table)
                       .expecting(used)
                       .source(table.files(table.layout().comparable(condition), true), condition);

@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 
@@ -33,9 +34,13 @@ import org.antlr.v4.runtime.ParserRuleContext;
  * SQL needs no qualifiers.
  */
 public final class Plan {
+  /** For a query whose reads concern no transaction. */
+  public static final BiConsumer<Snapshot, Expr> UNWATCHED = (table, condition) -> {};
+
   private static final int MAX_FEEDS = 2000;
 
   final Catalog catalog;
+  final BiConsumer<Snapshot, Expr> reads;
   final Instant now = Instant.now();
   private final List<String> columns = new ArrayList<>();
   private final List<Feed> feeds = new ArrayList<>();
@@ -43,13 +48,21 @@ public final class Plan {
   private final Map<String, Snapshot> snapshots = new HashMap<>();
   private int aliases;
 
-  private Plan(Catalog catalog) {
+  private Plan(Catalog catalog, BiConsumer<Snapshot, Expr> reads) {
+    this.reads = reads;
     this.catalog = catalog;
   }
 
-  /** Plans a query, or one relation of a FROM, on the tables as they are now. */
-  public static Source of(Catalog catalog, Parsed statement, ParserRuleContext query) {
-    Plan plan = new Plan(catalog);
+  /**
+   * Plans a query, or one relation of a FROM, on the tables as they are now. {@code reads} hears
+   * which rows of each.
+   */
+  public static Source of(
+      Catalog catalog,
+      Parsed statement,
+      ParserRuleContext query,
+      BiConsumer<Snapshot, Expr> reads) {
+    Plan plan = new Plan(catalog, reads);
     Env env = new Env(plan, statement);
     return plan.source(
         query instanceof QueryContext whole
@@ -60,7 +73,7 @@ public final class Plan {
   /** Computes a select list from rows. */
   public static Source select(
       Catalog catalog, Parsed statement, List<SelectItemContext> items, Source rows) {
-    Plan plan = new Plan(catalog);
+    Plan plan = new Plan(catalog, UNWATCHED);
     return plan.source(Block.project(items, plan.feed(Input.of(rows)), new Env(plan, statement)));
   }
 

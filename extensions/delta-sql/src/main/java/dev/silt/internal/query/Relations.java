@@ -170,7 +170,8 @@ final class Relations {
                 log,
                 asOf == null
                     ? env.plan.snapshot(log)
-                    : AsOf.of(asOf, env.statement).choose(log::snapshotAt, log::snapshotAt)))
+                    : AsOf.of(asOf, env.statement).choose(log::snapshotAt, log::snapshotAt),
+                env.plan.reads))
         .as(name, List.of());
   }
 

@@ -88,7 +88,7 @@ final class CatalogStatements extends Statements {
       throw new InvalidOperationException("The view " + name + " already exists. Add OR REPLACE.");
     }
     // Planning finds mistakes now, and not at the view's first use.
-    Plan.of(warehouse, run.statement(), statement.query());
+    Plan.of(warehouse, run.statement(), statement.query(), Plan.UNWATCHED);
     warehouse
         .views()
         .put(

@@ -40,8 +40,8 @@ public record Run(
   public Rows execute() {
     StatementContext tree = statement.tree();
     if (tree instanceof SelectContext select) {
-      Source rows = Plan.of(warehouse, statement, select.query());
-      return Rows.ofSource(warehouse.config(), () -> rows);
+      Source rows = Plan.of(warehouse, statement, select.query(), Plan.UNWATCHED);
+      return Rows.ofSource(warehouse.config(), reads -> rows);
     }
     for (StatementBaseVisitor<@Nullable Rows> kind :
         List.of(
@@ -67,7 +67,7 @@ public record Run(
    */
   Rows rows(ParserRuleContext query, UnaryOperator<Source> change) {
     return Rows.ofSource(
-        warehouse.config(), () -> change.apply(Plan.of(warehouse, statement, query)));
+        warehouse.config(), reads -> change.apply(Plan.of(warehouse, statement, query, reads)));
   }
 
   /**
