@@ -60,9 +60,9 @@ public final class Arithmetic {
           case "+" -> (a, b) -> Casts.fit(Math.addExact(a, b), type);
           case "-" -> (a, b) -> Casts.fit(Math.subtractExact(a, b), type);
           case "*" -> (a, b) -> Casts.fit(Math.multiplyExact(a, b), type);
-          case "%" -> (a, b) -> a % b;
-          case "pmod" -> (a, b) -> a % b < 0 ? (a % b + b) % b : a % b;
-          case "div" -> (a, b) -> b == -1 ? Math.negateExact(a) : a / b;
+          case "%" -> (a, b) -> a % nonZero(b);
+          case "pmod" -> (a, b) -> a % nonZero(b) < 0 ? (a % b + b) % b : a % b;
+          case "div" -> (a, b) -> b == -1 ? Math.negateExact(a) : a / nonZero(b);
           case "&" -> (a, b) -> a & b;
           case "|" -> (a, b) -> a | b;
           default -> (a, b) -> a ^ b;
@@ -92,11 +92,16 @@ public final class Arithmetic {
         });
   }
 
-  private static double nonZero(double divisor) {
+  /** The JVM's own exception loses its message once the code is hot. */
+  private static long nonZero(long divisor) {
     if (divisor == 0) {
       throw new ArithmeticException("/ by zero");
     }
     return divisor;
+  }
+
+  private static double nonZero(double divisor) {
+    return divisor == 0 ? nonZero(0L) : divisor;
   }
 
   private static Expr asDecimal(Expr operand, Expr other) {

@@ -17,6 +17,7 @@ import java.time.DateTimeException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -129,9 +130,10 @@ public sealed interface Expr {
       try {
         return kernel.apply(children, input);
       } catch (ArithmeticException | DateTimeException | IllegalArgumentException e) {
+        // In hot code, the JVM may drop the message of Math.addExact and its like.
         throw new InvalidValueException(
             "%s has no result of type %s (%s). Correct the value or guard it with CASE."
-                .formatted(this, type, e.getMessage()),
+                .formatted(this, type, Objects.toString(e.getMessage(), "overflow")),
             e);
       }
     }
