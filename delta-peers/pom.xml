@@ -16,6 +16,7 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <jmh.version>1.37</jmh.version>
     <benchmark.args />
+    <benchmark.heap>6g</benchmark.heap>
   </properties>
 
   <dependencies>
@@ -100,7 +101,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
-                  <commandlineArgs>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx6g -XX:MaxHeapFreeRatio=100 -classpath %classpath dev.silt.peers.Benchmark ${benchmark.args}</commandlineArgs>
+                  <commandlineArgs>--add-opens=java.base/java.nio=ALL-UNNAMED -Xmx${benchmark.heap} -XX:MaxHeapFreeRatio=100 -classpath %classpath dev.silt.peers.Benchmark ${benchmark.args}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

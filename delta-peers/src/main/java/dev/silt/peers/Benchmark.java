@@ -32,7 +32,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 /**
  * Times the engines in turn on the same files, and checks that their answers agree.
  *
- * <p>Arguments: workload names, {@code standard}, {@code shapes}, {@code memory} or {@code loops},
+ * <p>Arguments: workload names, {@code standard}, {@code shapes}, {@code tpch}, {@code loads}, {@code memory} or {@code loops},
  * and the options {@code scale=1}, {@code runs=3}, {@code shared=../../shared} and {@code
  * peerJava}, the peers' {@code java} command.
  */
@@ -45,6 +45,7 @@ public final class Benchmark {
 
   private final Map<String, Peer> peers = new HashMap<>();
   private final List<String> results = new ArrayList<>();
+  private final List<Double> ratios = new ArrayList<>();
   private final Datasets data;
   private final int runs;
 
@@ -100,10 +101,10 @@ public final class Benchmark {
 
   private List<Workload> choose(List<String> names) {
     Workloads workloads = new Workloads(data, this::peer);
-    Map<String, List<Workload>> known =
-        new HashMap<>(Map.of("standard", workloads.standard(), "shapes", workloads.shapes()));
-    Stream.concat(workloads.standard().stream(), workloads.shapes().stream())
-        .forEach(workload -> known.put(workload.name(), List.of(workload)));
+    SqlWorkloads sql = new SqlWorkloads(data, () -> peer("spark"));
+    Map<String, List<Workload>> groups = Map.of("standard", workloads.standard(), "shapes", workloads.shapes(), "tpch", sql.tpch(), "loads", sql.loads());
+    Map<String, List<Workload>> known = new HashMap<>(groups);
+    groups.values().stream().flatMap(List::stream).forEach(workload -> known.put(workload.name(), List.of(workload)));
     return names.stream()
         .flatMap(
             name ->
@@ -130,8 +131,8 @@ public final class Benchmark {
             workload.name() + ": the answers of " + timings.keySet() + " are " + answers);
       }
       report(workload, timings);
-      Files.write(Path.of("target", "benchmark.tsv"), results);
-    }
+      Files.write(Path.of("target", "benchmark.tsv"), results); }
+    System.out.printf(Locale.ROOT, "%nGeometric mean of the ratios: %.1f%n", Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
     data.clear();
   }
 
@@ -144,6 +145,7 @@ public final class Benchmark {
             .min(Comparator.comparingDouble(Timing::median))
             .orElseThrow();
     Timing spark = timings.get("Spark");
+    ratios.add(peer.median() / ours.median());
     System.out.printf(
         Locale.ROOT,
         "| %s | %s | %.1f | %s | %s | %s |%n",

@@ -215,6 +215,9 @@ final class Datasets {
       case "covid-changes" ->
           create.accept(
               changes("covid", "cases", "deaths", "deaths + 1", "county", "concat(county, '+')"));
+      case "tpch" -> Tpch.generate(table, scale);
+      case "csv" -> text(table, name, "UNION ALL SELECT * FROM @ WHERE orderkey % 100 < 35");
+      case "json" -> text(table, name, "WHERE orderkey % 100 < 50");
       case "million" -> manyFiles(table);
       case "commits" -> manyCommits(table);
       default ->
@@ -229,6 +232,12 @@ final class Datasets {
                       "id",
                       name.startsWith("strings") ? "concat(id, '+')" : "-id"));
     }
+  }
+
+  /** One file with as many of lineitem's rows as make a gigabyte at scale factor 1. */
+  private void text(Path file, String format, String rest) {
+    spark.get().sql("INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (header true) SELECT /*+ COALESCE(1) */ * FROM (%s)"
+        .formatted(file, format, ("SELECT * FROM @ " + rest).replace("@", Peer.table(get("lineitem")))));
   }
 
   /** A source for MERGE: 1 % of a table's rows with a new value, and 1 % with a new key. */

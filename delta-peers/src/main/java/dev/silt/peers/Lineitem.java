@@ -28,7 +28,7 @@ record Lineitem(
     String shipmode,
     String comment) {
 
-  private static final String SCHEMA =
+  static final String SCHEMA =
       "orderkey BIGINT, partkey BIGINT, suppkey BIGINT, linenumber INT, quantity DECIMAL(12,2), extendedprice DECIMAL(12,2),"
           + " discount DECIMAL(12,2), tax DECIMAL(12,2), returnflag STRING, linestatus STRING, shipdate DATE, commitdate DATE, receiptdate DATE, shipinstruct STRING, shipmode STRING, comment STRING";
 

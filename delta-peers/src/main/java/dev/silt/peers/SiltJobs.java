@@ -24,7 +24,7 @@ final class SiltJobs {
   static final String Q6 =
       "shipdate >= DATE '1994-01-01' AND shipdate < DATE '1995-01-01' AND discount BETWEEN 0.05 AND 0.07 AND quantity < 24";
   static final String PLANNED_ID = "777777777";
-  private static final SiltConfig TWO_THREADS = SiltConfig.defaults().withParallelism(2);
+  static final SiltConfig TWO_THREADS = SiltConfig.defaults().withParallelism(2);
 
   private SiltJobs() {}
 
