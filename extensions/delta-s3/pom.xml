@@ -54,7 +54,7 @@
     </dependency>
     <dependency>
       <groupId>dev.silt</groupId>
-      <artifactId>delta-parquet</artifactId>
+      <artifactId>delta-sql</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

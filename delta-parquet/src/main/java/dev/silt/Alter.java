@@ -205,10 +205,18 @@ public final class Alter extends Command<Alter> {
    * @param numItems the most distinct values that a row group's filter is sized for
    */
   public Alter addBloomFilter(String column, double fpp, long numItems) {
+    return addBloomFilter(column, fpp, numItems, 1);
+  }
+
+  /**
+   * The same, but a filter that is expected to give more false positives than {@code
+   * maxExpectedFpp} is not written.
+   */
+  public Alter addBloomFilter(String column, double fpp, long numItems, double maxExpectedFpp) {
     return step(
         "UPDATE FIELD METADATA",
         Map.of("columns", Json.write(List.of(column))),
-        table -> table.index(column, new BloomSpec(fpp, numItems, 1)));
+        table -> table.index(column, new BloomSpec(fpp, numItems, maxExpectedFpp)));
   }
 
   public Alter dropBloomFilter(String column) {

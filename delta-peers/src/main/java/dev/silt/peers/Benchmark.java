@@ -32,9 +32,9 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 /**
  * Times the engines in turn on the same files, and checks that their answers agree.
  *
- * <p>Arguments: workload names, {@code standard}, {@code shapes}, {@code tpch}, {@code loads}, {@code memory} or {@code loops},
- * and the options {@code scale=1}, {@code runs=3}, {@code shared=../../shared} and {@code
- * peerJava}, the peers' {@code java} command.
+ * <p>Arguments: workload names, {@code standard}, {@code shapes}, {@code tpch}, {@code loads},
+ * {@code memory} or {@code loops}, and the options {@code scale=1}, {@code runs=3}, {@code
+ * shared=../../shared} and {@code peerJava}, the peers' {@code java} command.
  */
 public final class Benchmark {
   private static final List<String> ENGINES =
@@ -102,9 +102,20 @@ public final class Benchmark {
   private List<Workload> choose(List<String> names) {
     Workloads workloads = new Workloads(data, this::peer);
     SqlWorkloads sql = new SqlWorkloads(data, () -> peer("spark"));
-    Map<String, List<Workload>> groups = Map.of("standard", workloads.standard(), "shapes", workloads.shapes(), "tpch", sql.tpch(), "loads", sql.loads());
+    Map<String, List<Workload>> groups =
+        Map.of(
+            "standard",
+            workloads.standard(),
+            "shapes",
+            workloads.shapes(),
+            "tpch",
+            sql.tpch(),
+            "loads",
+            sql.loads());
     Map<String, List<Workload>> known = new HashMap<>(groups);
-    groups.values().stream().flatMap(List::stream).forEach(workload -> known.put(workload.name(), List.of(workload)));
+    groups.values().stream()
+        .flatMap(List::stream)
+        .forEach(workload -> known.put(workload.name(), List.of(workload)));
     return names.stream()
         .flatMap(
             name ->
@@ -131,8 +142,12 @@ public final class Benchmark {
             workload.name() + ": the answers of " + timings.keySet() + " are " + answers);
       }
       report(workload, timings);
-      Files.write(Path.of("target", "benchmark.tsv"), results); }
-    System.out.printf(Locale.ROOT, "%nGeometric mean of the ratios: %.1f%n", Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
+      Files.write(Path.of("target", "benchmark.tsv"), results);
+    }
+    System.out.printf(
+        Locale.ROOT,
+        "%nGeometric mean of the ratios: %.1f%n",
+        Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
     data.clear();
   }
 

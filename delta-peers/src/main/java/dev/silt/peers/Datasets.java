@@ -236,8 +236,14 @@ final class Datasets {
 
   /** One file with as many of lineitem's rows as make a gigabyte at scale factor 1. */
   private void text(Path file, String format, String rest) {
-    spark.get().sql("INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (header true) SELECT /*+ COALESCE(1) */ * FROM (%s)"
-        .formatted(file, format, ("SELECT * FROM @ " + rest).replace("@", Peer.table(get("lineitem")))));
+    spark
+        .get()
+        .sql(
+            "INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (header true) SELECT /*+ COALESCE(1) */ * FROM (%s)"
+                .formatted(
+                    file,
+                    format,
+                    ("SELECT * FROM @ " + rest).replace("@", Peer.table(get("lineitem")))));
   }
 
   /** A source for MERGE: 1 % of a table's rows with a new value, and 1 % with a new key. */

@@ -242,9 +242,14 @@ public record Alterations(Job job) {
           "Column `%s` cannot have a Bloom filter. Choose one that is not nested, boolean or a partition column."
               .formatted(column));
     }
-    if (spec != null && !(spec.fpp() > 0 && spec.fpp() <= 1 && spec.maxItems() > 0)) {
+    if (spec != null
+        && !(spec.fpp() > 0
+            && spec.fpp() <= 1
+            && spec.maxItems() > 0
+            && spec.maxFpp() >= 0
+            && spec.maxFpp() <= 1)) {
       throw new InvalidOperationException(
-          "A Bloom filter needs an fpp above 0 and at most 1, and at least 1 item.");
+          "A Bloom filter needs an fpp above 0 and at most 1, a maxExpectedFpp from 0 to 1, and at least 1 item.");
     }
     change(
         column,

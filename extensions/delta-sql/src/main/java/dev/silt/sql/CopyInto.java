@@ -42,6 +42,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -246,7 +247,10 @@ public final class CopyInto {
     boolean byName = columns == null && select == null;
     Source rows =
         new FileRows(storage, fresh, given, log.config())
-            .source(byName ? target : StructType.of(), true, byName);
+            .source(
+                byName ? target : StructType.of(),
+                byName ? fit(job, creates) : FileRows.Fit.TEXT,
+                select != null);
     rows = select == null ? rows : select.apply(rows);
     rows = columns == null ? rows : Stores.byPosition(rows, target);
     if (creates) {
@@ -259,6 +263,15 @@ public final class CopyInto {
         select == null ? rows : Stores.byName(rows, table),
         fresh.size(),
         all.size() - fresh.size());
+  }
+
+  /** Where the table fills in a column that the files lack, it matters which they have. */
+  private FileRows.Fit fit(Job job, boolean creates) {
+    return creates
+            || mergeSchema
+            || IntStream.range(0, job.layout().schema().size()).anyMatch(job.rules()::isSupplied)
+        ? FileRows.Fit.INFER
+        : FileRows.Fit.REFUSE;
   }
 
   private List<ParquetFiles.Found> chosen(List<ParquetFiles.Found> files, String location) {

@@ -123,6 +123,42 @@ class CopyIntoTest extends SqlFixture {
   }
 
   @Test
+  void listsInCellsDoNotDecideTheSeparator() throws IOException {
+    write("in/a.csv", "id;tags\n1;a, b, c\n2;d, e, f\n");
+    assertThat(run("SELECT id, tags FROM read_files('${root}/in')"))
+        .isEqualTo("[1,a, b, c] [2,d, e, f]");
+    write("in/a.csv", "name;price, EUR\nx;1,5\ny;2,5\n");
+    refused("SELECT * FROM read_files('${root}/in')", "option sep");
+  }
+
+  @Test
+  void jsonKeysThatTheTableLacksAreRefusedAndAbsentOnesGetDefaults() throws IOException {
+    write("in/a.json", "{\"id\":1}\n{\"id\":2,\"more\":3}");
+    run("CREATE TABLE t (id INT, note STRING)");
+    refused(COPY, "a.json, line 2", "`more`", "mergeSchema");
+    assertThat(
+            run(
+                "CREATE OR REPLACE TABLE t (id INT, more INT, note STRING DEFAULT 'n');"
+                    + COPY
+                    + "; SELECT * FROM t"))
+        .isEqualTo("[1,null,n] [2,3,n]");
+  }
+
+  @Test
+  void metadataTellsARowsFileAndIsNotInAStar() throws IOException {
+    write("in/a.csv", "id\n1");
+    write("in/b.csv", "id\n22");
+    assertThat(
+            run(
+                "SELECT f.*, _metadata.file_name, f._metadata.file_size FROM read_files('${root}/in', schema => 'id INT') f"))
+        .isEqualTo("[1,a.csv,4] [22,b.csv,5]");
+    assertThat(
+            run(
+                "CREATE TABLE t (id INT, file_name STRING); COPY INTO t FROM (SELECT *, _metadata.file_name FROM '${root}/in'); SELECT * FROM t"))
+        .isEqualTo("[1,a.csv] [22,b.csv]");
+  }
+
+  @Test
   void inferenceLosesNothing() throws IOException {
     write(
         "in/region=eu/a.csv",

@@ -108,7 +108,7 @@ class StatementTest extends SqlFixture {
         ALTER TABLE t SET TBLPROPERTIES ('delta.feature.allowColumnDefaults' = 'supported');
         ALTER TABLE t ALTER b SET DEFAULT 'd';
         ALTER TABLE t CLUSTER BY (c);
-        CREATE BLOOMFILTER INDEX ON TABLE t FOR COLUMNS (b OPTIONS (fpp = 0.01)) OPTIONS (numItems = 50)""");
+        CREATE BLOOMFILTER INDEX ON TABLE t FOR COLUMNS (b OPTIONS (fpp = 0.01)) OPTIONS (numItems = 50, maxExpectedFpp = 0.5)""");
     assertThat(Types.plain(table("t").schema()))
         .isEqualTo(Ddl.type("STRUCT<b: STRING, s: STRUCT<x: INT, y: INT>, c: BIGINT>"));
     assertThat(table("t").schema().field("b").metadata())
@@ -182,5 +182,20 @@ class StatementTest extends SqlFixture {
     assertThat(run("SET a.b = c d; SET a.b")).isEqualTo("[a.b,c d]");
     assertThat(SqlSession.split("-- a;\nSELECT ';' /* ; */;; SELECT 2 -- end"))
         .containsExactly("SELECT ';' /* ; */", "SELECT 2 -- end");
+  }
+
+  @Test
+  void defaultStandsForAColumnsDefault() {
+    run("CREATE TABLE t (id INT, note STRING DEFAULT 'none', n INT)");
+    run("INSERT INTO t VALUES (1, '\uD83D\uDE00', DEFAULT), (?, default, 5)", 2);
+    assertThat(run("UPDATE t SET note = DEFAULT WHERE id = 1; SELECT * FROM t"))
+        .isEqualTo("[1,none,null] [2,none,5]");
+    assertThat(
+            run(
+                """
+        MERGE INTO t USING (SELECT 2 AS id UNION ALL SELECT 3) s ON t.id = s.id
+        WHEN MATCHED THEN UPDATE SET t.n = DEFAULT WHEN NOT MATCHED THEN INSERT (id, note) VALUES (s.id, DEFAULT);
+        SELECT * FROM t"""))
+        .isEqualTo("[1,none,null] [2,none,null] [3,none,null]");
   }
 }

@@ -51,6 +51,7 @@ public final class Cells {
       Pattern.compile("[+-]?(\\d+|[1-9]\\d{0,2}([. ]\\d{3})+)(,\\d+)?");
   private static final Pattern DECIMAL_POINT =
       Pattern.compile("[+-]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?");
+  private static final Pattern SUFFIXED = Pattern.compile(".*\\d[dDfF]");
   private static final Pattern ISO_DATE = Pattern.compile("[+-]?\\d{4,}-\\d\\d?-\\d\\d?");
   private static final Pattern YEAR_LAST =
       Pattern.compile("(\\d\\d?)([/.-])(\\d\\d?)\\2(\\d{4})(?:,? +(.*))?");
@@ -65,6 +66,7 @@ public final class Cells {
   private final Map<DataType, DateTimeFormatter> formats = new HashMap<>();
 
   private final @Nullable Character decimalSeparator;
+  private final boolean formatsTimes;
 
   Cells(FileOptions options) {
     decimalSeparator = options.character("decimalSeparator");
@@ -79,6 +81,7 @@ public final class Cells {
             e);
       }
     }
+    formatsTimes = formats.values().stream().anyMatch(Objects::nonNull);
   }
 
   private static String option(DataType type) {
@@ -88,9 +91,35 @@ public final class Cells {
   /** Whether a text is in the format that the options give for a type. */
   boolean isFormatted(String text, DataType type) {
     try {
-      return formats.get(type) != null && time(text, type) != null;
-    } catch (InvalidValueException e) {
+      DateTimeFormatter format = formats.get(type);
+      return format != null
+          && format.parseUnresolved(text, new ParsePosition(0)) != null
+          && time(text, type) != null;
+    } catch (InvalidValueException | DateTimeException e) {
       return false;
+    }
+  }
+
+  /**
+   * Whether a text is the usual spelling of a value of a type, and no option could make it another.
+   */
+  boolean isPlain(String text, DataType type) {
+    return !formatsTimes && PlainValues.parse(text, type) != PlainValues.OTHER;
+  }
+
+  /** As {@link #convert}, straight into a column. */
+  void add(Object value, DataType type, VectorBuilder column) {
+    long plain =
+        type != STRING
+                && (value instanceof String || value instanceof JsonText.Bare)
+                && !(formatsTimes && type.isTemporal())
+                && (decimalSeparator == null || decimalSeparator == '.')
+            ? PlainValues.parse(value.toString(), type)
+            : PlainValues.OTHER;
+    if (plain == PlainValues.OTHER) {
+      column.add(convert(value, type));
+    } else {
+      column.addLong(plain);
     }
   }
 
@@ -156,7 +185,7 @@ public final class Cells {
         return Long.valueOf(trimmed);
       }
       // The builder refuses a number whose digits do not all fit.
-      return type == BOOLEAN || (type.isFloating() && !trimmed.matches(".*\\d[dDfF]"))
+      return type == BOOLEAN || (type.isFloating() && !SUFFIXED.matcher(trimmed).matches())
           ? Text.parse(trimmed, type)
           : new BigDecimal(trimmed);
     } catch (NumberFormatException | InvalidValueException e) {
@@ -187,12 +216,7 @@ public final class Cells {
       if (format != null) {
         return as(DateFunctions.parse(text, format), type);
       }
-      if (type == DATE && text.length() == 10 && text.charAt(4) == '-' && text.charAt(7) == '-') {
-        return LocalDate.of(
-            Integer.parseInt(text, 0, 4, 10),
-            Integer.parseInt(text, 5, 7, 10),
-            Integer.parseInt(text, 8, 10, 10));
-      }
+
       String iso = iso(text, type);
       if (type != DATE) {
         return Text.parse(iso, type);

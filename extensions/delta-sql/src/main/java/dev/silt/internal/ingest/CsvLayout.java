@@ -24,9 +24,17 @@ record CsvLayout(char separator, int skipped, int width, double regular, boolean
   private static final int MAX_TITLE_ROWS = 10;
   private static final Pattern DATA = Pattern.compile("\\s*[+-]?\\d[\\d.,:/ -]*");
 
-  /** Takes the separator that splits the rows most evenly, and leaves the text where it was. */
+  /**
+   * Parses the start with each usual separator, takes the one that splits the rows most evenly, and
+   * leaves the text where it was. DuckDB's sniffer would not do: it takes the comma, and the header
+   * for a title, if the cells of a file with semicolons hold lists.
+   */
   static CsvLayout of(TextFile file, BufferedReader text) throws IOException {
-    char[] start = new char[SAMPLE_CHARACTERS];
+    char[] start =
+        new char
+            [file.isGzipped()
+                ? SAMPLE_CHARACTERS
+                : (int) Math.min(SAMPLE_CHARACTERS, file.bytes() + 1)];
     text.mark(start.length + 1);
     int length = 0;
     for (int read = text.read(start);

@@ -3,11 +3,13 @@ package dev.silt.internal.ingest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.internal.expr.Text;
+import dev.silt.io.FileInput;
 import dev.silt.types.Primitive;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class CsvRecords implements Records {
   private final TextFile file;
   private final CsvRows rows;
+  private final char separator;
+  private final boolean trims;
   private final List<String> header = new ArrayList<>();
   private final @Nullable String nullValue;
   private @Nullable List<String> pending;
@@ -34,12 +38,9 @@ final class CsvRecords implements Records {
         skippedLines++;
       }
       CsvLayout layout = CsvLayout.of(file, text);
-      rows =
-          new CsvRows(
-              text,
-              layout.separator(),
-              layout.spaced() && options.text("sep", "delimiter", "header") == null,
-              options);
+      separator = layout.separator();
+      trims = layout.spaced() && options.text("sep", "delimiter", "header") == null;
+      rows = new CsvRows(text, separator, trims, options);
       for (int row = 0; row <= layout.skipped(); row++) {
         pending = rows.next();
       }
@@ -50,6 +51,27 @@ final class CsvRecords implements Records {
       text.close();
       throw e;
     }
+  }
+
+  /** A later piece of a file. */
+  CsvRecords(TextFile piece, CsvRecords first) throws IOException {
+    file = piece;
+    nullValue = first.nullValue;
+    separator = first.separator;
+    trims = first.trims;
+    header.addAll(first.header);
+    rows = new CsvRows(piece.open(), separator, trims, piece.options());
+  }
+
+  /** Where the file can be cut: nowhere, if there is more to its quotes than {@link Cuts} knows. */
+  List<Long> cuts(FileInput bytes) throws IOException {
+    FileOptions options = file.options();
+    return trims
+            || separator > 127
+            || options.text("quote", "comment", "skipRows") != null
+            || !Objects.equals(requireNonNullElse(options.character("escape"), '"'), '"')
+        ? List.of()
+        : Cuts.inCsv(bytes, separator);
   }
 
   private void readHeader(List<String> first, List<String> positional) {

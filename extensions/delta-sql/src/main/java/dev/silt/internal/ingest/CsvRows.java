@@ -51,8 +51,9 @@ final class CsvRows implements Closeable {
       boolean empty = true;
       line = parser.currentLocation().getLineNr();
       while (parser.nextToken() == JsonToken.VALUE_STRING) {
-        cells.add(parser.getText());
-        empty = empty && parser.getText().isBlank();
+        String cell = parser.getText();
+        cells.add(cell);
+        empty = empty && cell.isBlank();
       }
       if (!empty || (keepsEmpty && cells.size() > 1)) {
         return cells;

@@ -2,39 +2,42 @@ package dev.silt.internal.ingest;
 
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Assignments;
+import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.util.Workers;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Locations;
 import dev.silt.storage.Storage;
-import dev.silt.types.ArrayType;
-import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.types.Types;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/**
- * Files of one format as rows. Their schema is found from all their records, so no later value can
- * fail to fit it.
- */
+/** Files of one format as rows. */
 public final class FileRows {
+  /** The column that tells which file a row is from. A star leaves it out. */
+  public static final Field METADATA =
+      new Field(
+              "_metadata",
+              Ddl.columns(
+                  "file_path STRING, file_name STRING, file_size BIGINT, file_modification_time TIMESTAMP"))
+          // So that no column of a file is ever equal to it.
+          .withMetadata("silt.hidden", true);
+
   private static final Pattern ENDING =
       Pattern.compile("(?i).*\\.(csv|tsv|json|jsonl|ndjson|parquet)(\\.gz)?");
 
@@ -92,64 +95,79 @@ public final class FileRows {
             files,
             inferred ? options.orElse("rescuedDataColumn", "_rescued_data") : options,
             config);
-    return rows.source(given, inferred, true);
+    return rows.source(given, inferred ? Fit.INFER : Fit.ONLY_KNOWN, true);
   }
 
-  /**
-   * The column that a name in a file stands for: in any letter case, or failing that without its
-   * spaces and underscores.
-   */
-  static int position(StructType schema, String name) {
-    int exact = schema.indexOf(name);
-    return exact >= 0
-        ? exact
-        : IntStream.range(0, schema.size())
-            .filter(i -> bare(schema.field(i).name()).equals(bare(name)))
-            .findFirst()
-            .orElse(-1);
-  }
-
-  private static String bare(String name) {
-    return Names.lower(legal(name)).replace("_", "");
-  }
-
-  /** The name without the characters that only a table with column mapping allows. */
-  private static String legal(String name) {
-    return name.strip().replaceAll("[ ,;{}()\\n\\r\\t=]+(?=.)", "_").replaceAll("[,;{}()=]", "");
+  /** What becomes of the files' columns that are not known. */
+  public enum Fit {
+    /** They are added, with types unless an option says otherwise. */
+    INFER,
+    /** The same, but those of CSV are strings unless an option says otherwise. */
+    TEXT,
+    /** They are left out. The rows have all the known columns. */
+    ONLY_KNOWN,
+    /**
+     * They are an error, at the latest when the rows are written. A known column that the files
+     * lack may be NULL or absent. This spares JSON a first reading.
+     */
+    REFUSE
   }
 
   /**
    * Reads the files. The columns that {@code known} has get its names and types.
    *
-   * @param discovers whether the columns are those of the files, rather than just the known ones
-   * @param infers whether the other columns get types unless an option says otherwise
+   * @param described whether {@link #METADATA} follows them
    */
-  public Source source(StructType known, boolean discovers, boolean infers) {
+  public Source source(StructType known, Fit fit, boolean described) {
     if (format.equals("parquet")) {
       Source stored = ParquetFiles.source(storage, files, known, config.workers());
-      return discovers
-          ? stored
-          : stored.project(
-              known, known.fields().stream().map(field -> column(stored.schema(), field)).toList());
+      Source rows =
+          fit != Fit.ONLY_KNOWN
+              ? stored
+              : stored.project(
+                  known,
+                  known.fields().stream().map(field -> column(stored.schema(), field)).toList());
+      return described ? described(rows, files) : rows;
     }
-    boolean typed =
-        options.flag("inferSchema", "inferColumnTypes").orElse(infers || format.equals("json"));
-    StructType columns = discovers ? discover(known, typed) : known;
+    boolean json = format.equals("json");
+    Workers workers = storage.isRemote() ? Workers.REMOTE : config.workers();
+    List<Piece> pieces =
+        workers
+            .map(files, file -> Piece.of(new TextFile(storage, file, options), json, known.names()))
+            .stream()
+            .flatMap(List::stream)
+            .toList();
     String rescue = options.text("rescuedDataColumn");
+    boolean strict = fit == Fit.REFUSE && json && rescue == null && options.text("mode") == null;
+    StructType columns =
+        strict || fit == Fit.ONLY_KNOWN
+            ? (StructType) Types.plain(known)
+            : new Discovery(
+                    cells,
+                    json,
+                    known,
+                    options
+                        .flag("inferSchema", "inferColumnTypes")
+                        .orElse(fit == Fit.INFER || json))
+                .columns(pieces, options.columns("schemaHints"), workers);
     StructType schema =
         rescue == null || columns.indexOf(rescue) >= 0
             ? columns
             : columns.plus(new Field(rescue, Primitive.STRING));
-    return new Source(
-        schema,
-        files.stream()
-            .map(
-                file ->
-                    new Source.Split(
-                        Math.max(1, file.entry().size()),
-                        storage.isRemote(),
-                        () -> new RecordCursor(text(file), open(file, known), schema, cells)))
-            .toList());
+    Source rows =
+        new Source(
+            schema,
+            pieces.stream()
+                .map(
+                    piece ->
+                        new Source.Split(
+                            piece.text().bytes(),
+                            storage.isRemote(),
+                            () -> new RecordCursor(piece, schema, cells, strict)))
+                .toList());
+    return described
+        ? described(rows, pieces.stream().map(piece -> piece.text().found()).toList())
+        : rows;
   }
 
   private static Expr column(StructType stored, Field wanted) {
@@ -159,91 +177,45 @@ public final class FileRows {
         : Assignments.exact(Expr.Column.of(stored, index), wanted.type(), wanted.name());
   }
 
-  private TextFile text(ParquetFiles.Found file) {
-    return new TextFile(storage, file.path(), options);
+  /** {@code origins} has the file of each split. A column of the files' own hides ours. */
+  private static Source described(Source rows, List<ParquetFiles.Found> origins) {
+    int width = rows.schema().size();
+    return rows.schema().indexOf(METADATA.name()) >= 0
+        ? rows
+        : new Source(
+            rows.schema().plus(METADATA),
+            IntStream.range(0, origins.size())
+                .mapToObj(
+                    i ->
+                        rows.splits()
+                            .get(i)
+                            .map(
+                                cursor ->
+                                    cursor.map(
+                                        some ->
+                                            some.beside(
+                                                width,
+                                                new Columns(
+                                                    some.size(),
+                                                    column ->
+                                                        Vectors.repeat(
+                                                            metadata(origins.get(i)),
+                                                            0,
+                                                            some.size()))))))
+                .toList());
   }
 
-  /** Folders named {@code column=value} give columns too. */
-  private Records open(ParquetFiles.Found file, StructType known) {
-    try {
-      Records own =
-          format.equals("csv")
-              ? new CsvRecords(text(file), known.names())
-              : new JsonRecords(text(file));
-      return file.partition().isEmpty() ? own : new FolderRecords(own, file.partition());
-    } catch (IOException e) {
-      throw text(file).failure(1, e);
-    }
-  }
-
-  private StructType discover(StructType known, boolean typed) {
-    StructType hints = options.columns("schemaHints");
-    Map<String, Inference> all = new LinkedHashMap<>();
-    Map<String, String> names = new HashMap<>();
-    for (Map<String, Inference> own :
-        (storage.isRemote() ? Workers.REMOTE : config.workers())
-            .map(files, file -> survey(file, known, typed))) {
-      own.forEach(
-          (name, values) ->
-              all.computeIfAbsent(
-                      names.computeIfAbsent(bare(name), key -> name),
-                      key -> new Inference(cells, format.equals("json")))
-                  .add(values));
-    }
-    List<Field> fields = new ArrayList<>();
-    all.forEach(
-        (name, values) -> {
-          StructType given = position(known, name) >= 0 ? known : hints;
-          int position = position(given, name);
-          DataType found = typed ? values.type() : Primitive.STRING;
-          fields.add(
-              position < 0
-                  ? new Field(legal(name), found)
-                  : new Field(
-                      given.field(position).name(),
-                      widened(Types.plain(given.field(position).type()), found)));
-        });
-    return new StructType(fields);
-  }
-
-  /** The given type, with the struct fields that only the files have. */
-  private static DataType widened(DataType given, DataType found) {
-    if (given instanceof ArrayType array && found instanceof ArrayType other) {
-      return new ArrayType(widened(array.element(), other.element()));
-    }
-    if (!(given instanceof StructType struct && found instanceof StructType other)) {
-      return given;
-    }
-    return new StructType(
-        Stream.concat(
-                struct.fields().stream()
-                    .map(
-                        field ->
-                            other.indexOf(field.name()) < 0
-                                ? field
-                                : field.withType(
-                                    widened(field.type(), other.field(field.name()).type()))),
-                other.fields().stream().filter(field -> struct.indexOf(field.name()) < 0))
-            .toList());
-  }
-
-  private Map<String, Inference> survey(ParquetFiles.Found file, StructType known, boolean typed) {
-    boolean json = format.equals("json");
-    Map<String, Inference> columns = new LinkedHashMap<>();
-    Function<String, Inference> column =
-        name -> columns.computeIfAbsent(name, key -> new Inference(cells, json));
-    Records records = open(file, known);
-    try (records) {
-      records.header().forEach(name -> column.apply(name).add((Object) null));
-      // A CSV file's header may tell all that is needed.
-      boolean reads =
-          json || (typed && columns.keySet().stream().anyMatch(name -> position(known, name) < 0));
-      while (reads && records.next((name, value) -> column.apply(name).add(value))) {
-        Workers.checkInterrupt();
-      }
-    } catch (IOException e) {
-      throw text(file).failure(records.line(), e);
-    }
-    return columns;
+  private static Vector metadata(ParquetFiles.Found file) {
+    return Vectors.of(
+        METADATA.type(),
+        Map.of(
+            "file_path",
+            file.path(),
+            "file_name",
+            file.path().substring(file.path().lastIndexOf('/') + 1),
+            "file_size",
+            file.entry().size(),
+            "file_modification_time",
+            Instant.ofEpochMilli(file.entry().modified())));
   }
 }

@@ -53,13 +53,25 @@ final class Inference {
   }
 
   void add(@Nullable Object value) {
-    if (value instanceof List<?> list) {
+    if (value instanceof String || value instanceof JsonText.Bare) {
+      if (json && value instanceof String) {
+        scalar = STRING;
+      } else if (scalar != STRING) {
+        addText(value.toString());
+      }
+    } else if (value instanceof List<?> list) {
       elements = elements == null ? new Inference(cells, json) : elements;
       list.forEach(elements::add);
     } else if (value instanceof Map<?, ?> members) {
       members.forEach((name, member) -> field((String) name).add(member));
-    } else if (value != null && scalar != STRING) {
-      widen(json && value instanceof String ? STRING : typeOf(value.toString().strip()));
+    }
+  }
+
+  private void addText(String text) {
+    if (!cells.isPlain(text, scalar)) {
+      widen(typeOf(text.strip()));
+    } else if (text.length() > DOUBLE_DIGITS && scalar.isNumeric() && text.indexOf('.') < 0) {
+      exceedsDouble = true;
     }
   }
 

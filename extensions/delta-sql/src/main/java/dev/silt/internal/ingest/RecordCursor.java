@@ -2,9 +2,12 @@ package dev.silt.internal.ingest;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.util.Failures;
+import dev.silt.types.DataType;
+import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.VectorBuilder;
@@ -12,6 +15,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,9 @@ final class RecordCursor implements Cursor {
   private final StructType schema;
   private final Cells cells;
   private final Map<String, Integer> positions = new HashMap<>();
+  private final DataType[] types;
+  private final boolean strict;
+  private final BiConsumer<String, @Nullable Object> adder = this::add;
   private final int rescued;
   private final boolean lenient;
   private final boolean drops;
@@ -33,27 +40,30 @@ final class RecordCursor implements Cursor {
   private long characters;
   private boolean malformed;
 
-  RecordCursor(TextFile file, Records records, StructType schema, Cells cells) {
-    this.file = file;
-    this.records = records;
+  /** If {@code strict}, a value for a column that the schema lacks is an error. */
+  RecordCursor(Piece piece, StructType schema, Cells cells, boolean strict) {
+    file = piece.text();
+    this.strict = strict;
+    types = schema.fields().stream().map(Field::type).toArray(DataType[]::new);
     this.schema = schema;
     this.cells = cells;
     String rescue = file.options().text("rescuedDataColumn");
     rescued = rescue == null ? -1 : schema.indexOf(rescue);
     drops = file.options().isMode("dropMalformed");
     lenient = rescued >= 0 || drops || file.options().isMode("permissive");
+    records = piece.open();
   }
 
   @Override
   public @Nullable Columns next() {
     builders =
         schema.fields().stream()
-            .map(field -> VectorBuilder.of(field.type(), 64))
+            .map(field -> VectorBuilder.of(field.type(), rows))
             .toArray(VectorBuilder[]::new);
     rows = 0;
     characters = 0;
     try {
-      while (rows < Batch.ROWS && characters < BATCH_CHARACTERS && records.next(this::add)) {
+      while (rows < Batch.ROWS && characters < BATCH_CHARACTERS && records.next(adder)) {
         endRow();
       }
     } catch (IOException e) {
@@ -69,9 +79,21 @@ final class RecordCursor implements Cursor {
     if (value == null) {
       return;
     }
-    int position = positions.computeIfAbsent(column, name -> FileRows.position(schema, name));
+    Integer position = positions.get(column);
+    if (position == null) {
+      position = ColumnNames.position(schema, column);
+      positions.put(column, position);
+    }
     characters += value instanceof String text ? text.length() : 64;
     if (position < 0) {
+      if (strict) {
+        throw new SchemaMismatchException(
+            "%s, line %s: %s"
+                .formatted(
+                    file.path(),
+                    file.line(records.line()),
+                    Assignments.unknownColumn(column, column, schema).getMessage()));
+      }
       leftOver.put(column, value);
       return;
     }
@@ -82,12 +104,12 @@ final class RecordCursor implements Cursor {
           "the record has two values for the column `%s`. Keep one.".formatted(column));
     }
     try {
-      builder.add(cells.convert(value, schema.field(position).type()));
+      cells.add(value, types[position], builder);
     } catch (InvalidValueException | SchemaMismatchException e) {
       if (!lenient) {
         throw new InvalidValueException(
             "%s, line %s, column `%s`: %s"
-                .formatted(file.path(), records.line(), column, e.getMessage()),
+                .formatted(file.path(), file.line(records.line()), column, e.getMessage()),
             e);
       }
       builder.truncate(rows);

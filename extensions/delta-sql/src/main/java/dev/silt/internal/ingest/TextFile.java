@@ -1,11 +1,13 @@
 package dev.silt.internal.ingest;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;
 import dev.silt.io.FileInput;
@@ -16,29 +18,76 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 
-/** Opens a text file, plain or gzipped. Bytes that are not in its encoding are an error. */
-record TextFile(Storage storage, String path, FileOptions options) {
+/**
+ * Opens a text file, plain or gzipped, or a piece of a plain one. Bytes that are not in its
+ * encoding are an error.
+ */
+record TextFile(
+    Storage storage, ParquetFiles.Found found, FileOptions options, long start, long end) {
   private static final int BUFFER = 1 << 16;
   private static final int REMOTE_BUFFER = 8 << 20;
 
+  TextFile(Storage storage, ParquetFiles.Found found, FileOptions options) {
+    this(storage, found, options, 0, Long.MAX_VALUE);
+  }
+
+  /** Chooses places in a file. */
+  interface Cutter {
+    List<Long> cuts(FileInput file) throws IOException;
+  }
+
+  String path() {
+    return found.path();
+  }
+
+  long bytes() {
+    return Math.max(1, Math.min(end, found.entry().size()) - start);
+  }
+
+  boolean isGzipped() {
+    return Names.lower(path()).endsWith(".gz");
+  }
+
+  /** Whether it is worth cutting, and a byte below 128 is always that character. */
+  boolean canBeCut() {
+    return bytes() > 2 * Cuts.PIECE_BYTES
+        && !isGzipped()
+        && requireNonNullElse(options.encoding(), UTF_8).equals(UTF_8);
+  }
+
+  List<TextFile> pieces(Cutter cutter) throws IOException {
+    List<TextFile> pieces = new ArrayList<>();
+    long from = 0;
+    try (FileInput file = storage.open(path())) {
+      for (long cut : cutter.cuts(file)) {
+        pieces.add(new TextFile(storage, found, options, from, cut));
+        from = cut;
+      }
+    }
+    pieces.add(new TextFile(storage, found, options, from, end));
+    return pieces;
+  }
+
   BufferedReader open() throws IOException {
-    FileInput file = storage.open(path);
+    FileInput file = storage.open(path());
     try {
       InputStream bytes =
           new BufferedInputStream(
               stream(file),
               (int) Math.min(file.length() + 1, file.isRemote() ? REMOTE_BUFFER : BUFFER));
-      InputStream plain =
-          Names.lower(path).endsWith(".gz") ? new GZIPInputStream(bytes, BUFFER) : bytes;
+      InputStream plain = isGzipped() ? new GZIPInputStream(bytes, BUFFER) : bytes;
       BufferedReader text =
           new BufferedReader(
               new InputStreamReader(
                   plain, requireNonNullElse(options.encoding(), UTF_8).newDecoder()));
       text.mark(1);
-      if (text.read() != '\uFEFF') {
+      if (text.read() != '\uFEFF' || start > 0) {
         text.reset();
       }
       return text;
@@ -48,18 +97,19 @@ record TextFile(Storage storage, String path, FileOptions options) {
     }
   }
 
-  private static InputStream stream(FileInput file) {
+  private InputStream stream(FileInput file) {
+    long limit = Math.min(end, file.length());
     return new InputStream() {
-      private long position;
+      private long position = start;
 
       @Override
       public int read() throws IOException {
-        return position < file.length() ? file.read(position++, 1)[0] & 0xff : -1;
+        return position < limit ? file.read(position++, 1)[0] & 0xff : -1;
       }
 
       @Override
       public int read(byte[] into, int offset, int length) throws IOException {
-        int count = (int) Math.min(length, file.length() - position);
+        int count = Math.min(length, available());
         file.read(position, into, offset, count);
         position += count;
         return count == 0 && length > 0 ? -1 : count;
@@ -67,7 +117,7 @@ record TextFile(Storage storage, String path, FileOptions options) {
 
       @Override
       public int available() {
-        return (int) Math.min(Integer.MAX_VALUE, file.length() - position);
+        return (int) Math.min(Integer.MAX_VALUE, Math.max(0, limit - position));
       }
 
       @Override
@@ -77,8 +127,25 @@ record TextFile(Storage storage, String path, FileOptions options) {
     };
   }
 
+  /** The number in the whole file of a line of this piece. */
+  long line(long line) {
+    return start == 0
+        ? line
+        : line
+            + Failures.io(
+                "read",
+                path(),
+                () -> {
+                  FileOptions anyBytes = new FileOptions(Map.of("encoding", ISO_8859_1.name()));
+                  try (BufferedReader before =
+                      new TextFile(storage, found, anyBytes, 0, start).open()) {
+                    return before.lines().count();
+                  }
+                });
+  }
+
   InvalidValueException malformed(long line, String cause) {
-    return new InvalidValueException("%s, line %s: %s".formatted(path, line, cause));
+    return new InvalidValueException("%s, line %s: %s".formatted(path(), line(line), cause));
   }
 
   /** Words a failure to read or parse the file, near a line. */
@@ -86,7 +153,7 @@ record TextFile(Storage storage, String path, FileOptions options) {
     if (cause instanceof CharacterCodingException) {
       return new InvalidValueException(
           "%s, at or after line %s: the text is not %s. Name its encoding in the option encoding, such as windows-1252 or UTF-16."
-              .formatted(path, line, requireNonNullElse(options.encoding(), UTF_8)),
+              .formatted(path(), line(line), requireNonNullElse(options.encoding(), UTF_8)),
           cause);
     }
     if (cause instanceof JsonProcessingException syntax) {
@@ -102,6 +169,6 @@ record TextFile(Storage storage, String path, FileOptions options) {
     }
     return cause instanceof ZipException
         ? malformed(line, "it is not gzip, or is damaged. Check its name.")
-        : Failures.of("read", path, cause);
+        : Failures.of("read", path(), cause);
   }
 }

@@ -177,7 +177,7 @@ final class Block {
   private static List<Named> qualified(String name, Relation from) {
     List<Named> columns =
         from.columns().stream()
-            .filter(column -> name.equalsIgnoreCase(column.qualifier()))
+            .filter(column -> name.equalsIgnoreCase(column.qualifier()) && !column.isFileMetadata())
             .toList();
     Named struct = columns.isEmpty() ? Env.among(from.columns(), null, name) : null;
     return struct != null && struct.value().type() instanceof StructType type

@@ -10,6 +10,7 @@ import dev.silt.internal.duck.DuckQuery;
 import dev.silt.internal.duck.DuckSql;
 import dev.silt.internal.duck.DuckTypes;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.util.Names;
 import dev.silt.log.DeltaLog;
@@ -74,7 +75,7 @@ public final class Plan {
   public static Source select(
       Catalog catalog, Parsed statement, List<SelectItemContext> items, Source rows) {
     Plan plan = new Plan(catalog, UNWATCHED);
-    return plan.source(Block.project(items, plan.feed(Input.of(rows)), new Env(plan, statement)));
+    return plan.source(Block.project(items, plan.feed(rows), new Env(plan, statement)));
   }
 
   static String name(int column) {
@@ -114,6 +115,25 @@ public final class Plan {
   /** All uses of a table see one version. */
   Snapshot snapshot(DeltaLog log) {
     return snapshots.computeIfAbsent(log.location(), key -> log.snapshot());
+  }
+
+  /** Rows that may end in {@link FileRows#METADATA}. */
+  Relation feed(Source rows) {
+    Relation all = feed(Input.of(rows));
+    boolean described = rows.schema().fields().contains(FileRows.METADATA);
+    return new Relation(
+        all.sql(),
+        all.columns().stream()
+            .map(
+                column ->
+                    new Named(
+                        null,
+                        column.name(),
+                        column.value(),
+                        described && column.name().equals(FileRows.METADATA.name())))
+            .toList(),
+        all.filterable(),
+        all.only());
   }
 
   Relation feed(Input input) {

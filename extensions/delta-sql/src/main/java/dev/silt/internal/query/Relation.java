@@ -6,6 +6,7 @@ import dev.silt.internal.expr.Exprs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,14 +31,18 @@ record Relation(String sql, List<Named> columns, List<Feed> filterable, @Nullabl
     }
     return new Relation(
         sql,
-        IntStream.range(0, old.size())
-            .mapToObj(
-                i ->
-                    new Named(
-                        alias,
-                        names.isEmpty() ? old.get(i).name() : names.get(i),
-                        old.get(i).value(),
-                        false))
+        Stream.concat(
+                IntStream.range(0, old.size())
+                    .mapToObj(
+                        i ->
+                            new Named(
+                                alias,
+                                names.isEmpty() ? old.get(i).name() : names.get(i),
+                                old.get(i).value(),
+                                false)),
+                columns.stream()
+                    .filter(Named::isFileMetadata)
+                    .map(column -> new Named(alias, column.name(), column.value(), true)))
             .toList(),
         filterable,
         only);

@@ -98,7 +98,7 @@ final class TableFunctions {
                   name,
                   List.of("range", "explode", "table_changes", "read_files"));
         };
-    return env.plan.feed(Input.of(rows));
+    return env.plan.feed(rows);
   }
 
   private static Source range(long[] arguments) {

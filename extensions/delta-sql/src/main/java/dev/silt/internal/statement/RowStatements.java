@@ -25,6 +25,7 @@ import dev.silt.internal.dialect.StatementParser.UpdateContext;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.ingest.Stores;
+import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Literals;
@@ -62,7 +63,14 @@ final class RowStatements extends Statements {
                 partition.put(
                     Trees.path(value.qualifiedName()),
                     run.statement().constant(value.expression())));
-    Rows rows = run.rows(insert.query(), data -> fit(data, table.schema(), insert, partition));
+    Parsed filled =
+        Defaults.inValues(
+            run.statement(), insert.query(), () -> listed(table.schema(), insert, partition));
+    Rows rows =
+        run.with(filled)
+            .rows(
+                ((InsertContext) filled.tree()).query(),
+                data -> fit(data, table.schema(), insert, partition));
     WriteResult result;
     if (insert.overwrite == null && insert.where() == null) {
       result = table.append(rows).onProgress(run.listener()).execute();
@@ -84,20 +92,23 @@ final class RowStatements extends Statements {
     return Run.row(INSERTED, result.rowsWritten(), result.rowsWritten());
   }
 
+  /** The columns that an INSERT fills by position. */
+  private static StructType listed(
+      StructType table, InsertContext insert, Map<String, @Nullable Object> partition) {
+    List<Field> fixed = partition.keySet().stream().map(table::field).toList();
+    return new StructType(
+        insert.names() == null
+            ? table.fields().stream().filter(field -> !fixed.contains(field)).toList()
+            : Trees.names(insert.names()).stream().map(table::field).toList());
+  }
+
   private static Source fit(
       Source data,
       StructType table,
       InsertContext insert,
       Map<String, @Nullable Object> partition) {
-    List<Field> fixed = partition.keySet().stream().map(table::field).toList();
-    Source named = data;
-    if (insert.byName == null) {
-      List<Field> columns =
-          insert.names() == null
-              ? table.fields().stream().filter(field -> !fixed.contains(field)).toList()
-              : Trees.names(insert.names()).stream().map(table::field).toList();
-      named = Stores.byPosition(data, new StructType(columns));
-    }
+    Source named =
+        insert.byName == null ? Stores.byPosition(data, listed(table, insert, partition)) : data;
     List<Expr> values = new ArrayList<>();
     for (int column = 0; column < named.schema().size(); column++) {
       values.add(Expr.Column.of(named.schema(), column));
@@ -112,7 +123,8 @@ final class RowStatements extends Statements {
 
   @Override
   public Rows visitUpdate(UpdateContext statement) {
-    Update update = run.open(statement.table()).update().onProgress(run.listener());
+    DeltaTable target = run.open(statement.table());
+    Update update = target.update().onProgress(run.listener());
     String table = Run.qualifier(statement.table(), statement.alias());
     for (AssignmentContext assignment : statement.assignment()) {
       List<String> path =
@@ -122,7 +134,10 @@ final class RowStatements extends Statements {
               path.size() > 1 && path.get(0).equalsIgnoreCase(table)
                   ? path.subList(1, path.size())
                   : path);
-      run.pass(assignment.expression(), table, (sql, values) -> update.set(column, sql, values));
+      run.pass(
+          assignment.expression(),
+          table,
+          (sql, values) -> update.set(column, Defaults.orElse(sql, target, column), values));
     }
     return Run.row(
         AFFECTED,
@@ -156,19 +171,19 @@ final class RowStatements extends Statements {
   @Override
   public Rows visitMerge(MergeContext statement) {
     RelationContext source = statement.relation();
-    DeltaTable table = run.open(statement.table());
+    DeltaTable target = run.open(statement.table());
     Merge merge =
         run.pass(
                 statement.expression(),
                 "",
-                (sql, values) -> table.merge(run.rows(source, rows -> rows), sql, values))
+                (sql, values) -> target.merge(run.rows(source, rows -> rows), sql, values))
             .aliases(
                 Run.qualifier(statement.table(), statement.alias()),
                 source.table() != null
                     ? Run.qualifier(source.table(), source.alias())
                     : source.alias() == null ? " " : Trees.name(source.alias()))
             .onProgress(run.listener());
-    statement.mergeClause().forEach(clause -> add(merge, clause));
+    statement.mergeClause().forEach(clause -> add(merge, clause, target));
     MergeResult result = (statement.evolve == null ? merge : merge.mergeSchema()).execute();
     return Run.row(
         AFFECTED + ", num_updated_rows BIGINT, num_deleted_rows BIGINT, num_inserted_rows BIGINT",
@@ -178,7 +193,7 @@ final class RowStatements extends Statements {
         result.rowsInserted());
   }
 
-  private void add(Merge merge, MergeClauseContext clause) {
+  private void add(Merge merge, MergeClauseContext clause, DeltaTable target) {
     ExpressionContext condition = clause.condition;
     boolean inserts = clause.delete == null && clause.update == null;
     boolean all = clause.delete == null && clause.assignment().isEmpty() && clause.values == null;
@@ -201,7 +216,9 @@ final class RowStatements extends Statements {
       }
       rows.insert(Map.of());
       IntStream.range(0, clause.values.expression().size())
-          .forEach(i -> set(merge, clause.names().qualifiedName(i), clause.values.expression(i)));
+          .forEach(
+              i ->
+                  set(merge, target, clause.names().qualifiedName(i), clause.values.expression(i)));
       return;
     }
     Merge.TargetRows rows;
@@ -224,12 +241,17 @@ final class RowStatements extends Statements {
       rows.update(Map.of());
       clause
           .assignment()
-          .forEach(assignment -> set(merge, assignment.qualifiedName(), assignment.expression()));
+          .forEach(
+              assignment ->
+                  set(merge, target, assignment.qualifiedName(), assignment.expression()));
     }
   }
 
-  private void set(Merge merge, QualifiedNameContext column, ExpressionContext value) {
-    run.pass(value, "", (sql, values) -> merge.set(Syntax.source(column), sql, values));
+  private void set(
+      Merge merge, DeltaTable target, QualifiedNameContext column, ExpressionContext value) {
+    String name = Syntax.source(column);
+    run.pass(
+        value, "", (sql, values) -> merge.set(name, Defaults.orElse(sql, target, name), values));
   }
 
   @Override

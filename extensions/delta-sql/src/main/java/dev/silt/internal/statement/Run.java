@@ -57,6 +57,10 @@ public record Run(
     throw new IllegalStateException(tree.getClass().getName());
   }
 
+  Run with(Parsed other) {
+    return new Run(other, warehouse, settings, listener);
+  }
+
   DeltaTable open(TableContext table) {
     return DeltaTable.open(warehouse.locate(table), warehouse.config());
   }

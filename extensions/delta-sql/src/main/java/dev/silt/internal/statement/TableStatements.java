@@ -174,11 +174,17 @@ final class TableStatements extends Statements {
               Text.parse(
                   requireNonNullElse(options.remove("numItems"), "" + FileFormat.DEFAULT_ITEMS),
                   Primitive.LONG);
+      double maxFpp =
+          (Double)
+              Text.parse(
+                  requireNonNullElse(options.remove("maxExpectedFpp"), "1"), Primitive.DOUBLE);
       if (!options.isEmpty()) {
         throw Names.unknown(
-            "index option", options.keySet().iterator().next(), List.of("fpp", "numItems"));
+            "index option",
+            options.keySet().iterator().next(),
+            List.of("fpp", "numItems", "maxExpectedFpp"));
       }
-      alter.addBloomFilter(Trees.name(column.identifier()), fpp, items);
+      alter.addBloomFilter(Trees.name(column.identifier()), fpp, items, maxFpp);
     }
     alter.execute();
     return Run.done();

@@ -1,0 +1,38 @@
+package dev.silt.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.silt.sql.SqlSession;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+
+class S3LoadTest extends S3Fixture {
+  @Test
+  void copyIntoLoadsEachObjectOnce() throws IOException {
+    storage.putIfAbsent(
+        folder + "/in/region=eu/a.csv", "ID;Full Name\r\n1;Ann\r\n".getBytes(UTF_8));
+    storage.putIfAbsent(folder + "/in/region=eu/_SUCCESS", new byte[0]);
+    SqlSession sql = SqlSession.open(folder + "/warehouse", config);
+    sql.execute("CREATE TABLE t (id INT, full_name STRING, region STRING)");
+    String copy = "COPY INTO t FROM '" + folder + "/in'";
+    assertThat(sql.execute(copy).toList().get(0).get(0)).isEqualTo(1L);
+
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream gzip = new GZIPOutputStream(bytes)) {
+      gzip.write("id,full_name\n2,Bo\n3,Cy\n".getBytes(UTF_8));
+    }
+    storage.putIfAbsent(folder + "/in/region=us/b.csv.gz", bytes.toByteArray());
+    assertThat(sql.execute(copy).toList().get(0).get(0)).isEqualTo(2L);
+    assertThat(sql.execute(copy).toList().get(0).get(0)).isEqualTo(0L);
+
+    storage.putIfAbsent(folder + "/json/c.json", "[{\"id\":4}]".getBytes(UTF_8));
+    sql.execute("COPY INTO t FROM '" + folder + "/json/*.json'");
+    assertThat(sql.execute("SELECT * FROM t ORDER BY id").toList())
+        .hasToString(
+            "[{id=1, full_name=Ann, region=eu}, {id=2, full_name=Bo, region=us}, {id=3, full_name=Cy, region=us}, {id=4, full_name=null, region=null}]");
+  }
+}

@@ -1,0 +1,138 @@
+package dev.silt.internal.ingest;
+
+import static dev.silt.types.Primitive.BOOLEAN;
+import static dev.silt.types.Primitive.BYTE;
+import static dev.silt.types.Primitive.DATE;
+import static dev.silt.types.Primitive.DOUBLE;
+import static dev.silt.types.Primitive.INTEGER;
+import static dev.silt.types.Primitive.LONG;
+import static dev.silt.types.Primitive.SHORT;
+import static dev.silt.types.Primitive.TIMESTAMP;
+import static dev.silt.types.Primitive.TIMESTAMP_NTZ;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Values;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.stream.LongStream;
+
+/**
+ * Reads the spellings that programs write, without making objects. {@link Cells} reads all others,
+ * and words the errors.
+ */
+final class PlainValues {
+  /** The text is spelled in another way, or does not fit. */
+  static final long OTHER = Long.MIN_VALUE;
+
+  private static final int MAX_DIGITS = 18;
+  private static final long[] TENS =
+      LongStream.iterate(1, ten -> ten * 10).limit(MAX_DIGITS + 1).toArray();
+
+  private PlainValues() {}
+
+  /** Returns the value as a {@link LongVector} holds it, or {@link #OTHER}. */
+  static long parse(String text, DataType type) {
+    if (type == DATE) {
+      return text.length() == 10 ? day(text) : OTHER;
+    } else if (type == TIMESTAMP || type == TIMESTAMP_NTZ) {
+      return micros(text);
+    } else if (type == BOOLEAN) {
+      return text.equals("true") ? 1 : text.equals("false") ? 0 : OTHER;
+    }
+    return type == INTEGER
+            || type == LONG
+            || type == DOUBLE
+            || type == SHORT
+            || type == BYTE
+            || (type instanceof DecimalType decimal && decimal.isCompact())
+        ? number(text, type)
+        : OTHER;
+  }
+
+  private static long number(String text, DataType type) {
+    int length = text.length();
+    int start = length > 0 && text.charAt(0) == '-' ? 1 : 0;
+    if (length == start || length - start > MAX_DIGITS) {
+      return OTHER;
+    }
+    long digits = 0;
+    int point = length;
+    for (int i = start; i < length; i++) {
+      int digit = text.charAt(i) - '0';
+      if (digit >= 0 && digit <= 9) {
+        digits = digits * 10 + digit;
+      } else if (digit == '.' - '0' && point == length && i > start && i < length - 1) {
+        point = i;
+      } else {
+        return OTHER;
+      }
+    }
+    if (text.charAt(start) == '0' && point - start > 1) {
+      return OTHER;
+    }
+    long signed = start == 0 ? digits : -digits;
+    if (type == DOUBLE) {
+      return Double.doubleToRawLongBits(NumberInput.parseDouble(text, true));
+    } else if (type instanceof DecimalType decimal) {
+      int missing = decimal.scale() - Math.max(0, length - point - 1);
+      return missing >= 0 && digits < TENS[decimal.precision() - missing]
+          ? signed * TENS[missing]
+          : OTHER;
+    }
+    return point == length && Values.fits(type, signed) ? signed : OTHER;
+  }
+
+  private static long day(String text) {
+    int year = digits(text, 0, 4);
+    int month = digits(text, 5, 7);
+    int day = digits(text, 8, 10);
+    return text.charAt(4) == '-'
+            && text.charAt(7) == '-'
+            && year >= 0
+            && month >= 1
+            && month <= 12
+            && day >= 1
+            && (day <= 28 || day <= YearMonth.of(year, month).lengthOfMonth())
+        ? LocalDate.of(year, month, day).toEpochDay()
+        : OTHER;
+  }
+
+  private static long micros(String text) {
+    int end = text.length() - (text.endsWith("Z") ? 1 : 0);
+    if ((end != 19 && (end < 21 || end > 26 || text.charAt(19) != '.'))
+        || (text.charAt(10) != ' ' && text.charAt(10) != 'T')
+        || text.charAt(13) != ':'
+        || text.charAt(16) != ':') {
+      return OTHER;
+    }
+    long day = day(text);
+    int hour = digits(text, 11, 13);
+    int minute = digits(text, 14, 16);
+    int second = digits(text, 17, 19);
+    int fraction = digits(text, 20, end);
+    return day == OTHER
+            || (hour | minute | second | fraction) < 0
+            || hour > 23
+            || minute > 59
+            || second > 59
+        ? OTHER
+        : (((day * 24 + hour) * 60 + minute) * 60 + second) * Values.MICROS_PER_SECOND
+            + fraction * TENS[26 - end];
+  }
+
+  /** Returns -1 unless all are digits. */
+  private static int digits(String text, int from, int to) {
+    int value = 0;
+    for (int i = from; i < to; i++) {
+      int digit = text.charAt(i) - '0';
+      if (digit < 0 || digit > 9) {
+        return -1;
+      }
+      value = value * 10 + digit;
+    }
+    return value;
+  }
+}
