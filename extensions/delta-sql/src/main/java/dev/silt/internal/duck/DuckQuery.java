@@ -45,6 +45,10 @@ import org.slf4j.LoggerFactory;
  */
 public final class DuckQuery implements Cursor {
   private static final long MIN_MEMORY = 512 << 20;
+  private static final long MIN_STREAMED_BYTES = 8 << 20;
+
+  /** A guess, for stored and compressed rows. */
+  private static final long BYTES_PER_ROW = 32;
 
   private final StructType schema;
   private final Thread caller = Thread.currentThread();
@@ -97,16 +101,20 @@ public final class DuckQuery implements Cursor {
         own((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings(config)));
     Statement statement = own(connection.createStatement());
     statement.execute("SET enable_external_access = false");
+    NoRows.register(connection);
     for (Callback callback : spelling.callbacks()) {
       callback.register(connection, this::fail);
     }
+    long largest = tables.values().stream().mapToLong(Source::bytes).max().orElse(0);
     for (Map.Entry<String, ArrowArrayStream> stream : streams.entrySet()) {
       String name = stream.getKey();
-      connection.registerArrowStream(
-          streams.size() == 1 ? name : name + "_stream", stream.getValue());
-      // DuckDB knows nothing of a stream's size, and would join in a bad order.
+      connection.registerArrowStream(streams.size() == 1 ? name : name + "_stream", stream.getValue());
+      // DuckDB knows nothing of a stream's size, and would join in a bad order. So the smaller inputs
+      // become tables, and the large ones are given a size by a partner without rows.
+      long bytes = requireNonNull(tables.get(name)).bytes();
       if (streams.size() > 1) {
-        statement.execute("CREATE TEMP TABLE " + name + " AS FROM " + name + "_stream");
+        statement.execute((bytes < Math.max(MIN_STREAMED_BYTES, largest / 2) ? "CREATE TEMP TABLE %1$s AS FROM %1$s_stream"
+            : "CREATE TEMP VIEW %1$s AS FROM %1$s_stream UNION ALL BY NAME FROM no_rows(%2$s)").formatted(name, bytes / BYTES_PER_ROW));
       }
     }
     results =

@@ -110,11 +110,12 @@ final class Block {
     if (block.DISTINCT() != null) {
       results.forEach(result -> Queries.checkComparable(result.value().type(), "DISTINCT"));
     }
-    String orderBy = Queries.orderBy(order, key -> Queries.sortKey(key, results, env));
+    List<Expr> keys = new ArrayList<>();
+    String orderBy = Queries.orderBy(order, key -> Queries.sortKey(key, results, keys, env));
     String source =
         env.grouping == null ? rows.sql() + filter : env.grouping.sql(rows.sql() + filter) + having;
     return Queries.select(
-        block.DISTINCT() == null ? "" : "DISTINCT ", results, source + orderBy, plan);
+        block.DISTINCT() != null, results, source + orderBy, keys, plan);
   }
 
   /** A select list on one relation. */
@@ -124,7 +125,7 @@ final class Block {
         .flatMap(item -> items(item, from).stream())
         .forEach(item -> env.aliases.add(new Named(item.name, item.bind(env))));
     Relation direct = direct(from, env.aliases, env.plan);
-    return direct != null ? direct : Queries.select("", env.aliases, from.sql(), env.plan);
+    return direct != null ? direct : Queries.select(false, env.aliases, from.sql(), List.of(), env.plan);
   }
 
   private static @Nullable Relation direct(Relation from, List<Named> results, Plan plan) {

@@ -1,5 +1,11 @@
 package dev.silt.internal.query;
 
+import dev.silt.internal.util.Lazy;
+import java.util.regex.Matcher;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.InvalidExpressionException;
@@ -40,10 +46,14 @@ public final class Plan {
 
   private static final int MAX_FEEDS = 2000;
 
+  /** No constant has a NUL in its spelling. */
+  private static final Pattern DEFINITION = Pattern.compile("\0(\\d+)\0");
+
   final Catalog catalog;
   final BiConsumer<Snapshot, Expr> reads;
   final Instant now = Instant.now();
   private final List<String> columns = new ArrayList<>();
+  private final Map<Integer, Lazy<String>> definitions = new HashMap<>();
   private final List<Feed> feeds = new ArrayList<>();
   private final DuckSql spelling = new DuckSql(this::spell);
   private final Map<String, Snapshot> snapshots = new HashMap<>();
@@ -97,6 +107,21 @@ public final class Plan {
     return new Expr.Column(columns.size() - 1, label, type);
   }
 
+  /**
+   * The item of a select list that defines a column. It is spelled only once something uses the column, so that a star
+   * in a subquery makes no table read more.
+   */
+  String definition(Expr column, Expr value) {
+    int index = ((Expr.Column) column).index();
+    definitions.put(index, new Lazy<>(() -> sql(value)));
+    return "\0" + index + "\0 AS " + name(index);
+  }
+
+  private String withDefinitions(String sql) {
+    return DEFINITION.matcher(sql).replaceAll(mark -> Matcher.quoteReplacement(
+        withDefinitions(requireNonNullElse(requireNonNull(definitions.get(Integer.valueOf(mark.group(1)))).peek(), "NULL"))));
+  }
+
   String sql(Expr expression) {
     return spelling.of(expression);
   }
@@ -109,6 +134,7 @@ public final class Plan {
     feeds.stream()
         .filter(feed -> feed.has(column.index()))
         .forEach(feed -> feed.use(column.index()));
+    Optional.ofNullable(definitions.get(column.index())).ifPresent(Lazy::get);
     return columns.get(column.index());
   }
 
@@ -184,13 +210,7 @@ public final class Plan {
           .select(only.condition(), schema, values.stream().map(only::own).toList())
           .all();
     }
-    String sql =
-        "SELECT "
-            + values.stream()
-                .map(value -> DuckTypes.cast(sql(value), value.type()))
-                .collect(joining(", "))
-            + " FROM "
-            + relation.sql();
+    String sql = withDefinitions("SELECT " + values.stream().map(value -> DuckTypes.cast(sql(value), value.type())).collect(joining(", ")) + " FROM " + relation.sql());
     Map<String, Source> tables = new LinkedHashMap<>();
     feeds.stream()
         .filter(feed -> sql.contains(feed.name))

@@ -52,13 +52,9 @@ final class Queries {
           only.input.limit(count(query.limit, env)),
           rows.columns().stream().map(Named::name).toList());
     }
-    return select(
-        "",
-        rows.visible(),
-        rows.sql()
-            + (query.limit == null ? "" : " LIMIT " + count(query.limit, env))
-            + (query.offset == null ? "" : " OFFSET " + count(query.offset, env)),
-        env.plan);
+    return select(false, rows.visible(), rows.sql()
+        + (query.limit == null ? "" : " LIMIT " + count(query.limit, env))
+        + (query.offset == null ? "" : " OFFSET " + count(query.offset, env)), List.of(), env.plan);
   }
 
   /** Each use plans the query anew, and so hands down its own columns and conditions. */
@@ -141,18 +137,16 @@ final class Queries {
   }
 
   private static Relation sorted(Relation rows, List<SortKeyContext> order, Env outer) {
-    return order.isEmpty()
-        ? rows
-        : select(
-            "",
-            rows.visible(),
-            rows.sql()
-                + orderBy(order, key -> sortKey(key, rows.visible(), outer.with(rows.columns()))),
-            outer.plan);
+    List<Expr> keys = new ArrayList<>();
+    return order.isEmpty() ? rows : select(false, rows.visible(),
+        rows.sql() + orderBy(order, key -> sortKey(key, rows.visible(), keys, outer.with(rows.columns()))), keys, outer.plan);
   }
 
-  /** A SELECT of DuckDB's, as a relation. {@code rest} is all that follows its FROM. */
-  static Relation select(String modifier, List<Named> results, String rest, Plan plan) {
+  /**
+   * A SELECT of DuckDB's, as a relation. {@code rest} is all that follows its FROM, and {@code keys} the values that it
+   * sorts by.
+   */
+  static Relation select(boolean distinct, List<Named> results, String rest, List<Expr> keys, Plan plan) {
     List<Named> columns =
         results.stream()
             .map(
@@ -162,10 +156,12 @@ final class Queries {
     String list =
         IntStream.range(0, results.size())
             .mapToObj(
-                i -> plan.sql(results.get(i).value()) + " AS " + plan.sql(columns.get(i).value()))
+                i -> distinct || keys.contains(results.get(i).value())
+                ? plan.sql(results.get(i).value()) + " AS " + plan.sql(columns.get(i).value())
+                : plan.definition(columns.get(i).value(), results.get(i).value()))
             .collect(joining(", "));
     return new Relation(
-        "(SELECT " + modifier + list + " FROM " + rest + ") " + plan.alias(),
+        "(SELECT " + (distinct ? "DISTINCT " : "") + list + " FROM " + rest + ") " + plan.alias(),
         columns,
         List.of(),
         null);
@@ -187,11 +183,11 @@ final class Queries {
 
   /**
    * A key of a query's ORDER BY. A result column goes by its number, so that it is not computed
-   * again.
-   */
-  static String sortKey(ExpressionContext key, List<Named> results, Env env) {
+   * again. Its value is added to {@code keys}. */
+  static String sortKey(ExpressionContext key, List<Named> results, List<Expr> keys, Env env) {
     int ordinal = ordinal(key, results.size());
     Expr value = sortable(ordinal >= 0 ? results.get(ordinal).value() : env.bind(key));
+    keys.add(value);
     int position = results.stream().map(Named::value).toList().indexOf(value);
     return position >= 0 ? Integer.toString(position + 1) : env.plan.sql(value);
   }
