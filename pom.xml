@@ -23,6 +23,8 @@
     <module>delta-parquet</module>
     <module>extensions/delta-s3</module>
     <module>extensions/delta-sql</module>
+    <module>extensions/delta-pipelines</module>
+    <module>extensions/delta-spark-engine</module>
     <module>extensions/delta-cli</module>
     <module>delta-examples</module>
   </modules>
@@ -34,6 +36,7 @@
     <hadoop.version>3.5.0</hadoop.version>
     <parquet.version>1.18.2</parquet.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <spark.version>4.1.4</spark.version>
     <!-- Records carry column arrays and are never compared; Javadoc may be a bare block tag. -->
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:ArrayRecordComponent:OFF</errorprone>
   </properties>

@@ -29,7 +29,7 @@
     </dependency>
     <dependency>
       <groupId>dev.silt</groupId>
-      <artifactId>delta-sql</artifactId>
+      <artifactId>delta-pipelines</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -22,8 +22,28 @@
   <dependencies>
     <dependency>
       <groupId>dev.silt</groupId>
-      <artifactId>delta-sql</artifactId>
+      <artifactId>delta-pipelines</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.silt</groupId>
+      <artifactId>delta-pipelines</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only so that silt.jar is built first. -->
+    <dependency>
+      <groupId>dev.silt</groupId>
+      <artifactId>delta-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.silt</groupId>

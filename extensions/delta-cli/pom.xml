@@ -15,8 +15,14 @@
   <dependencies>
     <dependency>
       <groupId>dev.silt</groupId>
-      <artifactId>delta-sql</artifactId>
+      <artifactId>delta-pipelines</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.silt</groupId>
+      <artifactId>delta-spark-engine</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.silt</groupId>
@@ -57,6 +63,25 @@
             <configuration>
               <outputFile>${project.build.directory}/silt.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Under spark-submit, Spark's older versions of these would come first. -->
+              <relocations>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>dev.silt.shaded.com.fasterxml.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.parquet</pattern>
+                  <shadedPattern>dev.silt.shaded.org.apache.parquet</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>shaded.parquet</pattern>
+                  <shadedPattern>dev.silt.shaded.shaded.parquet</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.roaringbitmap</pattern>
+                  <shadedPattern>dev.silt.shaded.org.roaringbitmap</shadedPattern>
+                </relocation>
+              </relocations>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

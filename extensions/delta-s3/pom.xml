@@ -54,7 +54,7 @@
     </dependency>
     <dependency>
       <groupId>dev.silt</groupId>
-      <artifactId>delta-sql</artifactId>
+      <artifactId>delta-pipelines</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

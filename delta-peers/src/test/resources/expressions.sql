@@ -36,4 +36,4 @@ to_date(txt) ; to_date(txt, 'yyyy-MM-dd') ; to_date('31/01/2024', 'dd/MM/yyyy') 
 unix_seconds(ts) ; unix_millis(ts) ; unix_micros(ts) ; timestamp_seconds(i) ; timestamp_seconds(m) ; timestamp_millis(l) ; timestamp_micros(i) ; current_date() > DATE '2020-01-01' ; current_timestamp >= now()
 array(i, l) ; array() ; map(n, s) ; map('a', 1, 'a', 2) ; struct(i, s, 1) ; named_struct('a', i, 'b', arr) ; size(arr) ; cardinality(mp) ; array_size(arr) ; arr[0] ; arr[n] ; element_at(arr, n) ; mp['a'] ; mp[t] ; element_at(mp, 'b') ; mp.a
 st.x ; st['y'] ; array(st, st).x ; map_keys(mp) ; map_values(mp) ; array_contains(arr, 7) ; array_contains(array(i, n), l) ; map_contains_key(mp, 'b') ; parse_json(num) ; parse_json('{"b": 1.50, "a": [1e2, "ä\\n", null]}')
-format_number(d, 2) ; format_number(w, 0) ; format_number(l, -1) ; format_number(i, 3)
+format_number(d, 'USD ,###') ; format_number(w, '') ; format_number(i, '00.0%') ; format_number(d, 2) ; format_number(w, 0) ; format_number(l, -1) ; format_number(i, 3)

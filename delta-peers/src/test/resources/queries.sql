@@ -482,3 +482,10 @@ SELECT id, t.x, w FROM n LATERAL VIEW OUTER explode(xs) t AS x LATERAL VIEW expl
 SELECT item.name, sum(item.price) FROM (SELECT explode(items) AS item FROM n) GROUP BY 1
 SELECT id, explode(split(s, ' ')) FROM a WHERE id < 4
 SELECT * FROM explode(array(1, 2))
+-- Time windows, constant keys, and what is handed down to the readers.
+SELECT window.start, window.end, count(*) FROM VALUES (TIMESTAMP '1969-12-31 23:58:00'), (TIMESTAMP '2024-01-01 00:05:00'), (NULL) AS v(t) GROUP BY window(t, '10 minutes', '4 minutes', '1 minute')
+SELECT window(t, '1 day'), count(*) FROM VALUES (TIMESTAMP_NTZ '2024-01-01 00:05:00'), (TIMESTAMP_NTZ '1900-01-01 23:00:00') AS v(t) GROUP BY window(t, '1 day')
+SELECT window(t, '1 week') AS w, t FROM VALUES (DATE '2024-01-01'), (NULL) AS v(t)
+SELECT 1 AS one, round(avg(m), 1) FROM a GROUP BY one
+SELECT count(*) FROM (SELECT * FROM (SELECT a.*, b.id AS other FROM a JOIN b ON a.id = b.id ORDER BY 1 DESC LIMIT 2))
+SELECT a.id, b.id FROM a LEFT JOIN b ON a.id = b.id WHERE (a.id = 1 AND b.id = 1) OR (a.id > 2 AND b.id IS NULL)

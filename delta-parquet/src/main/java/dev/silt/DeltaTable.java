@@ -143,6 +143,11 @@ public final class DeltaTable {
     return new Follower(log);
   }
 
+  /** Starts an append whose files other processes write. */
+  public DistributedAppend distributedAppend() {
+    return new DistributedAppend(log);
+  }
+
   public Append append(Rows rows) {
     return new Append(log, rows);
   }

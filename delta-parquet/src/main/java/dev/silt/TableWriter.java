@@ -10,7 +10,6 @@ import dev.silt.internal.maintain.Optimizer;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
-import dev.silt.internal.write.Progress;
 import dev.silt.internal.write.RowRules;
 import dev.silt.internal.write.RowWriter;
 import dev.silt.log.DeltaLog;
@@ -181,7 +180,7 @@ public final class TableWriter<T> implements AutoCloseable {
 
   /** The rows since the last commit. */
   private final class Pending {
-    private final Job job = new Job(log, new Progress((done, total) -> {}), null);
+    private final Job job = new Job(log);
     private final Router<T> router = routers.apply(job);
     private final RowWriter writer = new RowWriter(job, FileFormat.Kind.NEW_ROWS);
     private final IdentityHashMap<StructType, RowBuffer> buffers = new IdentityHashMap<>();

@@ -13,9 +13,9 @@ import java.util.Optional;
 /**
  * A local disk on which a test can step in before and after each call, also those on open files.
  */
-final class FaultyStorage implements Storage {
-  Hook before = (verb, path) -> {};
-  Hook after = (verb, path) -> {};
+public final class FaultyStorage implements Storage {
+  public Hook before = (verb, path) -> {};
+  public Hook after = (verb, path) -> {};
 
   /**
    * Whether to act as a client that repeats a put whose answer was lost, and so finds its own file.
@@ -24,7 +24,7 @@ final class FaultyStorage implements Storage {
 
   private final Storage disk = new LocalStorage();
 
-  interface Hook {
+  public interface Hook {
     void on(String verb, String path) throws IOException;
   }
 
@@ -32,7 +32,7 @@ final class FaultyStorage implements Storage {
     void run() throws IOException;
   }
 
-  SiltConfig config() {
+  public SiltConfig config() {
     return SiltConfig.defaults().withParallelism(1).withStorage(this);
   }
 

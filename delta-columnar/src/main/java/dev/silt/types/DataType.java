@@ -1,7 +1,10 @@
 package dev.silt.types;
 
+import java.io.Serializable;
+
 /** The type of a column. {@code toString()} gives its SQL name. */
-public sealed interface DataType permits Primitive, DecimalType, ArrayType, MapType, StructType {
+public sealed interface DataType extends Serializable
+    permits Primitive, DecimalType, ArrayType, MapType, StructType {
   /** Whether this is TINYINT, SMALLINT, INT or BIGINT. */
   default boolean isIntegral() {
     return this == Primitive.BYTE

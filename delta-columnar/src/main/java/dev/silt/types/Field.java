@@ -1,6 +1,7 @@
 package dev.silt.types;
 
 import dev.silt.internal.util.Names;
+import java.io.Serializable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param metadata JSON values by key, such as {@code comment}
  */
-public record Field(String name, DataType type, boolean nullable, Map<String, Object> metadata) {
+public record Field(String name, DataType type, boolean nullable, Map<String, Object> metadata)
+    implements Serializable {
   public Field {
     metadata =
         metadata.isEmpty() ? Map.of() : Collections.unmodifiableMap(new LinkedHashMap<>(metadata));

@@ -1,5 +1,6 @@
 package dev.silt.action;
 
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,8 @@ public record DeletionVector(
     String pathOrInlineDv,
     @Nullable Integer offset,
     int sizeInBytes,
-    long cardinality) {
+    long cardinality)
+    implements Serializable {
   /** Tells the states of one data file apart. Empty for no deletion vector. */
   public static String id(@Nullable DeletionVector vector) {
     return vector == null

@@ -6,6 +6,7 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableNotFoundException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.errors.VersionNotFoundException;
+import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Workers;
@@ -189,6 +190,13 @@ public final class DeltaLog {
    */
   public Transaction begin() {
     return named(() -> new Transaction(this, findSnapshot().orElse(null)));
+  }
+
+  /**
+   * Starts a transaction that only describes files for another to commit, for Silt's own modules.
+   */
+  public Transaction draft(Layout layout) {
+    return new Transaction(this, layout);
   }
 
   /**

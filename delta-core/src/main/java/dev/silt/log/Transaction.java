@@ -63,6 +63,13 @@ public final class Transaction {
     }
   }
 
+  /** A draft, which cannot commit. */
+  Transaction(DeltaLog log, Layout layout) {
+    this(log, (Snapshot) null);
+    this.layout = layout;
+    spent = true;
+  }
+
   /** Whether there is no table yet. {@link #setMetadata} then creates it. */
   public boolean createsTable() {
     return snapshot == null;

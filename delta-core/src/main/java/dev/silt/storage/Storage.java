@@ -6,6 +6,7 @@ import dev.silt.internal.util.Bytes;
 import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +31,8 @@ public interface Storage {
    * @param tag tells files of one name apart where their times are too coarse for that; may be
    *     empty
    */
-  record Entry(String name, Kind kind, long size, long modified, String tag) {}
+  record Entry(String name, Kind kind, long size, long modified, String tag)
+      implements Serializable {}
 
   /** Supplies the storage for a URI scheme. Found through {@link ServiceLoader}. */
   interface Provider {

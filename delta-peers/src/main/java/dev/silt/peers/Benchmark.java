@@ -33,8 +33,8 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
  * Times the engines in turn on the same files, and checks that their answers agree.
  *
  * <p>Arguments: workload names, {@code standard}, {@code shapes}, {@code tpch}, {@code loads},
- * {@code memory} or {@code loops}, and the options {@code scale=1}, {@code runs=3}, {@code
- * shared=../../shared} and {@code peerJava}, the peers' {@code java} command.
+ * {@code pipelines}, {@code memory} or {@code loops}, and the options {@code scale=1}, {@code
+ * runs=3}, {@code shared=../../shared} and {@code peerJava}, the peers' {@code java} command.
  */
 public final class Benchmark {
   private static final List<String> ENGINES =
@@ -111,7 +111,9 @@ public final class Benchmark {
             "tpch",
             sql.tpch(),
             "loads",
-            sql.loads());
+            sql.loads(),
+            "pipelines",
+            new PipelineWorkloads(data, () -> peer("spark")).all());
     Map<String, List<Workload>> known = new HashMap<>(groups);
     groups.values().stream()
         .flatMap(List::stream)

@@ -216,8 +216,20 @@ final class Datasets {
           create.accept(
               changes("covid", "cases", "deaths", "deaths + 1", "county", "concat(county, '+')"));
       case "tpch" -> Tpch.generate(table, scale);
-      case "csv" -> text(table, name, "UNION ALL SELECT * FROM @ WHERE orderkey % 100 < 35");
-      case "json" -> text(table, name, "WHERE orderkey % 100 < 50");
+      case "csv" ->
+          text(table, name, gigabyte("UNION ALL SELECT * FROM @ WHERE orderkey % 100 < 35"));
+      case "json" -> text(table, name, gigabyte("WHERE orderkey % 100 < 50"));
+      case "orders" ->
+          text(
+              table,
+              "csv",
+              PipelineWorkloads.orders((long) (scale * PipelineWorkloads.ORDERS), 10));
+      case "new-orders" ->
+          text(
+              table,
+              "csv",
+              PipelineWorkloads.orders((long) (scale * PipelineWorkloads.ORDERS / 1000), 1));
+      case "products" -> create.accept(PipelineWorkloads.PRODUCTS);
       case "million" -> manyFiles(table);
       case "commits" -> manyCommits(table);
       default ->
@@ -235,15 +247,17 @@ final class Datasets {
   }
 
   /** One file with as many of lineitem's rows as make a gigabyte at scale factor 1. */
-  private void text(Path file, String format, String rest) {
+  private String gigabyte(String rest) {
+    return ("SELECT /*+ COALESCE(1) */ * FROM (SELECT * FROM @ " + rest + ")")
+        .replace("@", Peer.table(get("lineitem")));
+  }
+
+  private void text(Path folder, String format, String query) {
     spark
         .get()
         .sql(
-            "INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (header true) SELECT /*+ COALESCE(1) */ * FROM (%s)"
-                .formatted(
-                    file,
-                    format,
-                    ("SELECT * FROM @ " + rest).replace("@", Peer.table(get("lineitem")))));
+            "INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (header true) %s"
+                .formatted(folder, format, query));
   }
 
   /** A source for MERGE: 1 % of a table's rows with a new value, and 1 % with a new key. */

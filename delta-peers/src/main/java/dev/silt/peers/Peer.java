@@ -18,6 +18,20 @@ import java.util.stream.Stream;
 final class Peer implements AutoCloseable {
   static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+  /** What Spark's own launcher opens. */
+  static final List<String> OPENS =
+      Stream.of(
+              "java.lang",
+              "java.lang.invoke",
+              "java.io",
+              "java.net",
+              "java.nio",
+              "java.util",
+              "sun.nio.ch",
+              "sun.util.calendar")
+          .map(open -> "--add-opens=java.base/" + open + "=ALL-UNNAMED")
+          .toList();
+
   private static final Pattern KERNEL_JARS =
       Pattern.compile(
           "delta-(kernel|storage)|hadoop|parquet|jackson-(core|databind|annotations|datatype)|slf4j-api|snappy|zstd|lz4|Roaring|commons-(logging|pool)|jcl|aircompressor|jts");
@@ -44,16 +58,7 @@ final class Peer implements AutoCloseable {
           new ArrayList<>(
               List.of(System.getProperty("silt.peerJava", JAVA), "-Duser.timezone=UTC"));
       command.addAll(List.of(jvmOptions));
-      Stream.of(
-              "java.lang",
-              "java.lang.invoke",
-              "java.io",
-              "java.net",
-              "java.nio",
-              "java.util",
-              "sun.nio.ch",
-              "sun.util.calendar")
-          .forEach(open -> command.add("--add-opens=java.base/" + open + "=ALL-UNNAMED"));
+      command.addAll(OPENS);
       command.addAll(
           List.of(
               "-cp",

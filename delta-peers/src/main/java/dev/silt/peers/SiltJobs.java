@@ -15,6 +15,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -25,6 +26,10 @@ final class SiltJobs {
       "shipdate >= DATE '1994-01-01' AND shipdate < DATE '1995-01-01' AND discount BETWEEN 0.05 AND 0.07 AND quantity < 24";
   static final String PLANNED_ID = "777777777";
   static final SiltConfig TWO_THREADS = SiltConfig.defaults().withParallelism(2);
+
+  /** With the codec that Spark writes. */
+  static final SiltConfig SNAPPY =
+      TWO_THREADS.withTableDefaults(Map.of(TableProperty.CODEC.key(), "snappy"));
 
   private SiltJobs() {}
 

@@ -2,14 +2,12 @@ package dev.silt.peers;
 
 import dev.silt.DeltaTable;
 import dev.silt.internal.sql.Ddl;
-import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Lazy;
 import dev.silt.log.SiltConfig;
 import dev.silt.sql.CopyInto;
 import dev.silt.sql.SqlSession;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -70,8 +68,7 @@ final class SqlWorkloads {
   private Workload load(String format, boolean infers) {
     Function<Path, Object> silt =
         table -> {
-          SiltConfig config =
-              SiltJobs.TWO_THREADS.withTableDefaults(Map.of(TableProperty.CODEC.key(), "snappy"));
+          SiltConfig config = SiltJobs.SNAPPY;
           if (!infers) {
             DeltaTable.create(table.toString(), config).schema(Lineitem.SCHEMA).execute();
           }

@@ -191,22 +191,28 @@ final class StringFunctions {
     return new int[] {from, (int) Math.max(from, Math.min(start + count, length))};
   }
 
+  /** The second argument is a number of decimals, or a pattern. */
   private static Expr formatNumber(List<Expr> arguments) {
+    boolean patterned = arguments.get(1).type() == STRING;
     return Exprs.objects(
         "format_number",
         STRING,
         List.of(
             Coercion.numeric("format_number", arguments.get(0)),
-            Coercion.expect("format_number", arguments.get(1), INTEGER)),
-        a ->
-            a.integer(1) < 0
-                ? null
-                : new DecimalFormat(
-                        a.integer(1) == 0
-                            ? "#,##0"
-                            : "#,##0." + "0".repeat(Math.min(a.integer(1), 340)),
-                        DecimalFormatSymbols.getInstance(Locale.US))
-                    .format(a.object(0)));
+            Coercion.expect("format_number", arguments.get(1), patterned ? STRING : INTEGER)),
+        a -> {
+          if (!patterned && a.integer(1) < 0) {
+            return null;
+          }
+          String pattern =
+              patterned
+                  ? a.text(1)
+                  : a.integer(1) == 0 ? "" : "#,##0." + "0".repeat(Math.min(a.integer(1), 340));
+          return new DecimalFormat(
+                  pattern.isEmpty() ? "#,##0" : pattern,
+                  DecimalFormatSymbols.getInstance(Locale.US))
+              .format(a.object(0));
+        });
   }
 
   private static String repeat(String text, int times) {

@@ -7,6 +7,7 @@ import dev.silt.internal.expr.Expr;
 import dev.silt.internal.grammar.SqlLexer;
 import dev.silt.internal.grammar.SqlParser;
 import dev.silt.types.Primitive;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** SQL from a caller, with the values of its {@code ?} parameters. */
-public record SqlText(String text, List<@Nullable Object> parameters) {
+public record SqlText(String text, List<@Nullable Object> parameters) implements Serializable {
   public static SqlText of(String text, @Nullable Object @Nullable ... parameters) {
     // Java passes a lone null argument as the array itself.
     return new SqlText(

@@ -43,6 +43,8 @@ public final class Workers {
             task -> {
               Thread thread = new Thread(task, "silt-worker");
               thread.setDaemon(true);
+              // Not that of the thread which happens to start it, which may have none.
+              thread.setContextClassLoader(Workers.class.getClassLoader());
               return thread;
             });
     pool.allowCoreThreadTimeOut(true);

@@ -183,7 +183,8 @@ public record TableProperty<T>(String key, T fallback, Function<String, T> parse
         });
   }
 
-  private static long size(String value) {
+  /** Reads bytes, with or without a unit. */
+  public static long size(String value) {
     Matcher size = Pattern.compile("([1-9]\\d*)\\s*([kmg]?)b?").matcher(Names.lower(value));
     if (!size.matches()) {
       throw new IllegalArgumentException("Give bytes, or a size such as 128mb.");

@@ -246,10 +246,10 @@ public record Alterations(Job job) {
         && !(spec.fpp() > 0
             && spec.fpp() <= 1
             && spec.maxItems() > 0
-            && spec.maxFpp() >= 0
+            && spec.maxFpp() > 0
             && spec.maxFpp() <= 1)) {
       throw new InvalidOperationException(
-          "A Bloom filter needs an fpp above 0 and at most 1, a maxExpectedFpp from 0 to 1, and at least 1 item.");
+          "A Bloom filter needs an fpp and a maxExpectedFpp above 0 and at most 1, and at least 1 item.");
     }
     change(
         column,

@@ -24,8 +24,8 @@ import dev.silt.internal.util.Json;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.Partitions;
-import dev.silt.internal.write.Progress;
 import dev.silt.internal.write.RowWriter;
+import dev.silt.log.DeltaLog;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
@@ -51,7 +51,7 @@ public final class Optimizer {
   private static final int MAX_CURVE_COLUMNS = 16;
 
   /** Auto compaction waits until a partition has this many small files, as Delta Spark does. */
-  private static final int AUTO_MIN_FILES = 50;
+  public static final int AUTO_MIN_FILES = 50;
 
   private final Job job;
   private final Layout layout;
@@ -67,17 +67,21 @@ public final class Optimizer {
 
   /** Compacts the partitions that a commit wrote to, if the table asks for that. Never fails. */
   public static void afterWrite(Job write) {
-    if (!write.layout().get(TableProperty.AUTO_COMPACT) || write.added().isEmpty()) {
-      return;
+    if (write.layout().get(TableProperty.AUTO_COMPACT) && !write.added().isEmpty()) {
+      compactBeside(write.log(), write.added());
     }
+  }
+
+  /** Compacts those partitions of some files that have many small ones. Never fails. */
+  public static void compactBeside(DeltaLog log, List<AddFile> written) {
     Upkeep.quietly(
-        write.log().location(),
+        log.location(),
         () -> {
-          try (Job job = new Job(write.log(), new Progress((done, total) -> {}), null)) {
+          try (Job job = new Job(log)) {
             Optimizer optimizer =
                 new Optimizer(job, job.layout().get(TableProperty.TARGET_FILE_SIZE));
             List<AddFile> small =
-                optimizer.files(Partitions.of(job.layout(), write.added())).stream()
+                optimizer.files(Partitions.of(job.layout(), written)).stream()
                     .filter(
                         file ->
                             file.size() < optimizer.targetSize / 2

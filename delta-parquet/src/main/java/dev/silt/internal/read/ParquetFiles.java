@@ -16,6 +16,7 @@ import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Vectors;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -27,7 +28,8 @@ public final class ParquetFiles {
   private ParquetFiles() {}
 
   /** A file, with its path below the folder that was listed. */
-  public record Found(String path, String relativePath, Storage.Entry entry) {
+  public record Found(String path, String relativePath, Storage.Entry entry)
+      implements Serializable {
     /** The text of each {@code name=value} folder on the way, null for NULL. */
     public Map<String, String> partition() {
       Map<String, String> values = new LinkedHashMap<>();

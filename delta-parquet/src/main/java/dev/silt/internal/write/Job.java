@@ -1,5 +1,6 @@
 package dev.silt.internal.write;
 
+import dev.silt.action.Action;
 import dev.silt.action.AddFile;
 import dev.silt.action.ChangeFile;
 import dev.silt.errors.CommitUnknownException;
@@ -20,6 +21,7 @@ import dev.silt.log.DeltaLog;
 import dev.silt.log.Operation;
 import dev.silt.log.Snapshot;
 import dev.silt.log.Transaction;
+import dev.silt.storage.Locations;
 import dev.silt.types.StructType;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,6 +30,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,15 +48,25 @@ public final class Job implements AutoCloseable {
   private final List<AddFile> removed = new ArrayList<>();
   private final Lazy<RowRules> rules;
   private final Lazy<FileFormat> format;
-  private int changeFiles;
+  private final List<ChangeFile> changeFiles = new ArrayList<>();
+  private boolean tried;
   private boolean keepFiles;
   private boolean lost;
 
   public Job(DeltaLog log, Progress progress, @Nullable String userMetadata) {
+    this(log, log.begin(), progress, userMetadata);
+  }
+
+  /** A job that nobody watches. */
+  public Job(DeltaLog log) {
+    this(log, Progress.unheard(), null);
+  }
+
+  Job(DeltaLog log, Transaction transaction, Progress progress, @Nullable String userMetadata) {
     this.log = log;
     this.progress = progress;
     this.userMetadata = userMetadata;
-    transaction = log.begin();
+    this.transaction = transaction;
     rules = new Lazy<>(() -> new RowRules(transaction.layout()));
     format = new Lazy<>(() -> new FileFormat(transaction, log.config().workers()));
   }
@@ -130,7 +143,7 @@ public final class Job implements AutoCloseable {
   }
 
   public synchronized void add(ChangeFile file) {
-    changeFiles++;
+    changeFiles.add(file);
     transaction.add(file);
   }
 
@@ -161,7 +174,37 @@ public final class Job implements AutoCloseable {
   }
 
   public synchronized long changeFiles() {
-    return changeFiles;
+    return changeFiles.size();
+  }
+
+  /**
+   * Returns the files that were written, which from now on are the caller's to commit or delete.
+   */
+  public synchronized List<Action> handOver() {
+    keepFiles = true;
+    return Stream.<Action>concat(added.stream(), changeFiles.stream()).toList();
+  }
+
+  /** Takes the files that another job has handed over. */
+  public void receive(List<Action> files) {
+    for (Action file : files) {
+      if (file instanceof AddFile rows) {
+        created.add(Locations.resolve(log.location(), rows.path()));
+        add(rows);
+      } else if (file instanceof ChangeFile changes) {
+        created.add(Locations.resolve(log.location(), changes.path()));
+        add(changes);
+      }
+    }
+  }
+
+  public boolean hasTriedToCommit() {
+    return tried;
+  }
+
+  /** Whether the job's files are in the table, or may be. */
+  public boolean mayHaveCommitted() {
+    return keepFiles;
   }
 
   public static long bytes(List<AddFile> files) {
@@ -185,6 +228,7 @@ public final class Job implements AutoCloseable {
       used.identities().record(transaction);
     }
     transaction.preservesRowIds();
+    tried = true;
     // Whatever goes wrong from here on, a file is deleted only if the commit surely failed.
     keepFiles = true;
     try {

@@ -15,6 +15,11 @@ public final class Progress {
     this.listener = listener;
   }
 
+  /** For work that nobody watches. */
+  public static Progress unheard() {
+    return new Progress((done, total) -> {});
+  }
+
   public synchronized void expect(long work) {
     total += work;
   }

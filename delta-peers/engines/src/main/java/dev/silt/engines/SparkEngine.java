@@ -5,11 +5,15 @@ import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.DataStreamReader;
+import org.apache.spark.sql.streaming.StreamingQueryException;
+import org.apache.spark.sql.streaming.Trigger;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -39,7 +43,8 @@ final class SparkEngine implements EngineMain.Engine {
   }
 
   @Override
-  public List<List<@Nullable Object>> run(List<String> request) {
+  public List<List<@Nullable Object>> run(List<String> request)
+      throws TimeoutException, StreamingQueryException {
     String text = request.get(1);
     return switch (request.get(0)) {
       case "sql" -> spark.sql(text).collectAsList().stream().map(SparkEngine::values).toList();
@@ -55,10 +60,34 @@ final class SparkEngine implements EngineMain.Engine {
       case "drain" -> List.of(List.of(spark.sql(text).queryExecution().toRdd().count()));
       case "rows" ->
           List.of(List.of(spark.sql(text).javaRDD().map(SparkEngine::sum).reduce(Long::sum)));
+      case "stream" -> stream(text, request.subList(2, request.size()));
       case "validate" -> validate(text);
       case "checkpoint" -> checkpoint(text);
       default -> throw new IllegalArgumentException(request.get(0));
     };
+  }
+
+  /**
+   * Streams what is new through a query on the view {@code input}. The arguments are the source,
+   * the target table, the output mode and, if the source is a folder of CSV files, their columns.
+   */
+  private List<List<@Nullable Object>> stream(String query, List<String> arguments)
+      throws TimeoutException, StreamingQueryException {
+    DataStreamReader reader =
+        arguments.size() > 3
+            ? spark.readStream().format("csv").option("header", true).schema(arguments.get(3))
+            : spark.readStream().format("delta");
+    reader.load(arguments.get(0)).createOrReplaceTempView("input");
+    spark
+        .sql(query)
+        .writeStream()
+        .format("delta")
+        .outputMode(arguments.get(2))
+        .option("checkpointLocation", arguments.get(1) + "/_checkpoint")
+        .trigger(Trigger.AvailableNow())
+        .start(arguments.get(1))
+        .awaitTermination();
+    return List.of();
   }
 
   /** Adds up a flat row's Java values as the benchmark does for every engine. */

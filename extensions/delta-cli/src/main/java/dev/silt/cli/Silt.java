@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.silt.DeltaTable;
 import dev.silt.Rows;
 import dev.silt.errors.DeltaException;
+import dev.silt.errors.InvalidOperationException;
 import dev.silt.log.SiltConfig;
 import dev.silt.sql.SqlSession;
 import java.io.BufferedReader;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       SqlCommand.class,
       LoadCommand.class,
+      PipelineCommand.class,
       TableCommands.Show.class,
       TableCommands.History.class,
       TableCommands.Detail.class,
@@ -117,6 +119,14 @@ public final class Silt {
                     ? String.valueOf(failure.getMessage())
                     : failure.toString()));
     return 1;
+  }
+
+  String requireWarehouse() {
+    if (warehouse == null) {
+      throw new InvalidOperationException(
+          "A pipeline needs a folder for its tables. Give it with --warehouse DIR.");
+    }
+    return warehouse;
   }
 
   SqlSession session() {

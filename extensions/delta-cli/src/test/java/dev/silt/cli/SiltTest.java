@@ -64,6 +64,45 @@ class SiltTest {
   }
 
   @Test
+  void runsAPipeline() throws IOException {
+    String file =
+        Files.writeString(
+                root.resolve("my-sales.sql"),
+                """
+        CREATE STREAMING TABLE priced (CONSTRAINT dear EXPECT (price > ${least}) ON VIOLATION DROP ROW) AS SELECT * FROM STREAM trades;
+        CREATE MATERIALIZED VIEW total (CONSTRAINT some EXPECT (total > 0) ON VIOLATION FAIL UPDATE) AS SELECT sum(price) AS total FROM priced""")
+            .toString();
+    String warehouse = "--warehouse=" + root;
+    assertThat(silt("pipeline", "validate", file, warehouse, "--set", "least=10", "--format=csv"))
+        .endsWith("total,materialized view,priced\n");
+    assertThat(root.resolve("priced")).doesNotExist();
+    assertThat(run(0, "", true, "pipeline", "run", file, warehouse, "--set", "least=10"))
+        .containsPattern("priced +recomputed +1 +2 +0 .* dear: 1 passed, 2 failed");
+    assertThat(errors)
+        .contains(
+            "[0/2] priced",
+            "priced: 1 rows",
+            "Report: " + root + "/_pipelines/my_sales/reports/1.html");
+    assertThat(
+            run(
+                1,
+                "",
+                false,
+                "pipeline",
+                "run",
+                file,
+                warehouse,
+                "--set",
+                "least=99",
+                "--full-refresh",
+                "priced,total"))
+        .containsPattern("total +failed");
+    assertThat(errors).contains("silt: total failed.", "my-sales.sql, line 2", "expectation some");
+    run(1, "", false, "pipeline", "run", file, warehouse, "--set", "least=1", "--engine", "spark");
+    assertThat(errors).contains("spark-submit");
+  }
+
+  @Test
   void maintainsATable() throws IOException {
     String warehouse = "--warehouse=" + root;
     Path script =

@@ -3,6 +3,9 @@ package dev.silt.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.silt.DeltaTable;
+import dev.silt.pipeline.Pipeline;
+import dev.silt.pipeline.PipelineResult;
 import dev.silt.sql.SqlSession;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -11,6 +14,28 @@ import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
 class S3LoadTest extends S3Fixture {
+  @Test
+  void aPipelineKeepsItsStateBesideItsTables() throws IOException {
+    Pipeline pipeline =
+        Pipeline.named("p", folder + "/warehouse")
+            .config(config)
+            .database("db")
+            .set("in", folder + "/in")
+            .sql(
+                "p.sql",
+                """
+        CREATE STREAMING TABLE ids AS SELECT DISTINCT id FROM STREAM read_files('${in}');
+        CREATE MATERIALIZED VIEW total AS SELECT sum(id) AS total FROM ids""");
+    for (int file = 1; file <= 3; file++) {
+      storage.putIfAbsent(folder + "/in/" + file + ".csv", ("id\n1\n" + file).getBytes(UTF_8));
+      PipelineResult result = pipeline.update().execute();
+      assertThat(result.table("ids").rows()).isEqualTo(1);
+      assertThat(storage.stat(result.report())).isPresent();
+    }
+    assertThat(DeltaTable.open(folder + "/warehouse/db.db/total", config).scan().toList())
+        .hasToString("[{total=6}]");
+  }
+
   @Test
   void copyIntoLoadsEachObjectOnce() throws IOException {
     storage.putIfAbsent(

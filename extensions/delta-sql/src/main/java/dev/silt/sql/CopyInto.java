@@ -57,7 +57,7 @@ public final class CopyInto {
   private final String source;
   private final Map<String, String> options = new LinkedHashMap<>();
   private @Nullable Set<String> names;
-  private @Nullable String pattern;
+
   private @Nullable UnaryOperator<Source> select;
   private @Nullable List<String> columns;
   private boolean force;
@@ -104,8 +104,7 @@ public final class CopyInto {
 
   /** Loads only the files that match a glob. */
   public CopyInto pattern(String glob) {
-    pattern = glob;
-    return this;
+    return option("pathGlobFilter", glob);
   }
 
   /**
@@ -229,7 +228,7 @@ public final class CopyInto {
     String location = Locations.normalize(source);
     Storage storage = log.config().storage(location);
     List<ParquetFiles.Found> all =
-        chosen(FileSearch.find(storage, location, pattern, creates), location);
+        chosen(FileSearch.find(storage, location, given, creates), location);
     List<ParquetFiles.Found> fresh =
         all.stream()
             // An empty file may still be on its way.

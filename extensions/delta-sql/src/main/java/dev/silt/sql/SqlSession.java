@@ -5,6 +5,7 @@ import dev.silt.Rows;
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.query.Catalog;
+import dev.silt.internal.query.Input;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.sql.Syntax;
@@ -57,7 +58,9 @@ public final class SqlSession {
 
   /** Gives rows a name in this session. They are read at each use. */
   public SqlSession view(String name, Rows rows) {
-    warehouse.views().put(name, new Catalog.View(null, null, List.of(), rows));
+    warehouse
+        .views()
+        .put(name, new Catalog.View(null, null, List.of(), () -> Input.of(rows.open())));
     return this;
   }
 

@@ -1,4 +1,4 @@
-// Spark SQL's and Databricks' statements and queries.
+// Spark SQL's and Databricks' statements and queries, and the declarations of a pipeline.
 grammar Statement;
 
 options { caseInsensitive = true; }
@@ -104,6 +104,37 @@ alteration
 newColumn : (parents+=identifier '.')* columnDefinition position? ;
 position : 'FIRST' | 'AFTER' identifier ;
 
+wholeDeclaration : declaration ';'? EOF ;
+
+declaration
+    : 'CREATE' (OR ('REFRESH' | 'REPLACE'))? hidden=('PRIVATE' | 'TEMPORARY' | 'TEMP')?
+      ( streaming='STREAMING' 'LIVE'? 'TABLE' | 'LIVE' 'TABLE' | 'MATERIALIZED' 'VIEW'
+      | 'STREAMING'? 'LIVE'? view='VIEW')
+      ifNotExists? table ('(' element (',' element)* ')')? tableClause* (AS query)?  # dataset
+    | flowName 'INSERT' ('INTO' | once='ONCE' 'INTO' | 'INTO' once='ONCE') table
+      (BY 'NAME')? query                                                             # appendFlow
+    | flowName? ('AUTO' 'CDC' | 'APPLY' 'CHANGES') once='ONCE'? 'INTO' table FROM relation
+      'KEYS' keys=names (ignore='IGNORE' NULL 'UPDATES')?
+      ('APPLY' AS 'DELETE' WHEN delete=expression)? ('APPLY' AS 'TRUNCATE' WHEN truncate=expression)?
+      'SEQUENCE' BY sequence=expression ('COLUMNS' columns=choice)?
+      ('STORED' AS 'SCD' 'TYPE' scd=NUMBER)? ('TRACK' 'HISTORY' 'ON' tracked=choice)? # changeFlow
+    | 'SET' key '=' ~';'*                                                            # setting
+    ;
+
+flowName : 'CREATE' 'FLOW' identifier (COMMENT STRING)? AS ;
+element : expectation | constraint | columnDefinition | identifier (COMMENT STRING)? ;
+expectation
+    : 'CONSTRAINT' identifier 'EXPECT' '(' expression ')'
+      ('ON' 'VIOLATION' (drop='DROP' 'ROW' | fail='FAIL' 'UPDATE'))?
+    ;
+choice : star='*' ('EXCEPT' names)? | names | qualifiedName (',' qualifiedName)* ;
+
+readOption : key ('='? (STRING | NUMBER | TRUE | FALSE))? ;
+watermark
+    : 'WATERMARK' expression (AS identifier)? 'DELAY' 'OF' INTERVAL delay
+    ;
+delay : (intervalAmount IDENTIFIER)+ | STRING ;
+
 query
     : (WITH namedQuery (',' namedQuery)*)? term
       ('ORDER' BY sortKey (',' sortKey)*)? ('LIMIT' ('ALL' | limit=expression))? ('OFFSET' offset=expression)?
@@ -142,10 +173,12 @@ join
     ;
 relation
     : ( 'VALUES' row (',' row)*
-      | function=identifier '(' (argument (',' argument)*)? ')'
-      | table asOf?
+      | stream='STREAM' '(' (function=identifier '(' argument (',' argument)* ')' | table) ')'
+      | stream='STREAM'? function=identifier '(' (argument (',' argument)*)? ')'
+      | stream='STREAM'? table asOf?
       | '(' query ')'
-      | '(' joined ')') (AS? alias names?)?
+      | '(' joined ')')
+      (WITH '(' readOption (',' readOption)* ')')? (watermark (AS? alias names?)? | AS? alias names? watermark?)?
     ;
 argument : (identifier '=>')? expression ;
 lateralView
@@ -173,25 +206,27 @@ identifier
     : alias
     | END | WITH | 'ALL' | 'ANTI' | 'CROSS' | 'EXCEPT' | 'FILTER' | 'FOR' | 'FULL' | 'GROUP'
     | 'INNER' | 'LATERAL' | 'LEFT' | 'LIMIT' | 'MINUS' | 'NATURAL' | 'OFFSET' | 'ORDER'
-    | 'OVER' | 'RIGHT' | 'SEMI' | 'SET' | 'USING' | 'VALUES' | 'WINDOW'
+    | 'OVER' | 'RIGHT' | 'SEMI' | 'SET' | 'USING' | 'VALUES' | 'WATERMARK' | 'WINDOW'
     ;
 
 alias
     : IDENTIFIER
-    | QUOTED_IDENTIFIER | ALWAYS | ARRAY | BY | CAST | COMMENT | DEFAULT | DIV | ESCAPE
-    | EXTRACT | GENERATED | IDENTITY | ILIKE | INCREMENT | INTERVAL | LIKE | MAP | RLIKE | START
-    | STRUCT | TRY_CAST | UNKNOWN | 'ADD' | 'AFTER' | 'ALTER' | 'APPLY' | 'ASC'
-    | 'BLOOMFILTER' | 'CASCADE' | 'CHANGE' | 'CHECK' | 'CLONE' | 'CLUSTER' | 'COLUMN'
+    | QUOTED_IDENTIFIER | ALWAYS | ARRAY | BY | CAST | COMMENT | DEFAULT | DIV | ESCAPE | EXTRACT
+    | GENERATED | IDENTITY | ILIKE | INCREMENT | INTERVAL | LIKE | MAP | RLIKE | START | STRUCT
+    | TRY_CAST | UNKNOWN | 'ADD' | 'AFTER' | 'ALTER' | 'APPLY' | 'ASC' | 'AUTO' | 'BLOOMFILTER'
+    | 'CASCADE' | 'CDC' | 'CHANGE' | 'CHANGES' | 'CHECK' | 'CLONE' | 'CLUSTER' | 'COLUMN'
     | 'COLUMNS' | 'CONSTRAINT' | 'CONVERT' | 'COPY' | 'COPY_OPTIONS' | 'CREATE' | 'CUBE'
-    | 'CURRENT' | 'DATABASE' | 'DATABASES' | 'DEEP' | 'DELETE' | 'DELTA' | 'DESC'
-    | 'DESCRIBE' | 'DETAIL' | 'DROP' | 'DRY' | 'EVOLUTION' | 'EXISTS' | 'FILEFORMAT'
-    | 'FILES' | 'FIRST' | 'FOLLOWING' | 'FORMAT_OPTIONS' | 'FSCK' | 'GROUPING' | 'HISTORY'
-    | 'IF' | 'IGNORE' | 'INDEX' | 'INSERT' | 'INTO' | 'LAST' | 'LOCATION' | 'MATCHED'
-    | 'MERGE' | 'NAME' | 'NONE' | 'NULLS' | 'OF' | 'OPTIMIZE' | 'OPTIONS' | 'OUTER'
-    | 'OVERWRITE' | 'PARTITION' | 'PARTITIONED' | 'PATTERN' | 'POSITION' | 'PRECEDING'
-    | 'PURGE' | 'RANGE' | 'RENAME' | 'REORG' | 'REPAIR' | 'REPLACE' | 'RESPECT' | 'RESTORE'
-    | 'RESTRICT' | 'RETAIN' | 'ROLLUP' | 'ROW' | 'ROWS' | 'RUN' | 'SCHEMA' | 'SCHEMAS'
-    | 'SETS' | 'SHALLOW' | 'SHOW' | 'SOURCE' | 'TABLE' | 'TABLES' | 'TARGET'
-    | 'TBLPROPERTIES' | 'TEMP' | 'TEMPORARY' | 'TO' | 'TRUNCATE' | 'TYPE' | 'UNBOUNDED'
-    | 'UNSET' | 'UPDATE' | 'USE' | 'VACUUM' | 'VALIDATE' | 'VIEW' | 'ZORDER'
+    | 'CURRENT' | 'DATABASE' | 'DATABASES' | 'DEEP' | 'DELAY' | 'DELETE' | 'DELTA' | 'DESC'
+    | 'DESCRIBE' | 'DETAIL' | 'DROP' | 'DRY' | 'EVOLUTION' | 'EXISTS' | 'EXPECT' | 'FAIL'
+    | 'FILEFORMAT' | 'FILES' | 'FIRST' | 'FLOW' | 'FOLLOWING' | 'FORMAT_OPTIONS' | 'FSCK'
+    | 'GROUPING' | 'HISTORY' | 'IF' | 'IGNORE' | 'INDEX' | 'INSERT' | 'INTO' | 'KEYS' | 'LAST'
+    | 'LIVE' | 'LOCATION' | 'MATCHED' | 'MATERIALIZED' | 'MERGE' | 'NAME' | 'NONE' | 'NULLS'
+    | 'OF' | 'ONCE' | 'OPTIMIZE' | 'OPTIONS' | 'OUTER' | 'OVERWRITE' | 'PARTITION' | 'PARTITIONED'
+    | 'PATTERN' | 'POSITION' | 'PRECEDING' | 'PRIVATE' | 'PURGE' | 'RANGE' | 'REFRESH' | 'RENAME'
+    | 'REORG' | 'REPAIR' | 'REPLACE' | 'RESPECT' | 'RESTORE' | 'RESTRICT' | 'RETAIN' | 'ROLLUP'
+    | 'ROW' | 'ROWS' | 'RUN' | 'SCD' | 'SCHEMA' | 'SCHEMAS' | 'SEQUENCE' | 'SETS' | 'SHALLOW'
+    | 'SHOW' | 'SOURCE' | 'STORED' | 'STREAM' | 'STREAMING' | 'TABLE' | 'TABLES' | 'TARGET'
+    | 'TBLPROPERTIES' | 'TEMP' | 'TEMPORARY' | 'TO' | 'TRACK' | 'TRUNCATE' | 'TYPE' | 'UNBOUNDED'
+    | 'UNSET' | 'UPDATE' | 'UPDATES' | 'USE' | 'VACUUM' | 'VALIDATE' | 'VIEW' | 'VIOLATION'
+    | 'ZORDER'
     ;

@@ -108,13 +108,18 @@ public final class DuckQuery implements Cursor {
     long largest = tables.values().stream().mapToLong(Source::bytes).max().orElse(0);
     for (Map.Entry<String, ArrowArrayStream> stream : streams.entrySet()) {
       String name = stream.getKey();
-      connection.registerArrowStream(streams.size() == 1 ? name : name + "_stream", stream.getValue());
-      // DuckDB knows nothing of a stream's size, and would join in a bad order. So the smaller inputs
+      connection.registerArrowStream(
+          streams.size() == 1 ? name : name + "_stream", stream.getValue());
+      // DuckDB knows nothing of a stream's size, and would join in a bad order. So the smaller
+      // inputs
       // become tables, and the large ones are given a size by a partner without rows.
       long bytes = requireNonNull(tables.get(name)).bytes();
       if (streams.size() > 1) {
-        statement.execute((bytes < Math.max(MIN_STREAMED_BYTES, largest / 2) ? "CREATE TEMP TABLE %1$s AS FROM %1$s_stream"
-            : "CREATE TEMP VIEW %1$s AS FROM %1$s_stream UNION ALL BY NAME FROM no_rows(%2$s)").formatted(name, bytes / BYTES_PER_ROW));
+        statement.execute(
+            (bytes < Math.max(MIN_STREAMED_BYTES, largest / 2)
+                    ? "CREATE TEMP TABLE %1$s AS FROM %1$s_stream"
+                    : "CREATE TEMP VIEW %1$s AS FROM %1$s_stream UNION ALL BY NAME FROM no_rows(%2$s)")
+                .formatted(name, bytes / BYTES_PER_ROW));
       }
     }
     results =
@@ -155,6 +160,10 @@ public final class DuckQuery implements Cursor {
           try {
             if (caller.isInterrupted()) {
               throw new OperationInterruptedException("The operation was interrupted.");
+            }
+            // DuckDB's own threads have none, and the codecs look for their settings in it.
+            if (Thread.currentThread().getContextClassLoader() == null) {
+              Thread.currentThread().setContextClassLoader(DuckQuery.class.getClassLoader());
             }
             Columns some = rows.next();
             return some == null

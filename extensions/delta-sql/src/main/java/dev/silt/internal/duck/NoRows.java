@@ -4,17 +4,24 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
-import org.duckdb.DuckDBTableFunctionInitInfo;
 import org.duckdb.DuckDBTableFunction;
 import org.duckdb.DuckDBTableFunctionBindInfo;
 import org.duckdb.DuckDBTableFunctionBuilder;
 import org.duckdb.DuckDBTableFunctionCallInfo;
+import org.duckdb.DuckDBTableFunctionInitInfo;
 
-/** The table function {@code no_rows(n)}, which has no rows but tells DuckDB's planner that it has so many. */
+/**
+ * The table function {@code no_rows(n)}, which has no rows but tells DuckDB's planner that it has
+ * so many.
+ */
 final class NoRows implements DuckDBTableFunction<Long, Long, Void> {
   static void register(Connection connection) throws SQLException {
     try (DuckDBTableFunctionBuilder function = DuckDBFunctions.tableFunction()) {
-      function.withName("no_rows").withParameter(long.class).withFunction(new NoRows()).register(connection);
+      function
+          .withName("no_rows")
+          .withParameter(long.class)
+          .withFunction(new NoRows())
+          .register(connection);
     }
   }
 

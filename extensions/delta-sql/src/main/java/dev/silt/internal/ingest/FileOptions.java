@@ -4,10 +4,12 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.util.Names;
+import dev.silt.storage.Storage;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Values;
 import java.nio.charset.Charset;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,7 +44,9 @@ public final class FileOptions {
           "schemaHints",
           "mergeSchema",
           "rescuedDataColumn",
-          "pathGlobFilter");
+          "pathGlobFilter",
+          "modifiedAfter",
+          "modifiedBefore");
 
   private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -93,9 +97,18 @@ public final class FileOptions {
         : Character.valueOf(text.isEmpty() ? 0 : text.length() > 1 ? '\t' : text.charAt(0));
   }
 
-  StructType columns(String name) {
+  public StructType columns(String name) {
     String text = text(name);
     return text == null ? StructType.of() : Ddl.columns(text);
+  }
+
+  /** Whether a file's time is within the limits that the options give. */
+  boolean admits(Storage.Entry file) {
+    Instant modified = Instant.ofEpochMilli(file.modified());
+    String after = text("modifiedAfter");
+    String before = text("modifiedBefore");
+    return (after == null || modified.isAfter((Instant) Text.parse(after, Primitive.TIMESTAMP)))
+        && (before == null || modified.isBefore((Instant) Text.parse(before, Primitive.TIMESTAMP)));
   }
 
   boolean isMode(String mode) {

@@ -64,6 +64,10 @@ public final class FileRows {
     }
   }
 
+  public String format() {
+    return format;
+  }
+
   private static String formatByEnding(List<ParquetFiles.Found> files) {
     Map<String, String> examples = new TreeMap<>();
     for (ParquetFiles.Found file : files) {
@@ -86,7 +90,7 @@ public final class FileRows {
   public static Source read(String path, FileOptions options, SiltConfig config) {
     String location = Locations.normalize(path);
     List<ParquetFiles.Found> files =
-        FileSearch.find(config.storage(location), location, options.text("pathGlobFilter"), true);
+        FileSearch.find(config.storage(location), location, options, true);
     StructType given = options.columns("schema");
     boolean inferred = given.size() == 0;
     FileRows rows =

@@ -11,7 +11,6 @@ import java.nio.file.PathMatcher;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the files to read. */
 public final class FileSearch {
@@ -19,13 +18,14 @@ public final class FileSearch {
 
   /**
    * Returns a file, or those in and below a folder. A location that does not exist may end in a
-   * glob.
+   * glob. The option pathGlobFilter must match a file's path below the folder, or if it has no
+   * slash the file's name.
    *
-   * @param glob must match a file's path below the folder, or if it has no slash the file's name
    * @param required whether finding none is an error
    */
   public static List<ParquetFiles.Found> find(
-      Storage storage, String location, @Nullable String glob, boolean required) {
+      Storage storage, String location, FileOptions options, boolean required) {
+    String glob = options.text("pathGlobFilter");
     List<ParquetFiles.Found> all = ParquetFiles.find(storage, location);
     Matcher wildcard = Pattern.compile("(.*?[^/])/([^/]*[*?{\\[].*)").matcher(location);
     if (all.isEmpty() && wildcard.matches()) {
@@ -37,7 +37,9 @@ public final class FileSearch {
         && Failures.io("read", location, () -> storage.stat(location)).isEmpty()) {
       throw new InvalidOperationException(location + " does not exist. Check the path.");
     }
-    List<ParquetFiles.Found> files = glob == null ? all : matching(all, glob, !glob.contains("/"));
+    List<ParquetFiles.Found> files =
+        (glob == null ? all : matching(all, glob, !glob.contains("/")))
+            .stream().filter(file -> options.admits(file.entry())).toList();
     if (files.isEmpty() && required) {
       throw new InvalidOperationException(
           "There are no files at %s%s. Check the path."

@@ -16,7 +16,7 @@ import dev.silt.types.DecimalType;
 import dev.silt.vector.LongVector;
 import dev.silt.vector.Values;
 import java.time.LocalDate;
-import java.time.YearMonth;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -30,6 +30,14 @@ final class PlainValues {
   private static final int MAX_DIGITS = 18;
   private static final long[] TENS =
       LongStream.iterate(1, ten -> ten * 10).limit(MAX_DIGITS + 1).toArray();
+
+  private static final int FIRST_YEAR = 1900;
+
+  /** The day on which each month of two centuries starts. */
+  private static final int[] MONTHS =
+      IntStream.rangeClosed(0, 200 * 12)
+          .map(month -> (int) LocalDate.of(FIRST_YEAR + month / 12, 1 + month % 12, 1).toEpochDay())
+          .toArray();
 
   private PlainValues() {}
 
@@ -89,14 +97,16 @@ final class PlainValues {
     int year = digits(text, 0, 4);
     int month = digits(text, 5, 7);
     int day = digits(text, 8, 10);
+    int at = (year - FIRST_YEAR) * 12 + month - 1;
     return text.charAt(4) == '-'
             && text.charAt(7) == '-'
-            && year >= 0
             && month >= 1
             && month <= 12
+            && at >= 0
+            && at < MONTHS.length - 1
             && day >= 1
-            && (day <= 28 || day <= YearMonth.of(year, month).lengthOfMonth())
-        ? LocalDate.of(year, month, day).toEpochDay()
+            && day <= MONTHS[at + 1] - MONTHS[at]
+        ? MONTHS[at] + day - 1L
         : OTHER;
   }
 

@@ -9,8 +9,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.dialect.StatementParser.BlockContext;
 import dev.silt.internal.dialect.StatementParser.FunctionCallContext;
-import dev.silt.internal.dialect.StatementParser.QueryContext;
+import dev.silt.internal.dialect.StatementParser.SortKeyContext;
 import dev.silt.internal.duck.DuckTypes;
 import dev.silt.internal.expr.Casts;
 import dev.silt.internal.expr.Coercion;
@@ -35,7 +36,7 @@ import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
 
 /** Aggregate and window functions, with Spark's result types. */
-final class Aggregates {
+public final class Aggregates {
   /** The aggregates by the number of arguments that they take. */
   private static final Map<String, Integer> AGGREGATES = new TreeMap<>();
 
@@ -90,20 +91,33 @@ final class Aggregates {
     env.allowsWindows = allowed;
   }
 
-  static boolean isWindow(FunctionCallContext call) {
+  public static boolean isWindow(FunctionCallContext call) {
     return call.window() != null || call.windowName != null;
   }
 
-  private static String name(FunctionCallContext call) {
+  /** The function's name in lower case. */
+  public static String name(FunctionCallContext call) {
     return call.identifier() == null ? "" : Names.lower(Trees.name(call.identifier()));
+  }
+
+  public static boolean isOne(ParseTree tree) {
+    return tree instanceof FunctionCallContext call
+        && !isWindow(call)
+        && AGGREGATES.containsKey(name(call));
   }
 
   /** Whether an expression aggregates, leaving aside its subqueries. */
   static boolean occursIn(ParseTree tree) {
-    return (tree instanceof FunctionCallContext call
-            && !isWindow(call)
-            && AGGREGATES.containsKey(name(call)))
-        || (!(tree instanceof QueryContext) && Trees.children(tree).anyMatch(Aggregates::occursIn));
+    return Trees.find(tree, Aggregates::isOne).findAny().isPresent();
+  }
+
+  /** Whether a SELECT with its ORDER BY makes groups of its rows. */
+  public static boolean groups(BlockContext block, List<SortKeyContext> order) {
+    return block.groupBy() != null
+        || block.having != null
+        || Stream.of(block.selectItem(), order, block.namedWindow())
+            .flatMap(List::stream)
+            .anyMatch(Aggregates::occursIn);
   }
 
   /** Returns null for a call of an ordinary function. */

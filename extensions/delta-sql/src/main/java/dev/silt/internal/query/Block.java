@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,18 +45,14 @@ final class Block {
   /** {@code order} is the query's ORDER BY, which may name columns that are not selected. */
   static Relation select(BlockContext block, List<SortKeyContext> order, Env outer) {
     Plan plan = outer.plan;
-    Relation from = Relations.from(block, outer);
+    Relation joined = Relations.from(block, outer);
     List<Expr> where =
         block.where() == null
             ? List.of()
-            : from.filter(outer.with(from.columns()).condition(block.where().expression()));
+            : joined.filter(outer.with(joined.columns()).condition(block.where().expression()));
+    Relation from = TimeWindows.apply(joined, block, outer);
     String filter = where.isEmpty() ? "" : " WHERE " + plan.sql(Predicates.and(where));
-    boolean aggregates =
-        block.groupBy() != null
-            || block.having != null
-            || Stream.of(block.selectItem(), order, block.namedWindow())
-                .flatMap(List::stream)
-                .anyMatch(Aggregates::occursIn);
+    boolean aggregates = Aggregates.groups(block, order);
 
     List<Item> items = new ArrayList<>();
     Relation rows = from;
@@ -78,7 +73,7 @@ final class Block {
                 null,
                 item.aliases != null
                     ? Trees.names(item.aliases)
-                    : Stream.ofNullable(alias(item)).toList(),
+                    : Stream.ofNullable(Trees.alias(item)).toList(),
                 outer);
         rows.columns().stream()
             .skip(width)
@@ -114,8 +109,7 @@ final class Block {
     String orderBy = Queries.orderBy(order, key -> Queries.sortKey(key, results, keys, env));
     String source =
         env.grouping == null ? rows.sql() + filter : env.grouping.sql(rows.sql() + filter) + having;
-    return Queries.select(
-        block.DISTINCT() != null, results, source + orderBy, keys, plan);
+    return Queries.select(block.DISTINCT() != null, results, source + orderBy, keys, plan);
   }
 
   /** A select list on one relation. */
@@ -125,7 +119,9 @@ final class Block {
         .flatMap(item -> items(item, from).stream())
         .forEach(item -> env.aliases.add(new Named(item.name, item.bind(env))));
     Relation direct = direct(from, env.aliases, env.plan);
-    return direct != null ? direct : Queries.select(false, env.aliases, from.sql(), List.of(), env.plan);
+    return direct != null
+        ? direct
+        : Queries.select(false, env.aliases, from.sql(), List.of(), env.plan);
   }
 
   private static @Nullable Relation direct(Relation from, List<Named> results, Plan plan) {
@@ -140,16 +136,11 @@ final class Block {
         : null;
   }
 
-  private static @Nullable String alias(SelectItemContext item) {
-    ParserRuleContext alias = item.alias() != null ? item.alias() : item.identifier();
-    return alias == null ? null : Trees.name(alias);
-  }
-
   private static List<Item> items(SelectItemContext item, Relation from) {
     if (item.star == null) {
       return List.of(
           new Item(
-              requireNonNullElse(alias(item), QueryBinder.label(item.expression())),
+              requireNonNullElse(Trees.alias(item), QueryBinder.label(item.expression())),
               item.expression(),
               null));
     }

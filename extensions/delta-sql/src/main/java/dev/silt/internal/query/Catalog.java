@@ -1,10 +1,10 @@
 package dev.silt.internal.query;
 
-import dev.silt.Rows;
 import dev.silt.internal.dialect.StatementParser.QueryContext;
 import dev.silt.internal.dialect.StatementParser.TableContext;
 import dev.silt.log.SiltConfig;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the names in a query's FROM stand for. */
@@ -22,5 +22,5 @@ public interface Catalog {
       @Nullable Parsed statement,
       @Nullable QueryContext query,
       List<String> columns,
-      @Nullable Rows rows) {}
+      @Nullable Supplier<Input> rows) {}
 }

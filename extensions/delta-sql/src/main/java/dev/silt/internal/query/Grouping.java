@@ -115,7 +115,9 @@ final class Grouping {
     String shape = shapes.get(tree);
     if (shape == null) {
       Named column = null;
-      if (tree instanceof NameContext name) {
+      if (TimeWindows.isOne(tree)) {
+        column = Env.among(input.columns, TimeWindows.NAME, TimeWindows.NAME);
+      } else if (tree instanceof NameContext name) {
         column = Env.among(input.columns, null, QueryBinder.label(name));
       } else if (tree instanceof MemberContext member
           && member.primary() instanceof NameContext first) {

@@ -15,15 +15,16 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Rows that Silt's own readers and expressions produce. */
-record Input(StructType schema, Opener opener) {
-  interface Opener {
+public record Input(StructType schema, Opener opener) {
+  /** Opens the rows. */
+  public interface Opener {
     /**
      * Returns the rows for which a condition is true. Only the {@code used} columns will be taken.
      */
     Source open(Expr condition, BitSet used);
   }
 
-  static Input of(Source source) {
+  public static Input of(Source source) {
     return new Input(source.schema(), (condition, used) -> source.filter(condition));
   }
 
@@ -76,7 +77,7 @@ record Input(StructType schema, Opener opener) {
     return new Input(schema, (condition, used) -> all().limit(rows).filter(condition));
   }
 
-  Source all() {
+  public Source all() {
     BitSet used = new BitSet();
     used.set(0, schema.size());
     return opener.open(Predicates.TRUE, used);

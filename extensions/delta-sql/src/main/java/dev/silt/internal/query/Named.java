@@ -19,10 +19,13 @@ record Named(@Nullable String qualifier, String name, Expr value, boolean hidden
     return hidden && name.equals(FileRows.METADATA.name());
   }
 
+  /** Whether its name alone finds it. */
+  private boolean standsAlone() {
+    return !hidden || isFileMetadata() || TimeWindows.NAME.equals(qualifier);
+  }
+
   boolean matches(@Nullable String wantedQualifier, String wanted) {
     return name.equalsIgnoreCase(wanted)
-        && (wantedQualifier == null
-            ? !hidden || isFileMetadata()
-            : wantedQualifier.equalsIgnoreCase(qualifier));
+        && (wantedQualifier == null ? standsAlone() : wantedQualifier.equalsIgnoreCase(qualifier));
   }
 }

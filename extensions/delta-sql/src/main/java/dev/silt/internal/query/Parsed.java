@@ -5,7 +5,7 @@ import dev.silt.internal.dialect.StatementLexer;
 import dev.silt.internal.dialect.StatementParser;
 import dev.silt.internal.dialect.StatementParser.DetailContext;
 import dev.silt.internal.dialect.StatementParser.SetContext;
-import dev.silt.internal.dialect.StatementParser.StatementContext;
+import dev.silt.internal.dialect.StatementParser.SettingContext;
 import dev.silt.internal.dialect.StatementParser.TableContext;
 import dev.silt.internal.expr.Coercion;
 import dev.silt.internal.expr.Columns;
@@ -19,6 +19,7 @@ import dev.silt.vector.Values;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -27,19 +28,29 @@ import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /** One statement's tree, and the values of its {@code ?} marks by their tokens. */
-public record Parsed(StatementContext tree, Map<Token, @Nullable Object> parameters) {
+public record Parsed(ParserRuleContext tree, Map<Token, @Nullable Object> parameters) {
   public static Parsed of(String sql, List<@Nullable Object> values) {
-    CommonTokenStream tokens =
-        new CommonTokenStream(new StatementLexer(CharStreams.fromString(sql)));
-    StatementContext tree;
+    return of(sql, 1, values, parser -> parser.wholeStatement().statement());
+  }
+
+  /** Parses by a rule of the grammar. The text starts at a line of its file. */
+  public static Parsed of(
+      String sql,
+      int line,
+      List<@Nullable Object> values,
+      Function<StatementParser, ParserRuleContext> rule) {
+    StatementLexer lexer = new StatementLexer(CharStreams.fromString(sql));
+    lexer.setLine(line);
+    CommonTokenStream tokens = new CommonTokenStream(lexer);
+    ParserRuleContext tree;
     try {
-      tree = Syntax.strict(new StatementParser(tokens), sql).wholeStatement().statement();
+      tree = rule.apply(Syntax.strict(new StatementParser(tokens), sql));
     } catch (StackOverflowError e) {
       // Looking ahead recurses before any rule is entered.
       throw Syntax.tooDeep();
     }
     List<Token> marks =
-        tree instanceof SetContext
+        tree instanceof SetContext || tree instanceof SettingContext
             ? List.of()
             : tokens.getTokens().stream()
                 .filter(token -> token.getType() == StatementLexer.PARAMETER)

@@ -1,9 +1,5 @@
 package dev.silt.internal.query;
 
-import dev.silt.internal.util.Lazy;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -18,6 +14,7 @@ import dev.silt.internal.duck.DuckTypes;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Names;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
@@ -31,8 +28,11 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 
@@ -108,8 +108,8 @@ public final class Plan {
   }
 
   /**
-   * The item of a select list that defines a column. It is spelled only once something uses the column, so that a star
-   * in a subquery makes no table read more.
+   * The item of a select list that defines a column. It is spelled only once something uses the
+   * column, so that a star in a subquery makes no table read more.
    */
   String definition(Expr column, Expr value) {
     int index = ((Expr.Column) column).index();
@@ -118,8 +118,15 @@ public final class Plan {
   }
 
   private String withDefinitions(String sql) {
-    return DEFINITION.matcher(sql).replaceAll(mark -> Matcher.quoteReplacement(
-        withDefinitions(requireNonNullElse(requireNonNull(definitions.get(Integer.valueOf(mark.group(1)))).peek(), "NULL"))));
+    return DEFINITION
+        .matcher(sql)
+        .replaceAll(
+            mark ->
+                Matcher.quoteReplacement(
+                    withDefinitions(
+                        requireNonNullElse(
+                            requireNonNull(definitions.get(Integer.valueOf(mark.group(1)))).peek(),
+                            "NULL"))));
   }
 
   String sql(Expr expression) {
@@ -210,7 +217,14 @@ public final class Plan {
           .select(only.condition(), schema, values.stream().map(only::own).toList())
           .all();
     }
-    String sql = withDefinitions("SELECT " + values.stream().map(value -> DuckTypes.cast(sql(value), value.type())).collect(joining(", ")) + " FROM " + relation.sql());
+    String sql =
+        withDefinitions(
+            "SELECT "
+                + values.stream()
+                    .map(value -> DuckTypes.cast(sql(value), value.type()))
+                    .collect(joining(", "))
+                + " FROM "
+                + relation.sql());
     Map<String, Source> tables = new LinkedHashMap<>();
     feeds.stream()
         .filter(feed -> sql.contains(feed.name))

@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 import org.antlr.v4.runtime.tree.ParseTree;
 
 /** What goes around a SELECT: WITH, set operations, ORDER BY and LIMIT. */
-final class Queries {
+public final class Queries {
   private Queries() {}
 
   static Relation query(QueryContext query, Env outer) {
@@ -52,9 +52,14 @@ final class Queries {
           only.input.limit(count(query.limit, env)),
           rows.columns().stream().map(Named::name).toList());
     }
-    return select(false, rows.visible(), rows.sql()
-        + (query.limit == null ? "" : " LIMIT " + count(query.limit, env))
-        + (query.offset == null ? "" : " OFFSET " + count(query.offset, env)), List.of(), env.plan);
+    return select(
+        false,
+        rows.visible(),
+        rows.sql()
+            + (query.limit == null ? "" : " LIMIT " + count(query.limit, env))
+            + (query.offset == null ? "" : " OFFSET " + count(query.offset, env)),
+        List.of(),
+        env.plan);
   }
 
   /** Each use plans the query anew, and so hands down its own columns and conditions. */
@@ -138,15 +143,24 @@ final class Queries {
 
   private static Relation sorted(Relation rows, List<SortKeyContext> order, Env outer) {
     List<Expr> keys = new ArrayList<>();
-    return order.isEmpty() ? rows : select(false, rows.visible(),
-        rows.sql() + orderBy(order, key -> sortKey(key, rows.visible(), keys, outer.with(rows.columns()))), keys, outer.plan);
+    return order.isEmpty()
+        ? rows
+        : select(
+            false,
+            rows.visible(),
+            rows.sql()
+                + orderBy(
+                    order, key -> sortKey(key, rows.visible(), keys, outer.with(rows.columns()))),
+            keys,
+            outer.plan);
   }
 
   /**
-   * A SELECT of DuckDB's, as a relation. {@code rest} is all that follows its FROM, and {@code keys} the values that it
-   * sorts by.
+   * A SELECT of DuckDB's, as a relation. {@code rest} is all that follows its FROM, and {@code
+   * keys} the values that it sorts by.
    */
-  static Relation select(boolean distinct, List<Named> results, String rest, List<Expr> keys, Plan plan) {
+  static Relation select(
+      boolean distinct, List<Named> results, String rest, List<Expr> keys, Plan plan) {
     List<Named> columns =
         results.stream()
             .map(
@@ -156,9 +170,12 @@ final class Queries {
     String list =
         IntStream.range(0, results.size())
             .mapToObj(
-                i -> distinct || keys.contains(results.get(i).value())
-                ? plan.sql(results.get(i).value()) + " AS " + plan.sql(columns.get(i).value())
-                : plan.definition(columns.get(i).value(), results.get(i).value()))
+                i ->
+                    distinct || keys.contains(results.get(i).value())
+                        ? plan.sql(results.get(i).value())
+                            + " AS "
+                            + plan.sql(columns.get(i).value())
+                        : plan.definition(columns.get(i).value(), results.get(i).value()))
             .collect(joining(", "));
     return new Relation(
         "(SELECT " + (distinct ? "DISTINCT " : "") + list + " FROM " + rest + ") " + plan.alias(),
@@ -183,7 +200,8 @@ final class Queries {
 
   /**
    * A key of a query's ORDER BY. A result column goes by its number, so that it is not computed
-   * again. Its value is added to {@code keys}. */
+   * again. Its value is added to {@code keys}.
+   */
   static String sortKey(ExpressionContext key, List<Named> results, List<Expr> keys, Env env) {
     int ordinal = ordinal(key, results.size());
     Expr value = sortable(ordinal >= 0 ? results.get(ordinal).value() : env.bind(key));
@@ -195,7 +213,7 @@ final class Queries {
   /**
    * The place in the select list that a whole number stands for, or -1 for any other expression.
    */
-  static int ordinal(ExpressionContext key, int size) {
+  public static int ordinal(ExpressionContext key, int size) {
     if (!(Trees.core(key) instanceof NumberContext number)
         || !number.getText().matches("\\d{1,9}")) {
       return -1;

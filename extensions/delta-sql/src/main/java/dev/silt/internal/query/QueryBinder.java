@@ -95,6 +95,9 @@ final class QueryBinder {
     if (core instanceof NameContext || core instanceof MemberContext) {
       return Trees.name((ParserRuleContext) core.getChild(core.getChildCount() - 1));
     }
+    if (TimeWindows.isOne(core)) {
+      return TimeWindows.NAME;
+    }
     return core instanceof CastContext cast
             && Trees.core(cast.expression()) instanceof NameContext name
         ? label(name)
@@ -129,8 +132,20 @@ final class QueryBinder {
             || tree instanceof NegationContext
             || tree instanceof ConjunctionContext
             || tree instanceof ExpressionContext;
+    // A constant that is a key stays a constant inside other expressions.
     Expr key =
-        grouping != null && operand && !(Trees.core(tree) instanceof NameContext)
+        grouping != null
+                && operand
+                && !(Trees.core(tree) instanceof NameContext)
+                && (depth == 1
+                    || Trees.find(
+                            tree,
+                            part ->
+                                part instanceof NameContext
+                                    || part instanceof FunctionCallContext
+                                    || part instanceof QueryContext)
+                        .findAny()
+                        .isPresent())
             ? grouping.key(tree)
             : null;
     if (key != null) {
@@ -159,6 +174,8 @@ final class QueryBinder {
         && test.predicate().candidates() != null
         && test.predicate().candidates().query() != null) {
       return in(test, single(test.predicate().candidates().query()));
+    } else if (TimeWindows.isOne(tree)) {
+      return env.find(TimeWindows.NAME, TimeWindows.NAME);
     } else if (tree instanceof FunctionCallContext call) {
       return call.exists != null
           ? computed(

@@ -1,12 +1,12 @@
 package dev.silt.internal.query;
 
-import java.util.Optional;
-import dev.silt.internal.expr.Predicates;
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Predicates;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,11 +57,15 @@ record Relation(String sql, List<Named> columns, List<Feed> filterable, @Nullabl
       filterable.stream()
           .filter(feed -> feed.covers(part) && (only != null || Exprs.isDeterministic(part)))
           .findFirst()
-          .ifPresentOrElse(feed -> feed.filter(part), () -> {
-            rest.add(part);
-            filterable.forEach(feed -> implied(part, feed).ifPresent(feed::filter));
-          }); }
-    return rest; }
+          .ifPresentOrElse(
+              feed -> feed.filter(part),
+              () -> {
+                rest.add(part);
+                filterable.forEach(feed -> implied(part, feed).ifPresent(feed::filter));
+              });
+    }
+    return rest;
+  }
 
   /** What a condition on several feeds demands of one: of an OR, whatever each branch does. */
   private static Optional<Expr> implied(Expr condition, Feed feed) {
@@ -71,9 +75,12 @@ record Relation(String sql, List<Named> columns, List<Feed> filterable, @Nullabl
     if (!(condition instanceof Expr.Call call && call.name().matches("and|or"))) {
       return Optional.empty();
     }
-    List<Expr> parts = call.children().stream().flatMap(child -> implied(child, feed).stream()).toList();
+    List<Expr> parts =
+        call.children().stream().flatMap(child -> implied(child, feed).stream()).toList();
     if (call.name().equals("or")) {
-      return parts.size() == call.children().size() ? Optional.of(Predicates.or(parts)) : Optional.empty();
+      return parts.size() == call.children().size()
+          ? Optional.of(Predicates.or(parts))
+          : Optional.empty();
     }
     return parts.isEmpty() ? Optional.empty() : Optional.of(Predicates.and(parts));
   }

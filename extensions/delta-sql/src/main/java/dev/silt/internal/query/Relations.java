@@ -136,6 +136,13 @@ final class Relations {
   }
 
   static Relation relation(RelationContext relation, Env env) {
+    if (relation.stream != null
+        || relation.watermark() != null
+        || !relation.readOption().isEmpty()) {
+      throw Trees.unsupported(
+          "STREAM, WATERMARK or a read option outside a pipeline",
+          "Run it as a pipeline, or put the name `stream` in backticks");
+    }
     Relation rows;
     if (relation.table() != null) {
       rows = named(relation.table(), relation.asOf(), env);
@@ -177,7 +184,7 @@ final class Relations {
 
   private static Relation view(String name, Catalog.View view, Env env) {
     if (view.rows() != null) {
-      return env.plan.feed(Input.of(view.rows().open())).as(name, List.of());
+      return env.plan.feed(view.rows().get()).as(name, List.of());
     }
     if (env.views.contains(Names.lower(name))) {
       throw new InvalidExpressionException(

@@ -19,9 +19,7 @@ import dev.silt.vector.Batch;
 import dev.silt.vector.LongVector;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 
@@ -75,22 +73,8 @@ final class TableFunctions {
             yield changes.open();
           }
           case "read_files" -> {
-            Map<String, String> options = new LinkedHashMap<>();
-            if (arguments.size() > 1) {
-              options.put(
-                  "format", (String) statement.constant(arguments.get(1), Primitive.STRING));
-            }
-            call.argument().stream()
-                .filter(argument -> argument.identifier() != null)
-                .forEach(
-                    option ->
-                        options.put(
-                            Trees.name(option.identifier()),
-                            (String) statement.constant(option.expression(), Primitive.STRING)));
-            yield FileRows.read(
-                (String) statement.constant(arguments.get(0), Primitive.STRING),
-                new FileOptions(options),
-                catalog.config());
+            FileCall files = FileCall.of(call, statement);
+            yield FileRows.read(files.path(), new FileOptions(files.options()), catalog.config());
           }
           default ->
               throw Names.unknown(

@@ -10,16 +10,21 @@ import dev.silt.internal.dialect.StatementParser.ParenthesesContext;
 import dev.silt.internal.dialect.StatementParser.PropertiesContext;
 import dev.silt.internal.dialect.StatementParser.PropertyContext;
 import dev.silt.internal.dialect.StatementParser.QualifiedNameContext;
+import dev.silt.internal.dialect.StatementParser.QueryContext;
+import dev.silt.internal.dialect.StatementParser.SelectItemContext;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /** Reads names, text and parameters from a statement's parse tree. */
@@ -27,7 +32,7 @@ public final class Trees {
   private Trees() {}
 
   /** The one node below a tree that has no siblings on the way, nor parentheses that only group. */
-  static ParseTree core(ParseTree tree) {
+  public static ParseTree core(ParseTree tree) {
     if (tree instanceof ParenthesesContext group && group.expression() != null) {
       return core(group.expression());
     }
@@ -40,6 +45,41 @@ public final class Trees {
 
   static Stream<ParseTree> children(ParseTree tree) {
     return IntStream.range(0, tree.getChildCount()).mapToObj(tree::getChild);
+  }
+
+  /** The outermost parts of a tree that pass a test, leaving aside its subqueries. */
+  public static Stream<ParseTree> find(ParseTree tree, Predicate<ParseTree> test) {
+    return test.test(tree)
+        ? Stream.of(tree)
+        : tree instanceof QueryContext
+            ? Stream.empty()
+            : children(tree).flatMap(child -> find(child, test));
+  }
+
+  /**
+   * A tree's text without comments, and with spaces where it had some. A part for which {@code
+   * replacement} gives a text is replaced.
+   */
+  public static String text(ParseTree tree, Function<ParseTree, @Nullable String> replacement) {
+    String replaced = replacement.apply(tree);
+    if (replaced != null || tree instanceof TerminalNode) {
+      return replaced != null ? replaced : tree.getText();
+    }
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; i < tree.getChildCount(); i++) {
+      boolean apart =
+          i > 0
+              && tree.getChild(i).getSourceInterval().a
+                  > tree.getChild(i - 1).getSourceInterval().b + 1;
+      text.append(apart ? " " : "").append(text(tree.getChild(i), replacement));
+    }
+    return text.toString();
+  }
+
+  /** The name that a select item is given, if any. */
+  public static @Nullable String alias(SelectItemContext item) {
+    ParserRuleContext alias = item.alias() != null ? item.alias() : item.identifier();
+    return alias == null ? null : name(alias);
   }
 
   public static String name(ParserRuleContext identifier) {

@@ -4,7 +4,6 @@ import dev.silt.Rows;
 import dev.silt.TableDetail;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableNotFoundException;
-import dev.silt.internal.dialect.StatementLexer;
 import dev.silt.internal.dialect.StatementParser.CreateDatabaseContext;
 import dev.silt.internal.dialect.StatementParser.CreateViewContext;
 import dev.silt.internal.dialect.StatementParser.DescribeContext;
@@ -110,17 +109,7 @@ final class CatalogStatements extends Statements {
   @Override
   public Rows visitSet(SetContext statement) {
     if (statement.equals != null) {
-      String value =
-          Syntax.source(statement)
-              .substring(statement.equals.getStopIndex() + 1 - statement.start.getStartIndex())
-              .strip();
-      boolean quoted =
-          statement.stop.getType() == StatementLexer.STRING
-              && value.equals(statement.stop.getText());
-      Settings.put(
-          run.settings(),
-          Trees.key(statement.key()),
-          quoted ? Trees.string(statement.stop) : value);
+      Settings.put(run.settings(), statement, statement.key());
       return Run.done();
     }
     return pairs(run.settings(), statement.key());

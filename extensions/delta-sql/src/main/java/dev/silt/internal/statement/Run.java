@@ -9,7 +9,6 @@ import dev.silt.internal.dialect.StatementParser.MemberContext;
 import dev.silt.internal.dialect.StatementParser.NameContext;
 import dev.silt.internal.dialect.StatementParser.QueryContext;
 import dev.silt.internal.dialect.StatementParser.SelectContext;
-import dev.silt.internal.dialect.StatementParser.StatementContext;
 import dev.silt.internal.dialect.StatementParser.TableContext;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Plan;
@@ -38,7 +37,7 @@ public record Run(
     ProgressListener listener) {
   /** Runs the statement. A query is only planned; it runs when its rows are read. */
   public Rows execute() {
-    StatementContext tree = statement.tree();
+    ParserRuleContext tree = statement.tree();
     if (tree instanceof SelectContext select) {
       Source rows = Plan.of(warehouse, statement, select.query(), Plan.UNWATCHED);
       return Rows.ofSource(warehouse.config(), reads -> rows);
@@ -85,29 +84,20 @@ public record Run(
     return method.apply(text(expression, table), statement.values(expression));
   }
 
-  private static String text(ParseTree tree, String table) {
-    if (tree instanceof QueryContext) {
-      throw Trees.unsupported(
-          "A subquery in this statement", "Use MERGE with the subquery as its source");
-    }
-    if (tree instanceof MemberContext member
-        && member.primary() instanceof NameContext first
-        && Trees.name(first.identifier()).equalsIgnoreCase(table)) {
-      return member.identifier().getText();
-    }
-    if (!(tree instanceof ParserRuleContext rule)) {
-      return tree.getText();
-    }
-    StringBuilder text = new StringBuilder();
-    for (int i = 0; i < rule.getChildCount(); i++) {
-      // The history shows this text, so it has spaces where the statement had them.
-      boolean apart =
-          i > 0
-              && rule.getChild(i).getSourceInterval().a
-                  > rule.getChild(i - 1).getSourceInterval().b + 1;
-      text.append(apart ? " " : "").append(text(rule.getChild(i), table));
-    }
-    return text.toString();
+  private static String text(ParseTree expression, String table) {
+    return Trees.text(
+        expression,
+        tree -> {
+          if (tree instanceof QueryContext) {
+            throw Trees.unsupported(
+                "A subquery in this statement", "Use MERGE with the subquery as its source");
+          }
+          return tree instanceof MemberContext member
+                  && member.primary() instanceof NameContext first
+                  && Trees.name(first.identifier()).equalsIgnoreCase(table)
+              ? member.identifier().getText()
+              : null;
+        });
   }
 
   /** The name by which a statement's columns can be qualified. */

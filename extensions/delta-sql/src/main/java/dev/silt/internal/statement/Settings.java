@@ -1,8 +1,11 @@
 package dev.silt.internal.statement;
 
 import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.dialect.StatementLexer;
+import dev.silt.internal.dialect.StatementParser.KeyContext;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.grammar.SqlLexer;
+import dev.silt.internal.query.Trees;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
 import dev.silt.types.Primitive;
@@ -12,7 +15,10 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.Interval;
+import org.antlr.v4.runtime.tree.TerminalNode;
 
 /** A session's settings, and their place in the text of statements. */
 public final class Settings {
@@ -33,6 +39,25 @@ public final class Settings {
       throw Names.unknown("Spark setting", key, SPARK);
     }
     settings.put(key, value);
+  }
+
+  /**
+   * Does a SET, whose value is all that follows the key and its equals sign. Returns the settings.
+   */
+  public static Map<String, String> put(
+      Map<String, String> settings, ParserRuleContext statement, KeyContext key) {
+    Token equals =
+        ((TerminalNode) statement.getChild(statement.children.indexOf(key) + 1)).getSymbol();
+    String value =
+        statement
+            .start
+            .getInputStream()
+            .getText(Interval.of(equals.getStopIndex() + 1, statement.stop.getStopIndex()))
+            .strip();
+    boolean quoted =
+        statement.stop.getType() == StatementLexer.STRING && value.equals(statement.stop.getText());
+    put(settings, Trees.key(key), quoted ? Trees.string(statement.stop) : value);
+    return settings;
   }
 
   /**

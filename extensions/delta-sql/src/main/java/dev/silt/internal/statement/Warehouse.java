@@ -63,7 +63,7 @@ public final class Warehouse implements Catalog {
   /**
    * The path in {@code delta.`path`}, {@code parquet.`path`} or {@code 'path'}; null for a name.
    */
-  static @Nullable String path(TableContext table) {
+  public static @Nullable String path(TableContext table) {
     if (table.STRING() != null) {
       return Trees.string(table.start);
     }
@@ -107,7 +107,7 @@ public final class Warehouse implements Catalog {
   }
 
   /** Gives a name to a table elsewhere. */
-  void link(TableContext table, String location) {
+  public void link(TableContext table, String location) {
     put(folder(table) + POINTER, Locations.normalize(location));
   }
 
@@ -121,7 +121,8 @@ public final class Warehouse implements Catalog {
         + plain(Trees.name(table.identifier(table.identifier().size() - 1)));
   }
 
-  private String folder(String name) {
+  /** The folder of a database, which need not exist. */
+  public String folder(String name) {
     if (root == null) {
       throw new InvalidOperationException(
           "There is no warehouse, so tables have no names. Write delta.`path`, or give a warehouse folder.");
@@ -137,7 +138,7 @@ public final class Warehouse implements Catalog {
   }
 
   /** A name becomes a folder, so it must not lead elsewhere or be hidden. */
-  private static String plain(String name) {
+  public static String plain(String name) {
     if (!name.matches("[A-Za-z0-9][A-Za-z0-9_]*")) {
       throw new InvalidOperationException(
           "%s cannot name a table or a database. Use letters, digits and underscores, or write a path as delta.`path`."
@@ -146,7 +147,7 @@ public final class Warehouse implements Catalog {
     return Names.lower(name);
   }
 
-  boolean hasDatabase(String name) {
+  public boolean hasDatabase(String name) {
     return plain(name).equals(DEFAULT) || exists(folder(name) + MARKER);
   }
 
@@ -174,11 +175,11 @@ public final class Warehouse implements Catalog {
         .toList();
   }
 
-  void createDatabase(String name) {
+  public void createDatabase(String name) {
     put(folder(name) + MARKER, "");
   }
 
-  void use(String name) {
+  public void use(String name) {
     database = existing(name).equals(root) ? DEFAULT : plain(name);
   }
 

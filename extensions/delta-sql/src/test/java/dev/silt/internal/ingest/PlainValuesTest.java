@@ -24,7 +24,7 @@ class PlainValuesTest {
       DECIMAL(18,0) | 999999999999999999
       DATE | 2024-02-29
       TIMESTAMP | 2023-12-31T23:59:59.123456Z
-      TIMESTAMP_NTZ | 1600-02-28 00:00:00.5
+      TIMESTAMP_NTZ | 1900-02-28 00:00:00.5
       BOOLEAN | true
       """)
   void theQuickWayAgreesWithTheFullOne(String name, String example) {

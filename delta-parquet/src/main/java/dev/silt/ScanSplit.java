@@ -1,0 +1,41 @@
+package dev.silt;
+
+import dev.silt.internal.read.Source;
+import dev.silt.internal.read.TableFiles;
+import dev.silt.internal.write.Job;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.SiltConfig;
+import dev.silt.types.StructType;
+import java.io.Serializable;
+
+/** A part of a scan that another process can read on its own. It holds no credentials. */
+public final class ScanSplit implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final TableFiles files;
+  private final Selection selection;
+
+  ScanSplit(TableFiles files, Selection selection) {
+    this.files = files;
+    this.selection = selection;
+  }
+
+  /** The size of its files. */
+  public long bytes() {
+    return Job.bytes(files.files());
+  }
+
+  public Rows rows() {
+    return rows(SiltConfig.defaults());
+  }
+
+  public Rows rows(SiltConfig config) {
+    return new TableRows(DeltaLog.at(files.location(), config)) {
+      @Override
+      Source open(StructType target, SiltConfig ignored) {
+        return named(
+            () -> selection.read(files.reader(config), files.layout(), filter -> files.files()));
+      }
+    };
+  }
+}

@@ -1,0 +1,115 @@
+package dev.silt.peers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.silt.RowForm;
+import dev.silt.pipeline.Pipeline;
+import dev.silt.pipeline.SharedPipelines;
+import dev.silt.pipeline.Workshop;
+import dev.silt.sql.SqlSession;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("peers")
+class SparkPipelineTest {
+  @TempDir static Path home;
+  private static SparkCluster cluster;
+
+  @TempDir Path root;
+  private int runs;
+
+  @BeforeAll
+  static void startCluster() throws IOException {
+    cluster = new SparkCluster(home);
+  }
+
+  @AfterAll
+  static void stopCluster() throws IOException {
+    try (SparkCluster stopped = cluster) {
+      assertThat(stopped.busyWorkers()).isEqualTo(2);
+    }
+  }
+
+  private String onSpark(Path file) {
+    return cluster.submit(
+        "pipeline",
+        "run",
+        file.toString(),
+        "--engine",
+        "spark",
+        "--name",
+        "p",
+        "--warehouse",
+        root + "/warehouse",
+        "--set",
+        "input=" + root + "/data",
+        "--set",
+        "root=" + root);
+  }
+
+  /**
+   * A run that has nothing to do starts no task, so it is left to the local engine. That also
+   * changes engines twice.
+   */
+  private String inTurn(Path file) {
+    if (++runs != 2) {
+      return onSpark(file);
+    }
+    Pipeline.named("p", root + "/warehouse")
+        .set("input", root + "/data")
+        .sql(file)
+        .update()
+        .execute();
+    return "";
+  }
+
+  @Test
+  void loansGiveTheirFigures() {
+    SharedPipelines.loans(root, this::inTurn);
+  }
+
+  @Test
+  void retailGivesItsFigures() {
+    SharedPipelines.retail(root, this::inTurn);
+  }
+
+  @Test
+  void theEnginesShareStateAndAgreeOnAllTypes() throws IOException {
+    SqlSession sql = SqlSession.open(root + "/warehouse");
+    sql.execute(
+        """
+        CREATE TABLE all_types AS SELECT true AS a, 1Y AS b, 2S AS c, 3 AS d, 4L AS e, 1.5F AS f, -2.5D AS g, 1.25BD AS h, -12345678901234567890.5BD AS i,
+        'é${x}' AS j, X'00FF' AS k, DATE '1500-01-02' AS l, TIMESTAMP '1500-01-02 03:04:05.678901' AS m, TIMESTAMP_NTZ '2024-01-02 03:04:05' AS n,
+        array(named_struct('x', DATE '2024-01-02', 'y', array('a', NULL)), NULL) AS o, map('k', 1.5BD, 'n', NULL) AS p, parse_json('{"v":[1]}') AS q"""
+            .replace("${x}", "$' '{x}"));
+    sql.execute("INSERT INTO all_types (d) VALUES (NULL)");
+    Path file =
+        Files.writeString(
+            root.resolve("p.sql"),
+            Workshop.SQL + "; CREATE STREAMING TABLE copy AS SELECT * FROM STREAM all_types");
+    for (int round = 0; round < 3; round++) {
+      Workshop.deliver(root, round);
+      Workshop.pipeline(root, root + "/local").update().execute();
+      if (round == 1) {
+        Workshop.pipeline(root, root + "/warehouse").update().execute();
+      } else {
+        assertThat(onSpark(file)).isEmpty();
+      }
+      assertThat(Workshop.contents(root + "/warehouse"))
+          .isEqualTo(Workshop.contents(root + "/local"));
+    }
+    assertThat(RowForm.lines(sql.execute("SELECT * FROM copy")))
+        .hasSize(2)
+        .isEqualTo(RowForm.lines(sql.execute("SELECT * FROM all_types")));
+    Stream.of("silver", "latest", "p_event_log")
+        .forEach(
+            table -> assertThat(Engines.agreed(root.resolve("warehouse/" + table))).isNotEmpty());
+  }
+}

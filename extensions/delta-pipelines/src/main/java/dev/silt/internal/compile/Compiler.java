@@ -1,0 +1,224 @@
+package dev.silt.internal.compile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.errors.InvalidValueException;
+import dev.silt.errors.SchemaMismatchException;
+import dev.silt.errors.StorageException;
+import dev.silt.internal.dialect.StatementParser.ChangeFlowContext;
+import dev.silt.internal.dialect.StatementParser.QueryContext;
+import dev.silt.internal.engine.Sink;
+import dev.silt.internal.model.Definition;
+import dev.silt.internal.model.Flow;
+import dev.silt.internal.query.FileCall;
+import dev.silt.internal.query.Trees;
+import dev.silt.internal.state.Bookmark;
+import dev.silt.internal.state.StaleProgressException;
+import dev.silt.internal.util.Lazy;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
+import dev.silt.types.StructType;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the program of a table's next batch. */
+public final class Compiler {
+  public static final String LATE_ROWS = "num_late_rows";
+
+  final World world;
+  final Definition table;
+
+  /**
+   * During validation, the columns that the pipeline's tables will have. No rows are then looked
+   * for.
+   */
+  final @Nullable Function<Definition, StructType> predicted;
+
+  /** A materialized view's inputs that are tables, by their keys. */
+  final Map<String, Snapshot> tables = new LinkedHashMap<>();
+
+  /** The key of the input that a materialized view reads as a stream. */
+  @Nullable String streamed;
+
+  private final Map<String, Snapshot> snapshots = new HashMap<>();
+
+  public Compiler(
+      World world, Definition table, @Nullable Function<Definition, StructType> predicted) {
+    this.world = world;
+    this.table = table;
+    this.predicted = predicted;
+  }
+
+  public static InvalidExpressionException cycle(List<String> path, String again) {
+    return new InvalidExpressionException(
+        "The datasets read each other in a cycle: %s. Break it."
+            .formatted(
+                String.join(" -> ", path.subList(path.indexOf(again), path.size()))
+                    + " -> "
+                    + again));
+  }
+
+  static String digest(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+  }
+
+  /** All uses of a table see one version. */
+  Snapshot snapshot(DeltaLog log) {
+    return snapshots.computeIfAbsent(log.location(), key -> log.snapshot());
+  }
+
+  /**
+   * A bad file in a source whose columns are known fails its own table later, and not the
+   * validation of all.
+   */
+  Arrivals arrivals(
+      String key, FileCall call, boolean streams, Bookmark.@Nullable Position before) {
+    try {
+      return world
+          .arrivals
+          .computeIfAbsent(
+              table.name + " " + key,
+              name -> new Lazy<>(() -> Arrivals.find(call, streams, before, world.config())))
+          .get();
+    } catch (InvalidValueException
+        | SchemaMismatchException
+        | CorruptDataException
+        | StorageException e) {
+      if (predicted == null || before == null) {
+        throw e;
+      }
+      return new Arrivals(List.of(), Map.of(), before.schema(), List.of(), false, 0, 0);
+    }
+  }
+
+  /**
+   * @throws StaleProgressException if the table cannot go on from its progress
+   */
+  public Program compile(Bookmark before) {
+    Program program = new Program(world.places.of(table), before, world.config());
+    List<Flow> all = world.model.flows(table);
+    List<Flow> flows =
+        all.stream().filter(flow -> !flow.once() || !before.done().contains(flow.name())).toList();
+    ChangeFlows changes = new ChangeFlows(table, program);
+    for (Flow flow : flows) {
+      flow.naming(
+          () -> {
+            Reads reads =
+                new Reads(
+                    this,
+                    program,
+                    flow.name(),
+                    table.kind == Definition.Kind.STREAMING_TABLE
+                        && !flow.once()
+                        && !Reads.namesStream(flow.tree()));
+            Rewriter rewriter = new Rewriter(reads, flow.statement(), table.name);
+            if (flow.tree() instanceof ChangeFlowContext
+                != all.get(0).tree() instanceof ChangeFlowContext) {
+              throw new InvalidExpressionException(
+                  "A table takes either flows of changes or flows that append. Give %s one kind."
+                      .formatted(table.name));
+            }
+            Rel rows =
+                table.kind == Definition.Kind.VIEW
+                    ? rewriter.view(table)
+                    : flow.tree() instanceof ChangeFlowContext cdc
+                        ? changes.add(cdc, rewriter)
+                        : output(rewriter.query((QueryContext) flow.tree()), flow, program);
+            if (table.kind != Definition.Kind.VIEW) {
+              check(flow, rows, all.size(), program);
+            }
+            return rows;
+          });
+    }
+    if (!flows.isEmpty() && flows.get(0).tree() instanceof ChangeFlowContext) {
+      flows
+          .get(0)
+          .naming(
+              () ->
+                  changes.apply(
+                      predicted == null
+                          ? world.log(world.places.of(table)).findSnapshot().orElse(null)
+                          : null));
+    }
+    return program;
+  }
+
+  private Rel output(Rel rows, Flow flow, Program program) {
+    String sql =
+        table.columns.size() == 0 || table.declaresTypes()
+            ? rows.sql()
+            : "SELECT * FROM (%s) AS renamed (%s)"
+                .formatted(rows.sql(), Sql.names(table.columns.names()));
+    program.outputs.add(
+        new Program.Step(
+            flow.name(),
+            sql,
+            program.sink(
+                sql,
+                table.transform,
+                table.expectations,
+                table.declaresTypes() ? Sink.Mode.CAST : Sink.Mode.EXACT)));
+    return rows;
+  }
+
+  private void check(Flow flow, Rel rows, int flows, Program program) {
+    Set<String> sources = own(flow, program.sources);
+    if (program.replaces
+        && (rows.streams() || flows > 1 || flow.tree() instanceof ChangeFlowContext)) {
+      throw Trees.unsupported(
+          "An aggregate without a watermark beside other streams or flows",
+          "Give it a table of its own, or a watermark");
+    }
+    if (table.kind == Definition.Kind.MATERIALIZED_VIEW) {
+      program.replaces |= !rows.streams();
+      program.recomputes = streamed == null;
+      program.fresh = true;
+    } else if (flow.once() != sources.isEmpty()) {
+      throw new InvalidExpressionException(
+          flow.once()
+              ? "A flow that runs ONCE reads no stream. Leave out ONCE or STREAM."
+              : "A streaming table needs a stream to read. Write STREAM(name), or make %s a materialized view."
+                  .formatted(table.name));
+    } else if (flow.once()) {
+      program.done.add(flow.name());
+      program.fresh = true;
+    }
+    Set<String> known = own(flow, program.before.sources());
+    boolean streams = table.kind == Definition.Kind.STREAMING_TABLE || streamed != null;
+    if (predicted == null && streams && !known.isEmpty() && !known.equals(sources)) {
+      throw new StaleProgressException(
+          "The flow read %s, and now reads %s."
+              .formatted(sourceNames(known), sourceNames(sources)));
+    }
+    if (predicted == null
+        && streams
+        && !known.isEmpty()
+        && !own(flow, program.before.state()).equals(own(flow, program.state))) {
+      throw new StaleProgressException(
+          "The query has gained or lost a DISTINCT, an aggregate or a watermark since its last update.");
+    }
+  }
+
+  private static Set<String> own(Flow flow, Map<String, ?> all) {
+    return all.keySet().stream()
+        .filter(key -> key.startsWith(flow.name() + "/"))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private static String sourceNames(Set<String> keys) {
+    return keys.stream()
+        .map(key -> key.substring(key.indexOf('/') + 1, key.lastIndexOf('#')))
+        .collect(joining(" and "));
+  }
+}

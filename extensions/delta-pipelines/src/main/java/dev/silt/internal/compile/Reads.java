@@ -1,0 +1,305 @@
+package dev.silt.internal.compile;
+
+import dev.silt.action.AddFile;
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.dialect.StatementParser.BlockContext;
+import dev.silt.internal.dialect.StatementParser.ReadOptionContext;
+import dev.silt.internal.dialect.StatementParser.RelationContext;
+import dev.silt.internal.dialect.StatementParser.TableContext;
+import dev.silt.internal.engine.FileSlice;
+import dev.silt.internal.engine.TableSlice;
+import dev.silt.internal.expr.Text;
+import dev.silt.internal.ingest.FileRows;
+import dev.silt.internal.model.Definition;
+import dev.silt.internal.query.AsOf;
+import dev.silt.internal.query.FileCall;
+import dev.silt.internal.query.Parsed;
+import dev.silt.internal.query.Trees;
+import dev.silt.internal.read.Increments;
+import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.read.TableFiles;
+import dev.silt.internal.state.Bookmark;
+import dev.silt.internal.state.StaleProgressException;
+import dev.silt.internal.statement.Warehouse;
+import dev.silt.internal.util.Names;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
+import dev.silt.storage.Locations;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.types.Types;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the rows behind each table and each {@code read_files} in one flow, and notes how far that
+ * reads them.
+ */
+final class Reads {
+  final World world;
+  final Program program;
+
+  private final Compiler compiler;
+  private final String flow;
+  private final Map<String, Integer> uses = new HashMap<>();
+  private final List<String> views = new ArrayList<>();
+  private int operators;
+
+  /** Whether the next {@code read_files} is a stream though it does not say so. */
+  private boolean presumesStream;
+
+  Reads(Compiler compiler, Program program, String flow, boolean presumesStream) {
+    this.compiler = compiler;
+    this.program = program;
+    this.flow = flow;
+    this.presumesStream = presumesStream;
+    world = compiler.world;
+  }
+
+  /**
+   * Whether the flow is a materialized view's, whose only stream is the input that the compiler has
+   * chosen.
+   */
+  boolean isForView() {
+    return compiler.table.kind == Definition.Kind.MATERIALIZED_VIEW;
+  }
+
+  /**
+   * The key of an operator's state. In a materialized view, which operators have state depends on
+   * the stream.
+   */
+  String operator(String text) {
+    return flow + "/" + operators++ + (isForView() ? " " + Compiler.digest(text) : "");
+  }
+
+  <T> T within(Definition view, Supplier<T> action) {
+    if (views.contains(view.name)) {
+      throw Compiler.cycle(views, view.name);
+    }
+    views.add(view.name);
+    T result = action.get();
+    views.remove(view.name);
+    return result;
+  }
+
+  static boolean isOfFiles(RelationContext relation) {
+    return relation.function != null
+        && Names.lower(relation.function.getText()).matches("read_files|cloud_files");
+  }
+
+  private static boolean isCloudFiles(RelationContext relation) {
+    return relation.function != null && relation.function.getText().equalsIgnoreCase("cloud_files");
+  }
+
+  /** Whether a tree says of any relation that it is a stream. */
+  static boolean namesStream(ParseTree tree) {
+    return (tree instanceof RelationContext relation
+            && (relation.stream != null || isCloudFiles(relation)))
+        || IntStream.range(0, tree.getChildCount()).anyMatch(i -> namesStream(tree.getChild(i)));
+  }
+
+  /** Whether the SELECT that a relation is in names {@code _metadata}. */
+  static boolean wantsMetadata(RelationContext relation) {
+    ParserRuleContext block = relation;
+    while (block != null && !(block instanceof BlockContext)) {
+      block = block.getParent();
+    }
+    return block != null
+        && Trees.find(
+                block,
+                part ->
+                    part instanceof TerminalNode
+                        && part.getText()
+                            .replace("`", "")
+                            .equalsIgnoreCase(FileRows.METADATA.name()))
+            .findAny()
+            .isPresent();
+  }
+
+  private String key(String source) {
+    return flow + "/" + source + "#" + uses.merge(source, 1, Integer::sum);
+  }
+
+  private boolean streams(RelationContext relation) {
+    boolean says = relation.stream != null || isCloudFiles(relation);
+    if (says && isForView()) {
+      throw new InvalidExpressionException(
+          "A materialized view reads no stream. Leave out STREAM and use read_files, or make it a streaming table.");
+    }
+    return says;
+  }
+
+  Rel files(RelationContext relation, Parsed statement) {
+    boolean streams = streams(relation) || presumesStream;
+    presumesStream = false;
+    FileCall call = FileCall.of(relation, statement);
+    if (isCloudFiles(relation) && !call.options().containsKey("inferSchema")) {
+      call.options().putIfAbsent("inferColumnTypes", "false");
+    }
+    String key = key(Locations.normalize(call.path()));
+    Bookmark.Position before = program.before.sources().get(key);
+    Arrivals arrivals = compiler.arrivals(key, call, streams, before);
+    Set<String> read =
+        new LinkedHashSet<>(streams && before != null ? before.files() : arrivals.passedOver());
+    List<ParquetFiles.Found> taken = new ArrayList<>();
+    long bytes = 0;
+    for (ParquetFiles.Found file :
+        arrivals.files().stream().filter(file -> !read.contains(arrivals.name(file))).toList()) {
+      bytes += file.entry().size();
+      if (streams
+          && !taken.isEmpty()
+          && (taken.size() >= arrivals.maxFiles() || bytes > arrivals.maxBytes())) {
+        program.more = true;
+        break;
+      }
+      taken.add(file);
+      read.add(arrivals.name(file));
+    }
+    program.fresh |= streams && !taken.isEmpty();
+    if (streams || isForView()) {
+      program.sources.put(
+          key,
+          new Bookmark.Position(
+              streams ? arrivals.options().getOrDefault("format", "") : Arrivals.id(call),
+              0,
+              arrivals.columns(),
+              List.copyOf(read)));
+    }
+    boolean described =
+        wantsMetadata(relation) && arrivals.columns().indexOf(FileRows.METADATA.name()) < 0;
+    return new Rel(
+        program.input(new FileSlice(taken, arrivals.options(), arrivals.columns(), described)),
+        streams,
+        null);
+  }
+
+  /** {@code own} is the table's definition if it is the pipeline's. */
+  Rel table(RelationContext relation, @Nullable Definition own, Parsed statement) {
+    TableContext table = relation.table();
+    String location = own != null ? world.places.of(own) : foreign(table);
+    String key =
+        key(
+            own != null
+                ? own.name
+                : Warehouse.path(table) != null
+                    ? Locations.normalize(location)
+                    : Names.lower(table.getText().replace("`", "")));
+    boolean streams = streams(relation) || key.equals(compiler.streamed);
+    Map<String, String> options = options(relation, streams);
+    if (streams && relation.asOf() != null) {
+      throw Rewriter.notOnStreams("Time travel");
+    }
+    DeltaLog log = world.log(location);
+    if (compiler.predicted != null) {
+      StructType schema = own != null ? compiler.predicted.apply(own) : log.snapshot().schema();
+      if (streams) {
+        program.sources.put(key, new Bookmark.Position("", 0, StructType.of(), List.of()));
+      }
+      return new Rel(program.relation((StructType) Types.plain(schema)), streams, null);
+    }
+    Snapshot snapshot =
+        relation.asOf() == null
+            ? compiler.snapshot(log)
+            : AsOf.of(relation.asOf(), statement).choose(log::snapshotAt, log::snapshotAt);
+    List<AddFile> files = streams ? fresh(key, log, snapshot, options) : snapshot.files();
+    if (!streams && isForView()) {
+      program.sources.put(key, position(snapshot, Increments.offsetAfter(snapshot.version())));
+      compiler.tables.put(key, snapshot);
+    }
+    // A file that is gone is then blamed on the age of the position, and not on damage.
+    Bookmark.Position before = streams ? program.before.sources().get(key) : null;
+    long version = before == null ? snapshot.version() : Increments.version(before.offset());
+    return new Rel(
+        program.input(
+            new TableSlice(
+                new TableFiles(
+                    snapshot.location(), version, snapshot.protocol(), snapshot.metadata(), files),
+                false)),
+        streams,
+        null);
+  }
+
+  private String foreign(TableContext table) {
+    String name = world.places.ownName(table);
+    if (name != null
+        && (table.start.getText().equalsIgnoreCase("live")
+            || world.log(world.places.named(name)).findSnapshot().isEmpty())) {
+      throw Names.unknown(
+          "table", name, world.model.datasets().stream().map(dataset -> dataset.name).toList());
+    }
+    return world.places.foreign(table);
+  }
+
+  private static Map<String, String> options(RelationContext relation, boolean streams) {
+    List<String> known =
+        streams
+            ? List.of("skipChangeCommits", "maxFilesPerTrigger", "maxBytesPerTrigger")
+            : List.of();
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (ReadOptionContext option : relation.readOption()) {
+      String name = Trees.key(option.key());
+      if (known.stream().noneMatch(name::equalsIgnoreCase)) {
+        throw Names.unknown("read option", name, known);
+      }
+      options.put(
+          name,
+          option.getChildCount() == 1
+              ? "true"
+              : option.STRING() != null ? Trees.string(option.stop) : option.stop.getText());
+    }
+    return options;
+  }
+
+  private static Bookmark.Position position(Snapshot table, long offset) {
+    return new Bookmark.Position(table.metadata().id(), offset, StructType.of(), List.of());
+  }
+
+  private List<AddFile> fresh(
+      String key, DeltaLog log, Snapshot table, Map<String, String> options) {
+    Bookmark.Position before = program.before.sources().get(key);
+    long offset = before == null ? 0 : before.offset();
+    if (before != null
+        && (!before.id().equals(table.metadata().id())
+            || Increments.version(offset) > table.version())) {
+      throw new StaleProgressException(
+          "Its source %s has been made anew.".formatted(log.location()));
+    }
+    long maxFiles = Arrivals.limit(options.get("maxFilesPerTrigger"));
+    long maxBytes = Arrivals.limit(options.get("maxBytesPerTrigger"));
+    Increments increments =
+        new Increments(
+            log,
+            (int) Math.min(maxFiles, Integer.MAX_VALUE),
+            maxBytes,
+            (Boolean)
+                Text.parse(options.getOrDefault("skipChangeCommits", "false"), Primitive.BOOLEAN));
+    boolean limited = Math.min(maxFiles, maxBytes) < Long.MAX_VALUE;
+    List<AddFile> files = new ArrayList<>();
+    Increments.Step step;
+    do {
+      step = increments.after(offset, table);
+      if (step.blocked()) {
+        throw new StaleProgressException(
+            "Version %s of its source %s updates or deletes rows, which a stream cannot pass on. WITH (SKIPCHANGECOMMITS) would pass over such commits."
+                .formatted(step.version(), log.location()));
+      }
+      files.addAll(step.files());
+      offset = step.offset();
+    } while (!step.files().isEmpty() && !limited);
+    program.fresh |= !files.isEmpty();
+    program.more |= limited && !files.isEmpty();
+    program.sources.put(key, position(table, offset));
+    return files;
+  }
+}

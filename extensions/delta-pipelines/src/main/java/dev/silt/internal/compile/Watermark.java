@@ -1,0 +1,68 @@
+package dev.silt.internal.compile;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.sql.Interval;
+import dev.silt.internal.util.Lazy;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.vector.Values;
+import java.util.function.Supplier;
+
+/**
+ * The time before which a column is expected to have no more values: the newest seen, less a delay.
+ */
+record Watermark(String column, Lazy<Marks> marks) {
+  private static final long MONTH = 31 * Values.MICROS_PER_DAY;
+
+  /** The relations that hold it, in microseconds, before the batch and after. */
+  record Marks(String before, String after) {}
+
+  /** It is computed only if an operator uses it. */
+  static Watermark of(
+      String rows, String column, Interval delay, Program program, Supplier<String> key) {
+    if (delay.months() < 0 || delay.micros() < 0 || delay.months() > 12_000) {
+      throw new InvalidExpressionException(
+          "A watermark's delay must be from 0 to 1,000 years. Correct it.");
+    }
+    return new Watermark(
+        column,
+        new Lazy<>(
+            () -> {
+              String name = key.get();
+              String before =
+                  program.kept(name, "watermark", StructType.of(new Field("mark", Primitive.LONG)));
+              String after =
+                  program.stage(
+                      "SELECT max(mark) AS mark FROM (SELECT %s - %sL AS mark FROM %s UNION ALL SELECT mark FROM %s)"
+                          .formatted(
+                              micros("max(" + Sql.name(column) + ")"),
+                              delay.months() * MONTH + delay.micros(),
+                              rows,
+                              before));
+              program.keep(name, "watermark", after);
+              return new Marks(before, after);
+            }));
+  }
+
+  private static String micros(String time) {
+    return "unix_micros(CAST(" + time + " AS TIMESTAMP))";
+  }
+
+  Watermark as(String name) {
+    return new Watermark(name, marks);
+  }
+
+  /** A condition, never NULL, that the watermark had reached a time before this batch. */
+  String hadReached(String time) {
+    return reached(time, marks.get().before());
+  }
+
+  String hasReached(String time) {
+    return reached(time, marks.get().after());
+  }
+
+  private static String reached(String time, String mark) {
+    return "coalesce(%s <= (SELECT max(mark) FROM %s), false)".formatted(micros(time), mark);
+  }
+}

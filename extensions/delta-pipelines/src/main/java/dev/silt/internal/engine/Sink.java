@@ -1,0 +1,202 @@
+package dev.silt.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.Rows;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.ingest.Stores;
+import dev.silt.internal.model.Expectation;
+import dev.silt.internal.model.Transform;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.sql.Scope;
+import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.write.ChangeWriter;
+import dev.silt.internal.write.Check;
+import dev.silt.internal.write.FileFormat;
+import dev.silt.internal.write.Inserts;
+import dev.silt.internal.write.Job;
+import dev.silt.internal.write.RowRules;
+import dev.silt.internal.write.RowWriter;
+import dev.silt.types.ArrayType;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import dev.silt.vector.Selections;
+import dev.silt.vector.Vectors;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What happens to a query's rows on their way to files: a Java function, then the expectations,
+ * then the table's rules.
+ *
+ * @param input the query's columns
+ */
+public record Sink(
+    StructType input, @Nullable Transform transform, List<Expectation> rules, Mode mode)
+    implements Serializable {
+  /** The column of a quarantine that names the expectations which a row broke. */
+  public static final Field VIOLATED = new Field("_violated", new ArrayType(Primitive.STRING));
+
+  /** How rows are stored. */
+  public enum Mode {
+    /** A value that would change to fit its column is an error. */
+    EXACT,
+    /** As INSERT does. */
+    CAST,
+    /** In the change data feed. The last column is the kind of change. */
+    CHANGES
+  }
+
+  /** How many rows were written and dropped, and how many broke each rule. */
+  public record Counts(long written, long dropped, List<Long> broken) implements Serializable {
+    public Counts plus(Counts other) {
+      return new Counts(
+          written + other.written,
+          dropped + other.dropped,
+          IntStream.range(0, broken.size())
+              .mapToObj(rule -> broken.get(rule) + other.broken.get(rule))
+              .toList());
+    }
+  }
+
+  public static Sink plain(StructType input) {
+    return new Sink(input, null, List.of(), Mode.EXACT);
+  }
+
+  public StructType output() {
+    return transform == null ? input : transform.schema();
+  }
+
+  public Counts nothing() {
+    return new Counts(0, 0, Collections.nCopies(rules.size(), 0L));
+  }
+
+  /** Fails if an expectation cannot be tested on the rows. */
+  public List<Check> checks() {
+    return rules.stream()
+        .map(
+            rule ->
+                new Check(
+                    "the expectation %s of %s (%s)"
+                        .formatted(rule.name(), rule.dataset(), rule.condition()),
+                    SqlText.of(rule.condition()).condition(Scope.of(output()))))
+        .toList();
+  }
+
+  /** The rows as a table takes them. */
+  public Source fit(Source rows, StructType table) {
+    return mode == Mode.EXACT ? rows : Stores.byName(rows, table);
+  }
+
+  /** {@code quarantine} takes the dropped rows, followed by {@link #VIOLATED}. */
+  public Counts write(Source query, Job job, @Nullable Job quarantine) {
+    Source rows =
+        transform == null
+            ? new Source(input, query.splits())
+            : query.map(output(), this::transformed);
+    if (mode == Mode.CHANGES) {
+      return changes(rows, job);
+    }
+    List<Check> checks = checks();
+    AtomicLongArray broken = new AtomicLongArray(rules.size());
+    LongAdder dropped = new LongAdder();
+    try (RowWriter aside =
+        quarantine == null ? null : new RowWriter(quarantine, FileFormat.Kind.NEW_ROWS)) {
+      Source kept =
+          rows.map(
+              output(),
+              some -> {
+                Map<Integer, List<String>> doomed = test(some, checks, broken);
+                int[] places = doomed.keySet().stream().mapToInt(row -> row).toArray();
+                dropped.add(places.length);
+                if (aside != null) {
+                  aside.write(
+                      some.take(places)
+                          .beside(
+                              output().size(),
+                              new Columns(
+                                  places.length,
+                                  column ->
+                                      Vectors.of(VIOLATED.type(), doomed.values().toArray()))));
+                }
+                return places.length == 0
+                    ? some
+                    : some.filter(Selections.complement(places, some.size()));
+              });
+      long written =
+          Inserts.write(
+              job, fit(kept, job.layout().schema()), List.of(), new ChangeWriter(job, false));
+      if (aside != null) {
+        aside.finish();
+      }
+      return new Counts(
+          written, dropped.sum(), IntStream.range(0, rules.size()).mapToObj(broken::get).toList());
+    }
+  }
+
+  /** Returns the rows to drop, in their order, each with all the rules that it broke. */
+  private Map<Integer, List<String>> test(
+      Columns rows, List<Check> checks, AtomicLongArray broken) {
+    Map<Integer, List<String>> doomed = new TreeMap<>();
+    int[][] failed = new int[rules.size()][];
+    for (int i = 0; i < failed.length; i++) {
+      Expectation.Action action = rules.get(i).action();
+      if (action == Expectation.Action.FAIL) {
+        checks.get(i).enforce(rows, output());
+      }
+      failed[i] =
+          action == Expectation.Action.FAIL
+              ? new int[0]
+              : Selections.complement(checks.get(i).condition().select(rows), rows.size());
+      broken.addAndGet(i, failed[i].length);
+      if (action == Expectation.Action.DROP) {
+        Arrays.stream(failed[i]).forEach(row -> doomed.put(row, new ArrayList<>()));
+      }
+    }
+    doomed.forEach(
+        (row, names) ->
+            IntStream.range(0, failed.length)
+                .filter(i -> Arrays.binarySearch(failed[i], row) >= 0)
+                .forEach(i -> names.add(rules.get(i).name())));
+    return doomed;
+  }
+
+  private Columns transformed(Columns rows) {
+    Batch made =
+        rows.size() == 0
+            ? Batch.concat(output(), List.of())
+            : requireNonNull(transform).function().apply(rows.toBatch(input));
+    return requireNonNull(Rows.ofBatches(output(), List.of(made)).open().sequential().next());
+  }
+
+  private Counts changes(Source rows, Job job) {
+    int width = job.layout().schema().size();
+    Source typed = fit(rows, job.layout().schema());
+    RowRules.Plan plan = job.rules().insert(job.rules().byName(typed.schema(), 0, true), List.of());
+    try (RowWriter writer = new RowWriter(job, FileFormat.Kind.CHANGES)) {
+      typed
+          .sequential()
+          .drain(
+              some ->
+                  writer.write(
+                      plan.compute()
+                          .apply(some)
+                          .beside(
+                              width,
+                              new Columns(some.size(), column -> some.get(input.size() - 1)))));
+      writer.finish();
+    }
+    return nothing();
+  }
+}

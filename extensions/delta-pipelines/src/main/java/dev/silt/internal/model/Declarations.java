@@ -1,0 +1,165 @@
+package dev.silt.internal.model;
+
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.dialect.StatementParser.AppendFlowContext;
+import dev.silt.internal.dialect.StatementParser.ChangeFlowContext;
+import dev.silt.internal.dialect.StatementParser.DatasetContext;
+import dev.silt.internal.dialect.StatementParser.ElementContext;
+import dev.silt.internal.dialect.StatementParser.ExpectationContext;
+import dev.silt.internal.dialect.StatementParser.FlowNameContext;
+import dev.silt.internal.dialect.StatementParser.SettingContext;
+import dev.silt.internal.dialect.StatementParser.TableClauseContext;
+import dev.silt.internal.dialect.StatementParser.TableContext;
+import dev.silt.internal.query.Parsed;
+import dev.silt.internal.query.Trees;
+import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.statement.Settings;
+import dev.silt.internal.statement.Warehouse;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Names;
+import dev.silt.sql.SqlSession;
+import dev.silt.storage.Locations;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a pipeline's SQL into its model. */
+public final class Declarations {
+  /** What lies between two statements. */
+  private static final Pattern GAP = Pattern.compile("(?:[\\s;]|--[^\\r\\n]*|/\\*(?s:.*?)\\*/)*+");
+
+  private Declarations() {}
+
+  /** A SET in the script changes {@code settings}. */
+  public static void read(String file, String script, Map<String, String> settings, Model model) {
+    int done = 0;
+    int line = 1;
+    for (String text : SqlSession.split(script)) {
+      Matcher gap = GAP.matcher(script).region(done, script.length());
+      int start = gap.lookingAt() ? gap.end() : done;
+      line += lines(script, done, start);
+      Origin origin = new Origin(file, line);
+      Parsed statement =
+          origin.parsing(
+              () -> parse(Settings.substitute(text, settings), origin.line(), List.of()));
+      if (statement.tree() instanceof SettingContext setting) {
+        origin.naming(null, () -> Settings.put(settings, setting, setting.key()));
+      } else {
+        origin.naming(null, () -> declare(statement, origin, model));
+      }
+      done = start + text.length();
+      line += lines(script, start, done);
+    }
+  }
+
+  private static int lines(String script, int from, int to) {
+    return (int) script.substring(from, to).chars().filter(c -> c == '\n').count();
+  }
+
+  public static Parsed parse(String sql, int line, List<@Nullable Object> parameters) {
+    return Parsed.of(sql, line, parameters, parser -> parser.wholeDeclaration().declaration());
+  }
+
+  /** Returns the model. */
+  public static Model declare(Parsed statement, Origin origin, Model model) {
+    if (statement.tree() instanceof AppendFlowContext flow) {
+      model.add(
+          new Flow(
+              name(flow.flowName(), flow.table()),
+              name(flow.table()),
+              flow.once != null,
+              statement,
+              flow.query(),
+              origin));
+    } else if (statement.tree() instanceof ChangeFlowContext flow) {
+      model.add(
+          new Flow(
+              name(flow.flowName(), flow.table()),
+              name(flow.table()),
+              flow.once != null,
+              statement,
+              flow,
+              origin));
+    } else {
+      DatasetContext tree = (DatasetContext) statement.tree();
+      Definition dataset =
+          model.declare(
+              name(tree.table()),
+              tree.view != null
+                  ? Definition.Kind.VIEW
+                  : tree.streaming != null
+                      ? Definition.Kind.STREAMING_TABLE
+                      : Definition.Kind.MATERIALIZED_VIEW,
+              origin);
+      dataset.hidden = tree.hidden != null;
+      tree.element().forEach(element -> add(element, dataset));
+      tree.tableClause().forEach(clause -> apply(clause, dataset));
+      if (tree.query() != null) {
+        model.add(new Flow(dataset.name, dataset.name, false, statement, tree.query(), origin));
+      }
+    }
+    return model;
+  }
+
+  private static String name(@Nullable FlowNameContext flow, TableContext target) {
+    return flow == null ? name(target) : Warehouse.plain(Trees.name(flow.identifier()));
+  }
+
+  private static String name(TableContext table) {
+    int parts = table.identifier().size();
+    if (parts == 0 || (parts == 2 && !table.start.getText().equalsIgnoreCase("live"))) {
+      throw new InvalidExpressionException(
+          "%s is no plain name. Give the database to the pipeline, and a path as a LOCATION."
+              .formatted(Syntax.source(table)));
+    }
+    return Names.lower(Trees.name(table.identifier(parts - 1)));
+  }
+
+  private static void add(ElementContext element, Definition dataset) {
+    ExpectationContext rule = element.expectation();
+    if (rule != null) {
+      dataset.expect(
+          Trees.name(rule.identifier()),
+          Syntax.source(rule.expression()),
+          rule.drop != null
+              ? Expectation.Action.DROP
+              : rule.fail != null ? Expectation.Action.FAIL : Expectation.Action.KEEP);
+    } else if (element.constraint() != null) {
+      dataset.properties.put(
+          TableProperty.CONSTRAINT_PREFIX
+              + Names.lower(Trees.name(element.constraint().identifier())),
+          Syntax.source(element.constraint().expression()));
+    } else {
+      dataset.columns =
+          dataset.columns.plus(
+              element.columnDefinition() != null
+                  ? Ddl.columns(Syntax.source(element)).field(0)
+                  : new Field(Trees.name(element.identifier()), Primitive.VOID)
+                      .withMetadata(
+                          "comment", element.STRING() == null ? null : Trees.string(element.stop)));
+    }
+  }
+
+  private static void apply(TableClauseContext clause, Definition dataset) {
+    dataset.properties.putAll(Trees.properties(clause.properties()));
+    if ((clause.format != null && !Trees.name(clause.format).equalsIgnoreCase("delta"))
+        || !clause.columnDefinition().isEmpty()) {
+      throw Trees.unsupported(
+          Syntax.source(clause) + " in a pipeline",
+          "Tables are Delta tables, and are partitioned by the names of their columns");
+    } else if (clause.comment != null) {
+      dataset.comment = Trees.string(clause.comment);
+    } else if (clause.location != null) {
+      dataset.location = Locations.normalize(Trees.string(clause.location));
+    } else if (clause.clustering != null) {
+      dataset.clusterBy = Trees.names(clause.clustering);
+    } else if (clause.partitions != null) {
+      dataset.partitionBy = Trees.names(clause.partitions);
+    }
+  }
+}

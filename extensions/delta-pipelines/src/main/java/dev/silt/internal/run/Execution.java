@@ -1,0 +1,161 @@
+package dev.silt.internal.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.action.AddFile;
+import dev.silt.internal.compile.Program;
+import dev.silt.internal.engine.Engine;
+import dev.silt.internal.engine.Sink;
+import dev.silt.internal.engine.Slice;
+import dev.silt.internal.engine.TableSlice;
+import dev.silt.internal.model.Definition;
+import dev.silt.internal.read.TableFiles;
+import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.state.Bookmark;
+import dev.silt.internal.state.Journal;
+import dev.silt.internal.write.Job;
+import dev.silt.internal.write.Ticket;
+import dev.silt.log.SiltConfig;
+import dev.silt.log.Snapshot;
+import dev.silt.types.StructType;
+import dev.silt.vector.Vector;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * One attempt at one batch: runs a program's queries into a table's job, and tells the progress
+ * that they make.
+ */
+final class Execution {
+  final Tally tally = new Tally();
+
+  private final Program program;
+  private final Engine engine;
+  private final Job job;
+  private final long attempt;
+  private final boolean quarantines;
+  private final Map<String, Slice> relations;
+  private final List<AddFile> dropped = new ArrayList<>();
+  private StructType droppedSchema = StructType.of();
+
+  Execution(Program program, Engine engine, Job job, long attempt, boolean quarantines) {
+    this.program = program;
+    this.engine = engine;
+    this.job = job;
+    this.attempt = attempt;
+    this.quarantines = quarantines;
+    relations = new HashMap<>(program.inputs);
+  }
+
+  void run() {
+    for (Program.Step stage : program.stages) {
+      try (Job files = scratch(stage.sink().output())) {
+        write(stage, files, program.quarantined.contains(stage.name()));
+        relations.put(
+            stage.name(),
+            TableSlice.unlisted(job.log().location(), stage.sink().output(), handedOver(files)));
+      }
+    }
+    program.counters.forEach(
+        (stage, metric) -> tally.metrics.merge(metric, column(stage).getLong(0), Long::sum));
+    Program.Rewrite rewrite = program.rewrite;
+    if (rewrite != null) {
+      Vector paths = column(rewrite.stage());
+      Set<String> touched =
+          IntStream.range(0, paths.size()).mapToObj(paths::getString).collect(Collectors.toSet());
+      List<AddFile> files =
+          job.transaction().readFiles().stream()
+              .filter(file -> touched.contains(file.path()))
+              .toList();
+      files.forEach(file -> job.remove(file, true));
+      relations.put(
+          rewrite.rows(),
+          new TableSlice(TableFiles.of(job.transaction().snapshot(), files), false));
+    }
+    program.upkeep.forEach(step -> write(step, job, false));
+    program.outputs.forEach(output -> tally.rows += write(output, job, true).written());
+  }
+
+  /** A stage that holds figures or names of files, and no rows of the data. */
+  private Vector column(String stage) {
+    SiltConfig config = job.log().config();
+    return requireNonNull(relations.get(stage))
+        .open(config)
+        .all()
+        .collect(config.workers())
+        .column(0);
+  }
+
+  private Sink.Counts write(Program.Step step, Job into, boolean own) {
+    Map<String, Slice> inputs = new HashMap<>(relations);
+    inputs.keySet().removeIf(name -> !step.sql().contains(name));
+    StructType aside = step.sink().output().plus(Sink.VIOLATED);
+    try (Job quarantine =
+        own && quarantines && !step.sink().rules().isEmpty() ? scratch(aside) : null) {
+      Sink.Counts counts = engine.write(step.sql(), inputs, step.sink(), into, quarantine);
+      if (quarantine != null) {
+        dropped.addAll(handedOver(quarantine));
+        droppedSchema = SchemaMerge.union(droppedSchema, aside, step.name());
+      }
+      tally.tested(step.sink(), counts);
+      return counts;
+    }
+  }
+
+  private Job scratch(StructType schema) {
+    TableFiles none = TableSlice.unlisted(job.log().location(), schema, List.of()).files();
+    return new Ticket(
+            none.location() + "/" + Journal.folder(attempt), none.protocol(), none.metadata(), null)
+        .open(job.log().config());
+  }
+
+  private List<AddFile> handedOver(Job scratch) {
+    return scratch.handOver().stream()
+        .map(AddFile.class::cast)
+        .map(file -> file.withPath(Journal.folder(attempt) + "/" + file.path()))
+        .toList();
+  }
+
+  /**
+   * A streaming table keeps the progress of flows that are gone, so that one which comes back
+   * repeats no row.
+   */
+  Bookmark progress(Definition table, String definition) {
+    Bookmark kept = table.kind == Definition.Kind.STREAMING_TABLE ? program.before : Bookmark.NONE;
+    Map<String, Bookmark.Position> sources = new HashMap<>(kept.sources());
+    sources.putAll(program.sources);
+    Map<String, Bookmark.State> state = new HashMap<>(kept.state());
+    program.state.forEach(
+        (key, rows) ->
+            state.put(
+                key,
+                new Bookmark.State(
+                    rows.signature(),
+                    program.schema(rows.relations().get(0)),
+                    rows.relations().stream()
+                        .flatMap(
+                            name ->
+                                ((TableSlice) requireNonNull(relations.get(name)))
+                                    .files().files().stream())
+                        .toList(),
+                    rows.batches())));
+    Snapshot start = job.transaction().snapshot();
+    return new Bookmark(
+        Journal.batches(start) + 1,
+        table.kind.name(),
+        definition,
+        start.version() + 1,
+        Stream.concat(kept.done().stream(), program.done.stream()).collect(Collectors.toSet()),
+        sources,
+        state,
+        droppedSchema.size() == 0
+            ? null
+            : new Bookmark.Dropped(droppedSchema, dropped, program.replacesAll()));
+  }
+}

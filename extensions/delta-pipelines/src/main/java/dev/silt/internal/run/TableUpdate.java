@@ -1,0 +1,203 @@
+package dev.silt.internal.run;
+
+import dev.silt.errors.CommitUnknownException;
+import dev.silt.errors.ConflictException;
+import dev.silt.errors.StorageException;
+import dev.silt.errors.VersionNotFoundException;
+import dev.silt.internal.alter.Definitions;
+import dev.silt.internal.compile.Compiler;
+import dev.silt.internal.compile.Program;
+import dev.silt.internal.compile.Refresh;
+import dev.silt.internal.compile.World;
+import dev.silt.internal.engine.Engine;
+import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.maintain.Optimizer;
+import dev.silt.internal.model.Definition;
+import dev.silt.internal.state.Bookmark;
+import dev.silt.internal.state.Journal;
+import dev.silt.internal.state.StaleProgressException;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.table.Upkeep;
+import dev.silt.internal.util.Workers;
+import dev.silt.internal.write.Inserts;
+import dev.silt.internal.write.Job;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
+import dev.silt.pipeline.TableResult;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Brings one table up to date, a batch and a commit at a time. */
+final class TableUpdate {
+  private static final int MAX_ATTEMPTS = 4;
+  private static final int MAX_BACK_OFF_MILLIS = 2000;
+
+  final Tally tally = new Tally();
+  TableResult.State state = TableResult.State.UNCHANGED;
+
+  private final Definition table;
+  private final World world;
+  private final Engine engine;
+  private final Runnable fence;
+  private final Target target;
+  private final DeltaLog log;
+  private final Journal journal;
+  private boolean resets;
+
+  /** A commit that may have landed, and what it would have done. */
+  private Map.@Nullable Entry<Long, Runnable> doubtful;
+
+  /** {@code fence} fails if the run may no longer write. */
+  TableUpdate(Definition table, World world, Engine engine, boolean resets, Runnable fence) {
+    this.table = table;
+    this.world = world;
+    this.engine = engine;
+    this.resets = resets;
+    this.fence = fence;
+    target = new Target(table, world);
+    log = target.log();
+    journal = new Journal(log);
+  }
+
+  void run(BooleanSupplier stopped) {
+    for (int failures = 0; ; ) {
+      try {
+        if (!batch() || stopped.getAsBoolean()) {
+          return;
+        }
+        failures = 0;
+      } catch (StorageException | CommitUnknownException | ConflictException e) {
+        if (++failures == MAX_ATTEMPTS) {
+          throw e;
+        }
+        Workers.backOff(failures + 7, MAX_BACK_OFF_MILLIS);
+      }
+    }
+  }
+
+  /** Returns whether there may be more. */
+  private boolean batch() {
+    Snapshot existing = log.findSnapshot().orElse(null);
+    if (doubtful != null
+        && existing != null
+        && existing.appVersion(Journal.APP).equals(OptionalLong.of(doubtful.getKey()))) {
+      doubtful.getValue().run();
+    }
+    doubtful = null;
+    Bookmark before = existing == null || resets ? Bookmark.NONE : resume(existing);
+    try {
+      if (table.kind == Definition.Kind.STREAMING_TABLE) {
+        return write(new Compiler(world, table, null).compile(before), "", existing);
+      }
+      Refresh refresh = Refresh.of(world, table, before, existing);
+      return write(refresh.program(), refresh.definition(), existing);
+    } catch (VersionNotFoundException e) {
+      if (before.batch() == 0) {
+        throw e;
+      } else if (table.kind == Definition.Kind.STREAMING_TABLE) {
+        throw new StaleProgressException(
+            "A source no longer has all that was added since the last update. " + e.getMessage());
+      }
+      resets = true;
+      return true;
+    }
+  }
+
+  private Bookmark resume(Snapshot existing) {
+    Bookmark before = journal.read(existing);
+    if (before.batch() == 0
+        ? !existing.files().isEmpty()
+        : !before.kind().equals(table.kind.name())) {
+      throw new StaleProgressException(
+          before.batch() == 0
+              ? "The table has rows, but no record of what it has read."
+              : "The table was another kind of dataset.");
+    }
+    Quarantine.deliver(table, before, world, engine, fence);
+    return before;
+  }
+
+  private boolean write(Program program, String definition, @Nullable Snapshot existing) {
+    boolean runs = program.fresh || program.before.batch() == 0;
+    boolean replaces = runs && program.replacesAll();
+    fence.run();
+    target.prepare(target.layout(program, existing, replaces), existing, !replaces);
+    try (Job job = new Job(log)) {
+      Snapshot start = job.transaction().snapshot();
+      if (existing != null
+          && (!start.appVersion(Journal.APP).equals(existing.appVersion(Journal.APP))
+              || (program.rewrite != null && start.version() != existing.version()))) {
+        throw new ConflictException(
+            log.location() + " changed while its update was planned. Run the pipeline again.");
+      }
+      if (replaces) {
+        job.removeAll(Predicates.TRUE);
+      }
+      Definitions.define(job, target.layout(program, start, replaces).metadata(), table.clusterBy);
+      if (runs) {
+        commit(program, definition, job);
+      } else {
+        job.commit("SET TBLPROPERTIES", Map.of(), Map.of());
+      }
+      return program.more;
+    }
+  }
+
+  private void commit(Program program, String definition, Job job) {
+    long attempt = Journal.newAttempt(job.transaction().snapshot());
+    Execution execution = new Execution(program, engine, job, attempt, table.quarantine() != null);
+    boolean replaces = program.replacesAll();
+    Runnable landed =
+        () -> {
+          tally.add(execution.tally);
+          resets = false;
+          state =
+              program.recomputes
+                      || program.before.batch() == 0
+                      || state == TableResult.State.RECOMPUTED
+                  ? TableResult.State.RECOMPUTED
+                  : TableResult.State.UPDATED;
+        };
+    Bookmark progress;
+    try {
+      execution.run();
+      progress = execution.progress(table, definition);
+      journal.write(attempt, progress);
+      job.transaction().advance(Journal.APP, attempt);
+      fence.run();
+      doubtful = Map.entry(attempt, landed);
+      job.commit(
+          table.kind == Definition.Kind.STREAMING_TABLE ? "STREAMING UPDATE" : "REFRESH",
+          Map.of(
+              "outputMode",
+              replaces ? "Complete" : program.rewrite == null ? "Append" : "Update",
+              "pipeline",
+              world.places.pipeline),
+          Inserts.metrics(job, execution.tally.rows));
+    } finally {
+      if (!job.mayHaveCommitted()) {
+        journal.abandon(attempt);
+      }
+    }
+    doubtful = null;
+    landed.run();
+    journal.tidy(attempt, progress);
+    Quarantine.deliver(table, progress, world, engine, fence);
+    compact(job, engine);
+  }
+
+  /** Keeps a table's files few. */
+  static void compact(Job written, Engine engine) {
+    Upkeep.quietly(
+        written.log().location(),
+        () -> {
+          if (written.layout().get(TableProperty.AUTO_COMPACT)
+              && !written.added().isEmpty()
+              && written.log().snapshot().files().size() >= Optimizer.AUTO_MIN_FILES) {
+            engine.compact(written.log(), written.added());
+          }
+        });
+  }
+}

@@ -1,0 +1,198 @@
+package dev.silt.internal.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.Alter;
+import dev.silt.DeltaTable;
+import dev.silt.action.Metadata;
+import dev.silt.action.Protocol;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.TableExistsException;
+import dev.silt.internal.alter.Definitions;
+import dev.silt.internal.compile.Program;
+import dev.silt.internal.compile.World;
+import dev.silt.internal.model.Definition;
+import dev.silt.internal.model.Places;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.state.Journal;
+import dev.silt.internal.state.StaleProgressException;
+import dev.silt.internal.table.Clustering;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.MetadataRules;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Names;
+import dev.silt.internal.write.Job;
+import dev.silt.internal.write.RowRules;
+import dev.silt.log.DeltaLog;
+import dev.silt.log.Snapshot;
+import dev.silt.types.StructType;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The Delta table behind a dataset: its definition, and whose it is. */
+record Target(Definition table, World world) {
+  private static final String OWNER = "silt.pipeline";
+
+  DeltaLog log() {
+    return world.log(world.places.of(table));
+  }
+
+  /** Refuses a table that is somebody else's, as an update could replace its rows. */
+  static void checkOwned(Snapshot existing, Places places) {
+    String owner = existing.metadata().configuration().get(OWNER);
+    if (!places.pipeline.equals(owner)) {
+      throw new TableExistsException(
+          owner == null
+              ? "%s is a table that no pipeline has made. Drop it, or choose another name or database."
+                  .formatted(existing.location())
+              : "%s belongs to the pipeline %s. Run under that name, or choose another database."
+                  .formatted(existing.location(), owner));
+    }
+    if (existing
+        .metadata()
+        .configuration()
+        .containsKey(TableProperty.APP_VERSION_RETENTION.key())) {
+      throw forgets();
+    }
+  }
+
+  private static InvalidOperationException forgets() {
+    return new InvalidOperationException(
+        "With %s the table would forget what it has read. Unset that property."
+            .formatted(TableProperty.APP_VERSION_RETENTION.key()));
+  }
+
+  /** The properties of all tables that a pipeline makes, under the given ones. */
+  static Map<String, String> properties(World world, Map<String, String> given) {
+    Map<String, String> own = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    own.put(TableProperty.AUTO_COMPACT.key(), "true");
+    own.putAll(Definitions.properties(world.config(), given));
+    own.put(OWNER, world.places.pipeline);
+    if (own.containsKey(TableProperty.APP_VERSION_RETENTION.key())) {
+      throw forgets();
+    }
+    return own;
+  }
+
+  /**
+   * The table's definition for a program's rows. Unless they replace the existing ones, it keeps
+   * the existing columns.
+   */
+  Layout layout(Program program, @Nullable Snapshot existing, boolean replaces) {
+    boolean anew = existing == null || replaces;
+    Metadata old = existing == null ? null : existing.metadata();
+    Protocol protocol = existing == null ? Protocol.BASIC : existing.protocol();
+    StructType schema = anew ? StructType.of() : requireNonNull(existing).schema();
+    List<StructType> given =
+        table.declaresTypes()
+            ? List.of(table.columns)
+            : program.outputs.stream().map(output -> commented(output.sink().output())).toList();
+    for (StructType columns : given) {
+      schema =
+          schema.size() == 0
+              ? columns
+              : SchemaMerge.evolve(
+                  new Layout(
+                      protocol,
+                      (old == null ? Metadata.of(schema, List.of(), Map.of()) : old)
+                          .withSchema(schema)
+                          .withPartitionColumns(List.of())),
+                  columns);
+    }
+    Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    properties.putAll(old == null ? Map.of() : old.configuration());
+    properties.keySet().removeIf(key -> anew && key.startsWith(TableProperty.CONSTRAINT_PREFIX));
+    properties.putAll(properties(world, table.properties));
+    Metadata wanted =
+        (old == null ? Metadata.of(schema, List.of(), Map.of()) : old)
+            .withSchema(schema)
+            .withPartitionColumns(table.partitionBy)
+            .withProperties(properties)
+            .withDescription(table.comment);
+    return MetadataRules.apply(protocol, old, wanted);
+  }
+
+  private StructType commented(StructType columns) {
+    return table.columns.size() != columns.size()
+        ? columns
+        : new StructType(
+            IntStream.range(0, columns.size())
+                .mapToObj(
+                    i ->
+                        columns
+                            .field(i)
+                            .withMetadata(
+                                "comment", table.columns.field(i).metadata().get("comment")))
+                .toList());
+  }
+
+  /** Fails if the program's rows cannot be stored under a layout. */
+  void check(Program program, Layout layout) {
+    RowRules rules = new RowRules(layout);
+    rules.validate();
+    Clustering.format(layout, table.clusterBy);
+    for (Program.Step output : program.outputs) {
+      rules.insert(
+          rules.byName(
+              output
+                  .sink()
+                  .fit(new Source(output.sink().output(), List.of()), layout.schema())
+                  .schema(),
+              0,
+              false),
+          List.of());
+    }
+  }
+
+  /**
+   * Creates the table empty, so that a first batch which is killed leaves its files in a table.
+   * Changes the properties of one whose rows stay as ALTER does, since that checks those rows.
+   */
+  void prepare(Layout wanted, @Nullable Snapshot existing, boolean keepsRows) {
+    if (existing == null) {
+      Definitions.checkEmpty(log());
+      try (Job job = new Job(log())) {
+        if (!job.transaction().createsTable()) {
+          throw Journal.overtaken();
+        }
+        Definitions.define(job, wanted.metadata(), table.clusterBy);
+        job.commit("CREATE TABLE", Map.of(), Map.of());
+      }
+    } else if (keepsRows) {
+      if (!wanted.metadata().partitionColumns().equals(existing.metadata().partitionColumns())) {
+        throw new StaleProgressException("The table's partition columns have changed.");
+      }
+      Map<String, String> changed = new TreeMap<>(properties(world, table.properties));
+      changed
+          .entrySet()
+          .removeIf(
+              property ->
+                  existing.metadata().configuration().entrySet().stream()
+                          .anyMatch(
+                              old ->
+                                  old.getKey().equalsIgnoreCase(property.getKey())
+                                      && old.getValue().equals(property.getValue()))
+                      || Names.lower(property.getKey()).matches("delta\\.(feature\\.|min).*"));
+      changed.forEach(this::alter);
+    }
+    world.places.publish(table);
+  }
+
+  private void alter(String key, String value) {
+    Alter alter = DeltaTable.open(log().location(), world.config()).alter();
+    if (key.startsWith(TableProperty.CONSTRAINT_PREFIX)) {
+      String name = key.substring(TableProperty.CONSTRAINT_PREFIX.length());
+      (log().snapshot().metadata().configuration().containsKey(key)
+              ? alter.dropConstraint(name)
+              : alter)
+          .addConstraint(name, value)
+          .execute();
+    } else {
+      alter.setProperty(key, value).execute();
+    }
+  }
+}

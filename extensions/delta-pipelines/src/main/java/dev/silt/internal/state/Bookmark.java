@@ -1,0 +1,199 @@
+package dev.silt.internal.state;
+
+import dev.silt.action.AddFile;
+import dev.silt.action.SchemaJson;
+import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.util.Json;
+import dev.silt.types.StructType;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a table remembers of its last update. Maps are by keys that start with a flow's name and
+ * a slash.
+ *
+ * @param batch how many updates have committed
+ * @param kind the kind of dataset
+ * @param definition of a materialized view, a digest of all that decides its rows but for its
+ *     inputs' rows
+ * @param version the table's version after the update, unless another commit came between
+ * @param done the flows that run once, and have
+ * @param dropped rows that are still to reach the quarantine, unless it has this batch
+ */
+public record Bookmark(
+    long batch,
+    String kind,
+    String definition,
+    long version,
+    Set<String> done,
+    Map<String, Position> sources,
+    Map<String, State> state,
+    @Nullable Dropped dropped) {
+  private static final long FORMAT = 1;
+
+  public static final Bookmark NONE =
+      new Bookmark(0, "", "", -1, Set.of(), Map.of(), Map.of(), null);
+
+  /**
+   * How far a source has been read.
+   *
+   * @param id a table's id, the format of a stream of files, or a digest of the options of other
+   *     files
+   * @param offset in a table
+   * @param files those that were read, by their paths below the folder
+   */
+  public record Position(String id, long offset, StructType schema, List<String> files) {}
+
+  /**
+   * The rows that an operator keeps.
+   *
+   * @param signature what the operator computes
+   * @param batches how many have added files since all were last rewritten
+   */
+  public record State(String signature, StructType schema, List<AddFile> files, long batches) {}
+
+  /**
+   * The rows that a batch dropped. If it replaced the table's rows, they replace the quarantine's.
+   */
+  public record Dropped(StructType schema, List<AddFile> files, boolean replaces) {}
+
+  /** The paths of all files that this needs, in the table's folder. */
+  Stream<String> files() {
+    return Stream.concat(
+            state.values().stream().map(State::files),
+            Stream.ofNullable(dropped).map(Dropped::files))
+        .flatMap(List::stream)
+        .map(AddFile::path);
+  }
+
+  String toJson() {
+    return Json.write(
+        Json.of(
+            "format",
+            FORMAT,
+            "batch",
+            batch,
+            "kind",
+            kind,
+            "definition",
+            definition,
+            "version",
+            version,
+            "done",
+            new TreeSet<>(done),
+            "sources",
+            convert(
+                sources,
+                at ->
+                    Json.of(
+                        "id",
+                        at.id,
+                        "offset",
+                        at.offset,
+                        "schema",
+                        SchemaJson.toJson(at.schema),
+                        "files",
+                        at.files)),
+            "state",
+            convert(
+                state,
+                rows ->
+                    Json.of(
+                        "signature",
+                        rows.signature,
+                        "schema",
+                        SchemaJson.toJson(rows.schema),
+                        "files",
+                        sizes(rows.files),
+                        "batches",
+                        rows.batches)),
+            "dropped",
+            dropped == null
+                ? null
+                : Json.of(
+                    "schema",
+                    SchemaJson.toJson(dropped.schema),
+                    "files",
+                    sizes(dropped.files),
+                    "replaces",
+                    dropped.replaces)));
+  }
+
+  static Bookmark parse(String text) {
+    Map<String, Object> json = Json.parse(text);
+    if (Json.required(json, "format", Long.class) > FORMAT) {
+      throw new UnsupportedFeatureException(
+          "A later Silt has updated this table of a pipeline. Upgrade Silt.");
+    }
+    Map<String, Object> dropped =
+        json.containsKey("dropped") ? Json.object(json.get("dropped")) : null;
+    return new Bookmark(
+        Json.required(json, "batch", Long.class),
+        Json.required(json, "kind", String.class),
+        Json.required(json, "definition", String.class),
+        Json.required(json, "version", Long.class),
+        Set.copyOf(texts(json, "done")),
+        members(
+            json,
+            "sources",
+            at ->
+                new Position(
+                    Json.required(at, "id", String.class),
+                    Json.required(at, "offset", Long.class),
+                    schema(at),
+                    texts(at, "files"))),
+        members(
+            json,
+            "state",
+            rows ->
+                new State(
+                    Json.required(rows, "signature", String.class),
+                    schema(rows),
+                    files(rows),
+                    Json.required(rows, "batches", Long.class))),
+        dropped == null
+            ? null
+            : new Dropped(
+                schema(dropped),
+                files(dropped),
+                Json.required(dropped, "replaces", Boolean.class)));
+  }
+
+  private static <A, B> Map<String, B> convert(Map<String, A> map, Function<A, B> change) {
+    Map<String, B> converted = new TreeMap<>();
+    map.forEach((key, value) -> converted.put(key, change.apply(value)));
+    return converted;
+  }
+
+  private static <T> Map<String, T> members(
+      Map<String, Object> json, String key, Function<Map<String, Object>, T> read) {
+    return convert(Json.object(json.get(key)), member -> read.apply(Json.object(member)));
+  }
+
+  private static List<String> texts(Map<String, Object> json, String key) {
+    List<?> values = Json.required(json, key, List.class);
+    return values.stream().map(String::valueOf).toList();
+  }
+
+  private static StructType schema(Map<String, Object> json) {
+    return SchemaJson.parse(Json.write(Json.object(json.get("schema"))));
+  }
+
+  private static Map<String, Long> sizes(List<AddFile> files) {
+    return new TreeMap<>(files.stream().collect(Collectors.toMap(AddFile::path, AddFile::size)));
+  }
+
+  private static List<AddFile> files(Map<String, Object> json) {
+    Map<String, Object> sizes = Json.object(json.get("files"));
+    return sizes.keySet().stream()
+        .map(path -> new AddFile(path, Map.of(), Json.required(sizes, path, Long.class), 0, null))
+        .toList();
+  }
+}
