@@ -6,14 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExamplesTest {
   @TempDir Path folder;
@@ -85,6 +89,30 @@ class ExamplesTest {
   void sql() throws IOException {
     assertThat(run(Sql::main))
         .containsSubsequence("{symbol=ACME, total=26}", "rowsLoaded=1", "rowsLoaded=0");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void medallion(boolean inJava) throws IOException {
+    BigDecimal revenue =
+        IntStream.range(0, 2000)
+            .filter(id -> id % 50 != 0 && id % 250 != 1 && id * 7 % 12 == 5)
+            .mapToObj(id -> new BigDecimal("6.50").multiply(BigDecimal.valueOf(1 + id % 4)))
+            .reduce(BigDecimal::add)
+            .orElseThrow();
+    assertThat(run(inJava ? MedallionInJava::main : MedallionInSql::main))
+        .contains(
+            "orders_silver RECOMPUTED 980",
+            "products UNCHANGED 0",
+            "orders_silver UPDATED 980",
+            "department_totals UPDATED 4",
+            "{department=null, orders=8, revenue=null}")
+        .containsPattern("product=product 5, orders=\\d+, revenue=" + revenue);
+  }
+
+  @Test
+  void distributed() throws IOException {
+    assertThat(run(Distributed::main)).contains("Copied {symbol=ACME").doesNotContain("BOLT");
   }
 
   @Test

@@ -145,6 +145,17 @@ class CopyIntoTest extends SqlFixture {
   }
 
   @Test
+  void jsonKeysComeInAnyOrderAndAnotherEncodingIsNamed() throws IOException {
+    write("in/a.json", "{\"a\":1,\"b\":\"é\"}\n{\"b\":true}\n{}\n{\"ab\":1.50,\"b\":null,\"a\":2}");
+    assertThat(run("SELECT a, b, ab FROM read_files('${root}/in')"))
+        .isEqualTo("[1,é,null] [2,null,1.5] [null,true,null] [null,null,null]");
+    Files.write(root.resolve("in/a.json"), "{\"b\":\"café\"}".getBytes(ISO_8859_1));
+    refused("SELECT * FROM read_files('${root}/in')", "option encoding");
+    assertThat(run("SELECT b FROM read_files('${root}/in', encoding => 'windows-1252')"))
+        .isEqualTo("[café]");
+  }
+
+  @Test
   void metadataTellsARowsFileAndIsNotInAStar() throws IOException {
     write("in/a.csv", "id\n1");
     write("in/b.csv", "id\n22");

@@ -16,6 +16,7 @@ import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -149,7 +150,7 @@ final class Catalyst {
       case DOUBLE -> from.getDouble(at);
       case STRING -> from.getUTF8String(at).toString();
       case BINARY -> from.getBinary(at);
-      case DATE -> Values.date(from.getInt(at));
+      case DATE -> LocalDate.ofEpochDay(from.getInt(at));
       case TIMESTAMP -> Values.instant(from.getLong(at));
       case TIMESTAMP_NTZ -> Values.dateTime(from.getLong(at));
       case VARIANT ->

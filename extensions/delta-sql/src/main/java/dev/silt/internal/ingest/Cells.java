@@ -103,21 +103,24 @@ public final class Cells {
   /**
    * Whether a text is the usual spelling of a value of a type, and no option could make it another.
    */
-  boolean isPlain(String text, DataType type) {
+  boolean isPlain(Scalar text, DataType type) {
     return !formatsTimes && PlainValues.parse(text, type) != PlainValues.OTHER;
   }
 
   /** As {@link #convert}, straight into a column. */
   void add(Object value, DataType type, VectorBuilder column) {
+    if (value instanceof Scalar text && type == STRING) {
+      text.addTo(column);
+      return;
+    }
     long plain =
-        type != STRING
-                && (value instanceof String || value instanceof JsonText.Bare)
+        value instanceof Scalar text
                 && !(formatsTimes && type.isTemporal())
                 && (decimalSeparator == null || decimalSeparator == '.')
-            ? PlainValues.parse(value.toString(), type)
+            ? PlainValues.parse(text, type)
             : PlainValues.OTHER;
     if (plain == PlainValues.OTHER) {
-      column.add(convert(value, type));
+      column.add(convert(Scalar.lasting(value), type));
     } else {
       column.addLong(plain);
     }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class CsvRecords implements Records {
   private final TextFile file;
   private final CsvRows rows;
+  private final Scalar scalar = new Scalar();
   private final char separator;
   private final boolean trims;
   private final List<String> header = new ArrayList<>();
@@ -113,7 +114,8 @@ final class CsvRecords implements Records {
     }
     for (int i = 0; row != null && i < Math.min(row.size(), header.size()); i++) {
       String cell = row.get(i);
-      cells.accept(header.get(i), cell.isEmpty() || cell.equals(nullValue) ? null : cell);
+      cells.accept(
+          header.get(i), cell.isEmpty() || cell.equals(nullValue) ? null : scalar.of(cell));
     }
     return row != null;
   }

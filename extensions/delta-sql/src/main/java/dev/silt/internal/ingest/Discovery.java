@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -73,9 +72,9 @@ record Discovery(Cells cells, boolean json, StructType known, boolean typed) {
 
   private Map<String, Inference> survey(Piece piece) {
     Map<String, Inference> columns = new LinkedHashMap<>();
-    Function<String, Inference> fresh = name -> new Inference(cells, json);
-    BiConsumer<String, @Nullable Object> add =
-        (name, value) -> columns.computeIfAbsent(name, fresh).add(value);
+    ByName<Inference> seen =
+        new ByName<>(name -> columns.computeIfAbsent(name, key -> new Inference(cells, json)));
+    BiConsumer<String, @Nullable Object> add = (name, value) -> seen.of(name).add(value);
     Records records = piece.open();
     try (records) {
       records.header().forEach(name -> add.accept(name, null));

@@ -53,12 +53,12 @@ final class Inference {
   }
 
   void add(@Nullable Object value) {
-    if (value instanceof String || value instanceof JsonText.Bare) {
-      if (json && value instanceof String) {
-        scalar = STRING;
-      } else if (scalar != STRING) {
-        addText(value.toString());
-      }
+    if (value instanceof Scalar text) {
+      addText(text);
+    } else if (value instanceof String || value instanceof JsonText.Bare) {
+      Scalar text = new Scalar().of(value.toString());
+      text.bare = value instanceof JsonText.Bare;
+      addText(text);
     } else if (value instanceof List<?> list) {
       elements = elements == null ? new Inference(cells, json) : elements;
       list.forEach(elements::add);
@@ -67,10 +67,14 @@ final class Inference {
     }
   }
 
-  private void addText(String text) {
-    if (!cells.isPlain(text, scalar)) {
-      widen(typeOf(text.strip()));
-    } else if (text.length() > DOUBLE_DIGITS && scalar.isNumeric() && text.indexOf('.') < 0) {
+  private void addText(Scalar text) {
+    if (scalar == STRING || (json && !text.bare)) {
+      scalar = STRING;
+    } else if (!cells.isPlain(text, scalar)) {
+      widen(typeOf(text.toString().strip()));
+    } else if (text.length > DOUBLE_DIGITS
+        && scalar.isNumeric()
+        && text.toString().indexOf('.') < 0) {
       exceedsDouble = true;
     }
   }

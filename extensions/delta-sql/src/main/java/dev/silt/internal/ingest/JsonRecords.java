@@ -2,9 +2,12 @@ package dev.silt.internal.ingest;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import dev.silt.internal.util.Json;
 import dev.silt.vector.Values;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class JsonRecords implements Records {
   private final TextFile file;
   private final JsonParser parser;
+  private final Scalar scalar = new Scalar();
+  private final List<SerializedString> usualKeys = new ArrayList<>();
   private long line = 1;
 
   JsonRecords(TextFile file) throws IOException {
     this.file = file;
-    parser = Json.FACTORY.createParser(file.open());
+    parser =
+        file.options().encoding() == null
+            ? Json.FACTORY.createParser(file.openBytes())
+            : Json.FACTORY.createParser(file.open());
   }
 
   @Override
@@ -37,13 +45,31 @@ final class JsonRecords implements Records {
               + Values.abbreviate(parser.getText())
               + ". Correct the file.");
     }
-    for (String name = token == null ? null : parser.nextFieldName();
-        name != null;
-        name = parser.nextFieldName()) {
-      parser.nextToken();
-      cells.accept(name, JsonText.read(parser));
+    for (int key = 0; token != null && nextKey(key); key++) {
+      String name = parser.currentName();
+      JsonToken value = parser.nextToken();
+      cells.accept(
+          name,
+          value.isScalarValue() && value != JsonToken.VALUE_NULL
+              ? scalar.of(parser)
+              : JsonText.read(parser));
     }
     return token != null;
+  }
+
+  /**
+   * Records mostly have the keys of the first, and to confirm a key is faster than to look it up.
+   */
+  private boolean nextKey(int position) throws IOException {
+    if (position < usualKeys.size()) {
+      return parser.nextFieldName(usualKeys.get(position))
+          || parser.currentToken() == JsonToken.FIELD_NAME;
+    }
+    String name = parser.nextFieldName();
+    if (name != null) {
+      usualKeys.add(new SerializedString(name));
+    }
+    return name != null;
   }
 
   @Override

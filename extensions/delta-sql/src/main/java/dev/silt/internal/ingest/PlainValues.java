@@ -42,13 +42,14 @@ final class PlainValues {
   private PlainValues() {}
 
   /** Returns the value as a {@link LongVector} holds it, or {@link #OTHER}. */
-  static long parse(String text, DataType type) {
+  static long parse(Scalar text, DataType type) {
     if (type == DATE) {
-      return text.length() == 10 ? day(text) : OTHER;
+      return text.length == 10 ? day(text) : OTHER;
     } else if (type == TIMESTAMP || type == TIMESTAMP_NTZ) {
       return micros(text);
     } else if (type == BOOLEAN) {
-      return text.equals("true") ? 1 : text.equals("false") ? 0 : OTHER;
+      String word = text.toString();
+      return word.equals("true") ? 1 : word.equals("false") ? 0 : OTHER;
     }
     return type == INTEGER
             || type == LONG
@@ -60,16 +61,16 @@ final class PlainValues {
         : OTHER;
   }
 
-  private static long number(String text, DataType type) {
-    int length = text.length();
-    int start = length > 0 && text.charAt(0) == '-' ? 1 : 0;
+  private static long number(Scalar text, DataType type) {
+    int length = text.length;
+    int start = length > 0 && text.at(0) == '-' ? 1 : 0;
     if (length == start || length - start > MAX_DIGITS) {
       return OTHER;
     }
     long digits = 0;
     int point = length;
     for (int i = start; i < length; i++) {
-      int digit = text.charAt(i) - '0';
+      int digit = text.at(i) - '0';
       if (digit >= 0 && digit <= 9) {
         digits = digits * 10 + digit;
       } else if (digit == '.' - '0' && point == length && i > start && i < length - 1) {
@@ -78,12 +79,13 @@ final class PlainValues {
         return OTHER;
       }
     }
-    if (text.charAt(start) == '0' && point - start > 1) {
+    if (text.at(start) == '0' && point - start > 1) {
       return OTHER;
     }
     long signed = start == 0 ? digits : -digits;
     if (type == DOUBLE) {
-      return Double.doubleToRawLongBits(NumberInput.parseDouble(text, true));
+      return Double.doubleToRawLongBits(
+          NumberInput.parseDouble(text.chars, text.start, length, true));
     } else if (type instanceof DecimalType decimal) {
       int missing = decimal.scale() - Math.max(0, length - point - 1);
       return missing >= 0 && digits < TENS[decimal.precision() - missing]
@@ -93,13 +95,13 @@ final class PlainValues {
     return point == length && Values.fits(type, signed) ? signed : OTHER;
   }
 
-  private static long day(String text) {
+  private static long day(Scalar text) {
     int year = digits(text, 0, 4);
     int month = digits(text, 5, 7);
     int day = digits(text, 8, 10);
     int at = (year - FIRST_YEAR) * 12 + month - 1;
-    return text.charAt(4) == '-'
-            && text.charAt(7) == '-'
+    return text.at(4) == '-'
+            && text.at(7) == '-'
             && month >= 1
             && month <= 12
             && at >= 0
@@ -110,12 +112,12 @@ final class PlainValues {
         : OTHER;
   }
 
-  private static long micros(String text) {
-    int end = text.length() - (text.endsWith("Z") ? 1 : 0);
-    if ((end != 19 && (end < 21 || end > 26 || text.charAt(19) != '.'))
-        || (text.charAt(10) != ' ' && text.charAt(10) != 'T')
-        || text.charAt(13) != ':'
-        || text.charAt(16) != ':') {
+  private static long micros(Scalar text) {
+    int end = text.length - (text.length > 0 && text.at(text.length - 1) == 'Z' ? 1 : 0);
+    if ((end != 19 && (end < 21 || end > 26 || text.at(19) != '.'))
+        || (text.at(10) != ' ' && text.at(10) != 'T')
+        || text.at(13) != ':'
+        || text.at(16) != ':') {
       return OTHER;
     }
     long day = day(text);
@@ -134,10 +136,10 @@ final class PlainValues {
   }
 
   /** Returns -1 unless all are digits. */
-  private static int digits(String text, int from, int to) {
+  private static int digits(Scalar text, int from, int to) {
     int value = 0;
     for (int i = from; i < to; i++) {
-      int digit = text.charAt(i) - '0';
+      int digit = text.at(i) - '0';
       if (digit < 0 || digit > 9) {
         return -1;
       }

@@ -12,7 +12,6 @@ import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.VectorBuilder;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -27,7 +26,7 @@ final class RecordCursor implements Cursor {
   private final Records records;
   private final StructType schema;
   private final Cells cells;
-  private final Map<String, Integer> positions = new HashMap<>();
+  private final ByName<Integer> positions;
   private final DataType[] types;
   private final boolean strict;
   private final BiConsumer<String, @Nullable Object> adder = this::add;
@@ -44,6 +43,7 @@ final class RecordCursor implements Cursor {
   RecordCursor(Piece piece, StructType schema, Cells cells, boolean strict) {
     file = piece.text();
     this.strict = strict;
+    positions = new ByName<>(name -> ColumnNames.position(schema, name));
     types = schema.fields().stream().map(Field::type).toArray(DataType[]::new);
     this.schema = schema;
     this.cells = cells;
@@ -79,12 +79,8 @@ final class RecordCursor implements Cursor {
     if (value == null) {
       return;
     }
-    Integer position = positions.get(column);
-    if (position == null) {
-      position = ColumnNames.position(schema, column);
-      positions.put(column, position);
-    }
-    characters += value instanceof String text ? text.length() : 64;
+    int position = positions.of(column);
+    characters += value instanceof Scalar text ? text.length : 64;
     if (position < 0) {
       if (strict) {
         throw new SchemaMismatchException(
@@ -94,7 +90,7 @@ final class RecordCursor implements Cursor {
                     file.line(records.line()),
                     Assignments.unknownColumn(column, column, schema).getMessage()));
       }
-      leftOver.put(column, value);
+      leftOver.put(column, Scalar.lasting(value));
       return;
     }
     VectorBuilder builder = builders[position];
@@ -113,7 +109,7 @@ final class RecordCursor implements Cursor {
             e);
       }
       builder.truncate(rows);
-      leftOver.put(column, value);
+      leftOver.put(column, Scalar.lasting(value));
       malformed = true;
     }
   }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The records of one text file, one after another. */
 interface Records extends Closeable {
   /**
-   * Passes on each column and value of the next record; a value is as {@link JsonText#parse} gives
-   * it. False at the end.
+   * Passes on each column and value of the next record; a value is a {@link Scalar}, or as {@link
+   * JsonText#parse} gives it. False at the end.
    */
   boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException;
 

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -74,25 +75,32 @@ record TextFile(
     return pieces;
   }
 
-  BufferedReader open() throws IOException {
+  InputStream openBytes() throws IOException {
     FileInput file = storage.open(path());
     try {
       InputStream bytes =
           new BufferedInputStream(
               stream(file),
               (int) Math.min(file.length() + 1, file.isRemote() ? REMOTE_BUFFER : BUFFER));
-      InputStream plain = isGzipped() ? new GZIPInputStream(bytes, BUFFER) : bytes;
-      BufferedReader text =
-          new BufferedReader(
-              new InputStreamReader(
-                  plain, requireNonNullElse(options.encoding(), UTF_8).newDecoder()));
+      return isGzipped() ? new GZIPInputStream(bytes, BUFFER) : bytes;
+    } catch (IOException | RuntimeException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  BufferedReader open() throws IOException {
+    Charset encoding = requireNonNullElse(options.encoding(), UTF_8);
+    BufferedReader text =
+        new BufferedReader(new InputStreamReader(openBytes(), encoding.newDecoder()));
+    try {
       text.mark(1);
       if (text.read() != '\uFEFF' || start > 0) {
         text.reset();
       }
       return text;
     } catch (IOException | RuntimeException e) {
-      file.close();
+      text.close();
       throw e;
     }
   }
@@ -150,7 +158,8 @@ record TextFile(
 
   /** Words a failure to read or parse the file, near a line. */
   DeltaException failure(long line, IOException cause) {
-    if (cause instanceof CharacterCodingException) {
+    if (cause instanceof CharacterCodingException
+        || String.valueOf(cause.getMessage()).startsWith("Invalid UTF-")) {
       return new InvalidValueException(
           "%s, at or after line %s: the text is not %s. Name its encoding in the option encoding, such as windows-1252 or UTF-16."
               .formatted(path(), line(line), requireNonNullElse(options.encoding(), UTF_8)),

@@ -29,7 +29,7 @@ class PlainValuesTest {
       """)
   void theQuickWayAgreesWithTheFullOne(String name, String example) {
     DataType type = Ddl.columns("c " + name).field(0).type();
-    assertThat(PlainValues.parse(example, type)).isNotEqualTo(PlainValues.OTHER);
+    assertThat(PlainValues.parse(new Scalar().of(example), type)).isNotEqualTo(PlainValues.OTHER);
     Random random = new Random(1);
     String symbols = "00112399-.: TZe+";
     for (int i = 0; i < 20_000; i++) {
@@ -42,7 +42,7 @@ class PlainValuesTest {
             random.nextBoolean() ? "" : "" + symbols.charAt(random.nextInt(symbols.length())));
       }
       String text = edited.toString();
-      long quick = PlainValues.parse(text, type);
+      long quick = PlainValues.parse(new Scalar().of(text), type);
       if (quick != PlainValues.OTHER) {
         assertThat(quick)
             .as(text)
