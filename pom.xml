@@ -34,6 +34,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <antlr.version>4.13.1</antlr.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <jackson.version>2.23.0</jackson.version>
     <parquet.version>1.18.2</parquet.version>
     <slf4j.version>2.0.20</slf4j.version>
     <spark.version>4.1.4</spark.version>

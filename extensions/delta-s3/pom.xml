@@ -21,6 +21,12 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- S3Proxy's older one would win in the tests. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>${jackson.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

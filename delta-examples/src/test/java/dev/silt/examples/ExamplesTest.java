@@ -120,10 +120,10 @@ class ExamplesTest {
     assertThat(run(Connector::main)).contains("id 7 [mine.parquet]", "id 70 []");
   }
 
-  /** Each paragraph of Java in the manual is in one of the examples, white space aside. */
+  /** Each paragraph of Java or SQL in the manual is in one of the examples, white space aside. */
   @Test
   void theManualsSnippetsAreThoseOfTheExamples() throws IOException {
-    String examples = String.join("", texts(Path.of("src/main/java"))).replaceAll("\\s", "");
+    String examples = String.join("", texts(Path.of("src/main"))).replaceAll("\\s", "");
     List<String> pages =
         Stream.concat(texts(Path.of("../README.md")).stream(), texts(Path.of("../docs")).stream())
             .toList();
@@ -131,7 +131,7 @@ class ExamplesTest {
             pages.stream()
                 .flatMap(
                     page ->
-                        Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
+                        Pattern.compile("```(?:java|sql)\n(.*?)```", Pattern.DOTALL)
                             .matcher(page)
                             .results())
                 .flatMap(block -> Stream.of(block.group(1).split("\n\n", -1))))
@@ -142,7 +142,8 @@ class ExamplesTest {
   private static List<String> texts(Path root) throws IOException {
     List<String> texts = new ArrayList<>();
     try (Stream<Path> files = Files.walk(root)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
+      for (Path file :
+          files.filter(each -> each.toString().matches(".*\\.(java|sql|md)")).toList()) {
         texts.add(Files.readString(file));
       }
     }

@@ -2,6 +2,7 @@ package dev.silt.peers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.silt.DeltaTable;
 import dev.silt.RowForm;
 import dev.silt.pipeline.Pipeline;
 import dev.silt.pipeline.SharedPipelines;
@@ -10,6 +11,7 @@ import dev.silt.sql.SqlSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -19,6 +21,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("peers")
 class SparkPipelineTest {
+  private static final String DRIPS =
+      "CREATE STREAMING TABLE puddle AS SELECT * FROM STREAM drips WITH (maxFilesPerTrigger = 1)";
+
   @TempDir static Path home;
   private static SparkCluster cluster;
 
@@ -90,15 +95,21 @@ class SparkPipelineTest {
         array(named_struct('x', DATE '2024-01-02', 'y', array('a', NULL)), NULL) AS o, map('k', 1.5BD, 'n', NULL) AS p, parse_json('{"v":[1]}') AS q"""
             .replace("${x}", "$' '{x}"));
     sql.execute("INSERT INTO all_types (d) VALUES (NULL)");
+    sql.execute("CREATE TABLE drips (id INT)");
     Path file =
         Files.writeString(
             root.resolve("p.sql"),
-            Workshop.SQL + "; CREATE STREAMING TABLE copy AS SELECT * FROM STREAM all_types");
+            Workshop.SQL
+                + "; CREATE STREAMING TABLE copy AS SELECT * FROM STREAM all_types; "
+                + DRIPS);
     for (int round = 0; round < 3; round++) {
       Workshop.deliver(root, round);
       Workshop.pipeline(root, root + "/local").update().execute();
       if (round == 1) {
-        Workshop.pipeline(root, root + "/warehouse").update().execute();
+        // One file short of a compaction.
+        IntStream.range(0, 49).forEach(id -> sql.execute("INSERT INTO drips VALUES (?)", id));
+        Workshop.pipeline(root, root + "/warehouse").sql("drips", DRIPS).update().execute();
+        sql.execute("INSERT INTO drips VALUES (49)");
       } else {
         assertThat(onSpark(file)).isEmpty();
       }
@@ -108,6 +119,8 @@ class SparkPipelineTest {
     assertThat(RowForm.lines(sql.execute("SELECT * FROM copy")))
         .hasSize(2)
         .isEqualTo(RowForm.lines(sql.execute("SELECT * FROM all_types")));
+    assertThat(DeltaTable.open(sql.location("puddle")).log().snapshot().files()).hasSize(1);
+    assertThat(sql.execute("SELECT DISTINCT id FROM puddle").count()).isEqualTo(50);
     Stream.of("silver", "latest", "p_event_log")
         .forEach(
             table -> assertThat(Engines.agreed(root.resolve("warehouse/" + table))).isNotEmpty());

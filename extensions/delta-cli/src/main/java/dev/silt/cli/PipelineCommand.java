@@ -26,14 +26,14 @@ import picocli.CommandLine.ParentCommand;
 @Command(
     name = "pipeline",
     description = "Runs or checks a pipeline of streaming tables and materialized views.",
-    footer = {
-      "%nExamples:",
-      "  silt pipeline run sales.sql --warehouse db --set input=data",
-      "  silt pipeline run sales.sql --warehouse db --full-refresh orders,totals",
-      "  silt pipeline validate sales.sql --warehouse db --set input=data"
-    })
+    footer = {"%nExamples:", PipelineCommand.RUN, PipelineCommand.VALIDATE})
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class PipelineCommand {
+  static final String RUN =
+      "  silt pipeline run sales.sql --warehouse db --set input=data%n  silt pipeline run sales.sql --warehouse db --full-refresh orders,totals";
+  static final String VALIDATE =
+      "  silt pipeline validate sales.sql --warehouse db --set input=data";
+
   @ParentCommand private Silt silt;
 
   /** What says which pipeline it is. */
@@ -120,12 +120,13 @@ final class PipelineCommand {
       long rows,
       long dropped,
       long late,
-      double seconds,
+      String time,
       String expectations) {}
 
   @Command(
       name = "validate",
-      description = "Checks a pipeline and shows its order. Writes nothing.")
+      description = "Checks a pipeline and shows its order. Writes nothing.",
+      footer = {"%nExample:", VALIDATE})
   void validate(@Mixin Declared declared) {
     silt.print(
         Rows.of(
@@ -137,7 +138,10 @@ final class PipelineCommand {
                 .toList()));
   }
 
-  @Command(name = "run", description = "Processes what is new, and writes an HTML report.")
+  @Command(
+      name = "run",
+      description = "Processes what is new, and writes an HTML report.",
+      footer = {"%nExamples:", RUN})
   int run(@Mixin Declared declared, @Mixin Choices choices) {
     PipelineProgress progress = new PipelineProgress(silt.err, silt.terminal);
     PipelineUpdate update = choices.of(declared.read(silt)).onProgress(progress);
@@ -186,7 +190,7 @@ final class PipelineCommand {
                             table.rows(),
                             table.dropped(),
                             table.late(),
-                            table.time().toMillis() / 10 / 100.0,
+                            Report.seconds(table.time()),
                             table.expectations().stream()
                                 .map(
                                     rule ->

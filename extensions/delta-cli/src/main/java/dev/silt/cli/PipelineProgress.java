@@ -35,7 +35,10 @@ final class PipelineProgress implements Consumer<TableResult> {
           table.name()
               + (table.error() != null
                   ? " failed"
-                  : ": " + rows + " rows in " + Report.seconds(table.time().minus(before.time()))));
+                  : ": "
+                      + Report.count(rows, "row")
+                      + " in "
+                      + Report.seconds(table.time().minus(before.time()))));
     }
     List<String> running = named(TableResult.State.RUNNING);
     if (terminal && !running.isEmpty()) {

@@ -81,7 +81,7 @@ class SiltTest {
     assertThat(errors)
         .contains(
             "[0/2] priced",
-            "priced: 1 rows",
+            "priced: 1 row in",
             "Report: " + root + "/_pipelines/my_sales/reports/1.html");
     assertThat(
             run(

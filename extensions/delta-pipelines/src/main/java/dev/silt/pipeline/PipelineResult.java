@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record PipelineResult(List<TableResult> tables, @Nullable String report) {
   /**
+   * Finds a dataset by its name.
+   *
    * @throws InvalidExpressionException if the pipeline has no such dataset
    */
   public TableResult table(String name) {

@@ -102,6 +102,16 @@ class MaterializedViewTest extends PipelineFixture {
   }
 
   @Test
+  void aColumnThatWasDroppedAndAddedAgainRecomputes() {
+    run(
+        "CREATE TABLE s TBLPROPERTIES (delta.columnMapping.mode = 'name') AS SELECT 1 AS a, 2 AS b");
+    update("CREATE MATERIALIZED VIEW m AS SELECT * FROM s");
+    run("ALTER TABLE s DROP COLUMN b; ALTER TABLE s ADD COLUMN b INT");
+    update("CREATE MATERIALIZED VIEW m AS SELECT * FROM s");
+    assertThat(rows("m")).isEqualTo("[1,null]");
+  }
+
+  @Test
   void appendsThatWereVacuumedAwayAreRecomputed() {
     run("CREATE TABLE s AS SELECT 1 AS n");
     String script = "CREATE MATERIALIZED VIEW m AS SELECT sum(n) AS total FROM s";

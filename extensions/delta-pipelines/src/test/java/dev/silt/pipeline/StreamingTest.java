@@ -172,6 +172,28 @@ class StreamingTest extends PipelineFixture {
   }
 
   @Test
+  void anotherTablesColumnOfTheSameNameHasNoWatermark() {
+    run(
+        "CREATE TABLE s AS SELECT 1 AS id, DATE '2024-01-01' AS day; CREATE TABLE d AS SELECT 1 AS id, DATE '2000-01-01' AS day");
+    String script =
+        "CREATE STREAMING TABLE t AS SELECT d.day, count(*) AS n FROM STREAM s WATERMARK day DELAY OF INTERVAL 1 DAY JOIN d ON s.id = d.id GROUP BY d.day";
+    update(script);
+    run("INSERT INTO s SELECT * FROM s");
+    update(script);
+    assertThat(rows("t")).isEqualTo("[2000-01-01,2]");
+  }
+
+  @Test
+  void aDeclaredColumnThatChangesNeedsAFullRefresh() {
+    run("CREATE TABLE s AS SELECT 1.25 AS x");
+    update("CREATE STREAMING TABLE t (x INT) AS SELECT * FROM STREAM s");
+    String script = "CREATE STREAMING TABLE t (x DOUBLE) AS SELECT * FROM STREAM s";
+    refused(script, "column x", "fully");
+    pipeline(script).update().fullRefresh().execute();
+    assertThat(rows("t")).isEqualTo("[1.25]");
+  }
+
+  @Test
   void withoutAWatermarkAnAggregateIsComplete() {
     run("CREATE TABLE s (k STRING, n INT); INSERT INTO s VALUES ('a', 1), ('b', 1)");
     String script =

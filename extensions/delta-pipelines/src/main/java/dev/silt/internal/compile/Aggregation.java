@@ -112,10 +112,6 @@ final class Aggregation {
         .isPresent();
   }
 
-  private static boolean readsRows(ParseTree tree) {
-    return Trees.find(tree, NameContext.class::isInstance).findAny().isPresent();
-  }
-
   Rel rewrite(@Nullable Watermark watermark) {
     List<String> names = program.plan(text(block) + Rewriter.tail(query, this::text)).names();
     if (block.selectItem().stream().anyMatch(item -> item.star != null)) {
@@ -123,7 +119,7 @@ final class Aggregation {
     }
     written()
         .map(this::resolve)
-        .filter(Aggregation::readsRows)
+        .filter(key -> !Trees.isConstant(key))
         .forEach(key -> keys.putIfAbsent(shape(key), key));
     List<FunctionCallContext> calls =
         Stream.<List<? extends ParseTree>>of(
@@ -327,7 +323,7 @@ final class Aggregation {
         call,
         part ->
             part instanceof ExpressionContext argument
-                ? readsRows(argument) ? part(text(argument), "") : text(argument)
+                ? Trees.isConstant(argument) ? text(argument) : part(text(argument), "")
                 : null);
   }
 
@@ -358,10 +354,7 @@ final class Aggregation {
     List<ExpressionContext> all = List.copyOf(keys.values());
     for (int i = 0; i < all.size() && clause.kind == null && clause.sets == null; i++) {
       ParseTree key = Trees.core(all.get(i));
-      if (mark.column()
-          .equalsIgnoreCase(
-              column(
-                  TimeWindows.isOne(key) ? ((FunctionCallContext) key).arguments.get(0) : key))) {
+      if (mark.isOn(TimeWindows.isOne(key) ? ((FunctionCallContext) key).arguments.get(0) : key)) {
         return name(i) + (TimeWindows.isOne(key) ? ".end" : "");
       }
     }

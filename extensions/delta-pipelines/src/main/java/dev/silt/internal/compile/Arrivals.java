@@ -107,7 +107,7 @@ record Arrivals(
         all.stream()
             .filter(
                 file ->
-                    overwrites && !read.contains(file.relativePath())
+                    (overwrites && !read.contains(file.relativePath()))
                         ? !read.contains(name(file, true))
                         : !paths.contains(file.relativePath()))
             .toList();

@@ -103,6 +103,8 @@ public final class Compiler {
   }
 
   /**
+   * Plans the batch after a bookmark.
+   *
    * @throws StaleProgressException if the table cannot go on from its progress
    */
   public Program compile(Bookmark before) {

@@ -7,6 +7,7 @@ import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.engine.FileSlice;
+import dev.silt.internal.engine.TableSlice;
 import dev.silt.internal.model.Definition;
 import dev.silt.internal.read.Increments;
 import dev.silt.internal.state.Bookmark;
@@ -37,24 +38,7 @@ public record Refresh(Program program, String definition) {
       World world, Definition view, Bookmark before, @Nullable Snapshot current) {
     Compiler compiler = new Compiler(world, view, null);
     Program whole = compiler.compile(before);
-    String definition =
-        Compiler.digest(
-            Stream.concat(whole.stages.stream(), whole.outputs.stream())
-                    .map(step -> step.sql() + step.sink().input() + step.sink().rules())
-                    .toList()
-                + new TreeMap<>(whole.inputs)
-                    .values().stream()
-                        .map(
-                            rows ->
-                                rows.schema()
-                                    + (rows instanceof FileSlice files
-                                        ? files.options().toString()
-                                        : ""))
-                        .toList()
-                        .toString()
-                + SchemaJson.write(view.columns)
-                + view.partitionBy
-                + view.quarantine());
+    String definition = definition(view, whole);
     if (whole.unrepeatable) {
       return new Refresh(whole, "");
     }
@@ -103,6 +87,31 @@ public record Refresh(Program program, String definition) {
       }
     }
     return new Refresh(whole, definition);
+  }
+
+  /** A column that was dropped and added again has only another physical name. */
+  private static String definition(Definition view, Program whole) {
+    Stream<Object> steps =
+        Stream.concat(whole.stages.stream(), whole.outputs.stream())
+            .map(step -> List.of(step.sql(), step.sink().input(), step.sink().rules()));
+    Stream<Object> inputs =
+        new TreeMap<>(whole.inputs)
+            .values().stream()
+                .map(
+                    rows ->
+                        List.of(
+                            rows.schema(),
+                            rows instanceof TableSlice table
+                                ? table.files().layout().physicalSchema()
+                                : ((FileSlice) rows).options()));
+    return Compiler.digest(
+        List.of(
+                steps.toList(),
+                inputs.toList(),
+                SchemaJson.write(view.columns),
+                view.partitionBy,
+                String.valueOf(view.quarantine()))
+            .toString());
   }
 
   /** {@code table} is null for files. */

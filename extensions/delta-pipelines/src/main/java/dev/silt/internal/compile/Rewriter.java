@@ -1,7 +1,5 @@
 package dev.silt.internal.compile;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.InvalidExpressionException;
@@ -152,22 +150,8 @@ final class Rewriter {
     if (Aggregation.hasWindowFunction(block)) {
       throw notOnStreams("A function with OVER");
     }
-    Rel rows = new Rel(sql, true, carried(from.mark(), block));
+    Rel rows = new Rel(sql, true, from.mark() == null ? null : from.mark().after(block));
     return block.DISTINCT() == null ? rows : distinct(rows);
-  }
-
-  /** The watermark of a SELECT's result, if that has its column unchanged. */
-  private static @Nullable Watermark carried(@Nullable Watermark mark, BlockContext block) {
-    for (SelectItemContext item :
-        mark == null ? List.<SelectItemContext>of() : block.selectItem()) {
-      String column = requireNonNull(mark).column();
-      if (item.star != null
-          ? Trees.names(item.except).stream().noneMatch(column::equalsIgnoreCase)
-          : column.equalsIgnoreCase(Aggregation.column(item.expression()))) {
-        return mark.as(requireNonNullElse(Trees.alias(item), column));
-      }
-    }
-    return null;
   }
 
   /**
@@ -269,7 +253,9 @@ final class Rewriter {
         new Rel(
             rows.sql() + alias + (relation.names() == null ? "" : " " + text(relation.names())),
             rows.streams(),
-            relation.names() == null ? rows.mark() : null);
+            relation.names() == null && rows.mark() != null
+                ? rows.mark().in(alias(relation))
+                : null);
     done.put(relation, named.sql());
     return named;
   }

@@ -25,12 +25,10 @@ import dev.silt.vector.Batch;
 import dev.silt.vector.Selections;
 import dev.silt.vector.Vectors;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
@@ -117,8 +115,8 @@ public record Sink(
           rows.map(
               output(),
               some -> {
-                Map<Integer, List<String>> doomed = test(some, checks, broken);
-                int[] places = doomed.keySet().stream().mapToInt(row -> row).toArray();
+                int[][] failed = test(some, checks, broken);
+                int[] places = doomed(failed);
                 dropped.add(places.length);
                 if (aside != null) {
                   aside.write(
@@ -128,7 +126,11 @@ public record Sink(
                               new Columns(
                                   places.length,
                                   column ->
-                                      Vectors.of(VIOLATED.type(), doomed.values().toArray()))));
+                                      Vectors.of(
+                                          VIOLATED.type(),
+                                          Arrays.stream(places)
+                                              .mapToObj(row -> violated(failed, row))
+                                              .toArray()))));
                 }
                 return places.length == 0
                     ? some
@@ -145,31 +147,33 @@ public record Sink(
     }
   }
 
-  /** Returns the rows to drop, in their order, each with all the rules that it broke. */
-  private Map<Integer, List<String>> test(
-      Columns rows, List<Check> checks, AtomicLongArray broken) {
-    Map<Integer, List<String>> doomed = new TreeMap<>();
-    int[][] failed = new int[rules.size()][];
+  /** Returns the rows that break each rule. */
+  private int[][] test(Columns rows, List<Check> checks, AtomicLongArray broken) {
+    int[][] failed = new int[rules.size()][0];
     for (int i = 0; i < failed.length; i++) {
-      Expectation.Action action = rules.get(i).action();
-      if (action == Expectation.Action.FAIL) {
+      if (rules.get(i).action() == Expectation.Action.FAIL) {
         checks.get(i).enforce(rows, output());
-      }
-      failed[i] =
-          action == Expectation.Action.FAIL
-              ? new int[0]
-              : Selections.complement(checks.get(i).condition().select(rows), rows.size());
-      broken.addAndGet(i, failed[i].length);
-      if (action == Expectation.Action.DROP) {
-        Arrays.stream(failed[i]).forEach(row -> doomed.put(row, new ArrayList<>()));
+      } else {
+        failed[i] = Selections.complement(checks.get(i).condition().select(rows), rows.size());
+        broken.addAndGet(i, failed[i].length);
       }
     }
-    doomed.forEach(
-        (row, names) ->
-            IntStream.range(0, failed.length)
-                .filter(i -> Arrays.binarySearch(failed[i], row) >= 0)
-                .forEach(i -> names.add(rules.get(i).name())));
-    return doomed;
+    return failed;
+  }
+
+  private int[] doomed(int[][] failed) {
+    BitSet rows = new BitSet();
+    IntStream.range(0, failed.length)
+        .filter(i -> rules.get(i).action() == Expectation.Action.DROP)
+        .forEach(i -> Arrays.stream(failed[i]).forEach(rows::set));
+    return rows.stream().toArray();
+  }
+
+  private List<String> violated(int[][] failed, int row) {
+    return IntStream.range(0, failed.length)
+        .filter(i -> Arrays.binarySearch(failed[i], row) >= 0)
+        .mapToObj(i -> rules.get(i).name())
+        .toList();
   }
 
   private Columns transformed(Columns rows) {

@@ -9,15 +9,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Draws the datasets from left to right, each in the column after those that it reads. */
 final class Graph {
   private static final int WIDTH = 210;
   private static final int HEIGHT = 74;
-  private static final int COLUMN = WIDTH + 46;
+  private static final int GAP = 46;
+  private static final int COLUMN = WIDTH + GAP;
   private static final int ROW = HEIGHT + 18;
-  private static final int MAX_NAME = 24;
+  private static final int MAX_NAME = 22;
 
   private Graph() {}
 
@@ -47,15 +47,12 @@ final class Graph {
       }
       spots.put(table.name(), spot);
       for (Spot input : inputs) {
-        // A line that passes a column keeps boxes out of its way.
-        int row = input.row;
-        IntStream.range(input.column + 1, spot.column)
-            .forEach(column -> taken.add(new Spot(column, row)));
+
         lines.add(line(input, spot));
       }
     }
     int width = spots.values().stream().mapToInt(Spot::x).max().orElse(0) + WIDTH + 2;
-    int height = spots.values().stream().mapToInt(Spot::y).max().orElse(0) + HEIGHT + 2;
+    int height = spots.values().stream().mapToInt(Spot::y).max().orElse(0) + ROW;
     return Page.of(
             "svg",
             lines,
@@ -73,16 +70,23 @@ final class Graph {
             "The datasets and what they read");
   }
 
+  /** A line that passes a column runs between the rows. */
   private static Page line(Spot from, Spot to) {
     int start = from.y() + HEIGHT / 2;
-    int end = to.y() + HEIGHT / 2;
-    int bend = to.x() - (COLUMN - WIDTH);
-    int middle = (bend + to.x()) / 2;
+    int level = to.column == from.column + 1 ? start : from.y() + (HEIGHT + ROW) / 2;
+    String way =
+        level == start ? "" : curve(from.x() + WIDTH, start, level) + " H" + (to.x() - GAP);
     return Page.of("path")
         .with(
             "d",
-            "M%1$s %2$s H%3$s C%4$s %2$s %4$s %5$s %6$s %5$s m-6 -4 l6 4 l-6 4"
-                .formatted(from.x() + WIDTH, start, bend, middle, end, to.x()));
+            "M%s %s%s%s m-6 -4 l6 4 l-6 4"
+                .formatted(
+                    from.x() + WIDTH, start, way, curve(to.x() - GAP, level, to.y() + HEIGHT / 2)));
+  }
+
+  /** Across the gap between two columns. */
+  private static String curve(int x, int fromY, int toY) {
+    return " C%1$s %2$s %1$s %3$s %4$s %3$s".formatted(x + GAP / 2, fromY, toY, x + GAP);
   }
 
   private static Page box(TableResult table, Spot spot) {
@@ -105,15 +109,15 @@ final class Graph {
             Page.of(
                     "text",
                     ran
-                        ? Report.number(table.rows()) + " rows in " + Report.seconds(table.time())
+                        ? Report.count(table.rows(), "row") + " in " + Report.seconds(table.time())
                         : "")
                 .with("x", 10, "y", 52),
             Page.of(
                     "text",
                     failed == 0
                         ? ""
-                        : Report.number(failed)
-                            + " violations, "
+                        : Report.count(failed, "violation")
+                            + ", "
                             + Report.number(table.dropped())
                             + " dropped")
                 .with("x", 10, "y", 67, "class", "warning"))

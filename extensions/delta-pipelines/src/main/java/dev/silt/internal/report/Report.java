@@ -136,6 +136,10 @@ public final class Report {
     return String.format(Locale.ROOT, "%,d", value);
   }
 
+  public static String count(long value, String noun) {
+    return number(value) + " " + noun + (value == 1 ? "" : "s");
+  }
+
   public static String seconds(Duration time) {
     return String.format(Locale.ROOT, "%.2f s", time.toMillis() / 1000.0);
   }

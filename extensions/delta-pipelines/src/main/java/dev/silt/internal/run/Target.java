@@ -15,6 +15,7 @@ import dev.silt.internal.model.Definition;
 import dev.silt.internal.model.Places;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.state.Journal;
 import dev.silt.internal.state.StaleProgressException;
 import dev.silt.internal.table.Clustering;
@@ -26,11 +27,14 @@ import dev.silt.internal.write.Job;
 import dev.silt.internal.write.RowRules;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
+import dev.silt.types.Field;
 import dev.silt.types.StructType;
+import dev.silt.types.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The Delta table behind a dataset: its definition, and whose it is. */
@@ -103,6 +107,13 @@ record Target(Definition table, World world) {
                           .withPartitionColumns(List.of())),
                   columns);
     }
+    for (Field declared : table.declaresTypes() ? table.columns.fields() : List.<Field>of()) {
+      if (!meaning(declared).equals(meaning(schema.field(declared.name())))) {
+        throw new StaleProgressException(
+            "The column %s is not declared as the table's rows have it."
+                .formatted(Names.quote(declared.name())));
+      }
+    }
     Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     properties.putAll(old == null ? Map.of() : old.configuration());
     properties.keySet().removeIf(key -> anew && key.startsWith(TableProperty.CONSTRAINT_PREFIX));
@@ -114,6 +125,16 @@ record Target(Definition table, World world) {
             .withProperties(properties)
             .withDescription(table.comment);
     return MetadataRules.apply(protocol, old, wanted);
+  }
+
+  /** What decides a column's values. */
+  private static String meaning(Field column) {
+    return Types.plain(column.type())
+        + " "
+        + column.nullable()
+        + Stream.of(Ddl.GENERATION, Ddl.DEFAULT, Ddl.IDENTITY_STEP, Ddl.CHAR_TYPE)
+            .map(column.metadata()::get)
+            .toList();
   }
 
   private StructType commented(StructType columns) {

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SQLContext;
@@ -61,23 +62,27 @@ final class SliceRelation extends BaseRelation implements PrunedScan {
     List<Slice> parts = List.copyOf(slice.parts(context.defaultParallelism()));
     int[] columns = Stream.of(names).mapToInt(slice.schema()::require).toArray();
     JavaRDD<?> rows =
-        context.parallelize(parts, Math.max(1, parts.size())).flatMap(part -> read(part, columns));
+        context.parallelize(parts, Math.max(1, parts.size())).flatMap(new ReadTask(columns));
     return (RDD<Row>) rows.rdd();
   }
 
-  private static Iterator<InternalRow> read(Slice part, int[] columns) {
-    BitSet used = new BitSet();
-    Arrays.stream(columns).forEach(used::set);
-    Cursor cursor =
-        part.open(SparkEngine.ON_EXECUTOR).opener().open(Predicates.TRUE, used).sequential();
-    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> cursor.close());
-    return Stream.generate(cursor::next)
-        .takeWhile(Objects::nonNull)
-        .flatMap(
-            some -> {
-              List<Vector> vectors = Arrays.stream(columns).mapToObj(some::get).toList();
-              return IntStream.range(0, some.size()).mapToObj(row -> Catalyst.row(vectors, row));
-            })
-        .iterator();
+  /** Reads some columns of a part, on an executor. */
+  private record ReadTask(int[] columns) implements FlatMapFunction<Slice, InternalRow> {
+    @Override
+    public Iterator<InternalRow> call(Slice part) {
+      BitSet used = new BitSet();
+      Arrays.stream(columns).forEach(used::set);
+      Cursor cursor =
+          part.open(SparkEngine.ON_EXECUTOR).opener().open(Predicates.TRUE, used).sequential();
+      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> cursor.close());
+      return Stream.generate(cursor::next)
+          .takeWhile(Objects::nonNull)
+          .flatMap(
+              some -> {
+                List<Vector> vectors = Arrays.stream(columns).mapToObj(some::get).toList();
+                return IntStream.range(0, some.size()).mapToObj(row -> Catalyst.row(vectors, row));
+              })
+          .iterator();
+    }
   }
 }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.VoidFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.classic.Dataset;
@@ -119,7 +120,14 @@ final class SparkEngine implements Engine {
   public void compact(DeltaLog log, List<AddFile> written) {
     JavaSparkContext.fromSparkContext(spark.sparkContext())
         .parallelize(List.of(log.location()), 1)
-        .foreach(table -> Optimizer.compactBeside(DeltaLog.at(table, ON_EXECUTOR), written));
+        .foreach(new CompactTask(written));
+  }
+
+  private record CompactTask(List<AddFile> written) implements VoidFunction<String> {
+    @Override
+    public void call(String table) {
+      Optimizer.compactBeside(DeltaLog.at(table, ON_EXECUTOR), written);
+    }
   }
 
   /** Spark throws checked exceptions without declaring them, and wraps those of its tasks. */

@@ -137,15 +137,7 @@ final class QueryBinder {
         grouping != null
                 && operand
                 && !(Trees.core(tree) instanceof NameContext)
-                && (depth == 1
-                    || Trees.find(
-                            tree,
-                            part ->
-                                part instanceof NameContext
-                                    || part instanceof FunctionCallContext
-                                    || part instanceof QueryContext)
-                        .findAny()
-                        .isPresent())
+                && (depth == 1 || !Trees.isConstant(tree))
             ? grouping.key(tree)
             : null;
     if (key != null) {

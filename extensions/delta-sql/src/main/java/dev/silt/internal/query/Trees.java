@@ -3,6 +3,7 @@ package dev.silt.internal.query;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.dialect.StatementParser.FunctionCallContext;
 import dev.silt.internal.dialect.StatementParser.KeyContext;
 import dev.silt.internal.dialect.StatementParser.NameContext;
 import dev.silt.internal.dialect.StatementParser.NamesContext;
@@ -54,6 +55,18 @@ public final class Trees {
         : tree instanceof QueryContext
             ? Stream.empty()
             : children(tree).flatMap(child -> find(child, test));
+  }
+
+  /** Whether an expression is made of literals alone. */
+  public static boolean isConstant(ParseTree expression) {
+    return find(
+            expression,
+            part ->
+                part instanceof NameContext
+                    || part instanceof FunctionCallContext
+                    || part instanceof QueryContext)
+        .findAny()
+        .isEmpty();
   }
 
   /**
