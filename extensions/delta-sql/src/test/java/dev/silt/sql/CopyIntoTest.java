@@ -78,7 +78,7 @@ class CopyIntoTest extends SqlFixture {
           id,day|1,"open => line 2: Missing closing quote
           1,2021-04-25|2,2021-04-26 => option header
           id,ID|1,2 => twice
-          id,day,more|1,,2 => `more`
+          id,day,more|1,,2 => a.csv, line 1: The data has a column `more`
           id,day|é, => option encoding
           """)
   void whatIsAmbiguousOrMalformedLoadsNothing(String text, String message) throws IOException {
@@ -108,17 +108,17 @@ class CopyIntoTest extends SqlFixture {
 
   @Test
   void numbersAndSeparatorsAsSpreadsheetsWriteThem() throws IOException {
-    write("in/a.csv", "name;price;\na;1.234,5;\nb;0,125;\n");
+    write("in/a.csv", "name;price;\na;1.234,5;\nb;0,125;\nz;1\u00a0234,5;\n");
     write("in/b.csv", "name, price\nc, \"1,234.25\"\n");
     write("in/c.csv", "");
     assertThat(run("CREATE TABLE t (name STRING, price DOUBLE);" + COPY + "; SELECT * FROM t"))
-        .isEqualTo("[a,1234.5] [b,0.125] [c,1234.25]");
+        .isEqualTo("[a,1234.5] [b,0.125] [c,1234.25] [z,1234.5]");
     write("in/c.csv", "price;name\n1,234; d\n2.000;e");
     refused(COPY, "c.csv, line 2", "decimalSeparator");
     assertThat(
             run(
                 COPY
-                    + "FORMAT_OPTIONS (decimalSeparator = ','); SELECT * FROM t WHERE name NOT IN ('a', 'b', 'c')"))
+                    + "FORMAT_OPTIONS (decimalSeparator = ','); SELECT * FROM t WHERE name NOT IN ('a', 'b', 'c', 'z')"))
         .isEqualTo("[ d,1.234] [e,2000.0]");
   }
 

@@ -48,7 +48,7 @@ public final class Cells {
   public static final Cells PLAIN = new Cells(new FileOptions(Map.of()));
 
   private static final Pattern DECIMAL_COMMA =
-      Pattern.compile("[+-]?(\\d+|[1-9]\\d{0,2}([. ]\\d{3})+)(,\\d+)?");
+      Pattern.compile("[+-]?(\\d+|[1-9]\\d{0,2}([.\\h]\\d{3})+)(,\\d+)?");
   private static final Pattern DECIMAL_POINT =
       Pattern.compile("[+-]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?");
   private static final Pattern SUFFIXED = Pattern.compile(".*\\d[dDfF]");
@@ -209,7 +209,7 @@ public final class Cells {
               .formatted(Values.abbreviate(text)));
     }
     return comma
-        ? text.replaceAll("[. ]", "").replace(',', '.')
+        ? text.replaceAll("[.\\h]", "").replace(',', '.')
         : point ? text.replace(",", "") : text;
   }
 

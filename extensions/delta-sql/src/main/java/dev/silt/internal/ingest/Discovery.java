@@ -19,8 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the columns of text files from all their records, so that no later value can fail to fit.
+ *
+ * @param refuses whether a header that has more than the known columns is an error
  */
-record Discovery(Cells cells, boolean json, StructType known, boolean typed) {
+record Discovery(Cells cells, boolean json, StructType known, boolean typed, boolean refuses) {
   /** Columns that are known or hinted at get those names and types. */
   StructType columns(List<Piece> pieces, StructType hints, Workers workers) {
     Map<String, Inference> all = new LinkedHashMap<>();
@@ -77,7 +79,12 @@ record Discovery(Cells cells, boolean json, StructType known, boolean typed) {
     BiConsumer<String, @Nullable Object> add = (name, value) -> seen.of(name).add(value);
     Records records = piece.open();
     try (records) {
-      records.header().forEach(name -> add.accept(name, null));
+      for (String name : records.header()) {
+        if (refuses && ColumnNames.position(known, name) < 0) {
+          throw piece.text().unknownColumn(records.line(), name, known);
+        }
+        add.accept(name, null);
+      }
       // A CSV file's header may tell all that is needed.
       boolean reads =
           json

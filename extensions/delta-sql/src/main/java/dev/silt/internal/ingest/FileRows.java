@@ -152,7 +152,7 @@ public final class FileRows {
                     known,
                     options
                         .flag("inferSchema", "inferColumnTypes")
-                        .orElse(fit == Fit.INFER || json))
+                        .orElse(fit == Fit.INFER || json), fit == Fit.REFUSE)
                 .columns(pieces, options.columns("schemaHints"), workers);
     StructType schema =
         rescue == null || columns.indexOf(rescue) >= 0

@@ -83,12 +83,7 @@ final class RecordCursor implements Cursor {
     characters += value instanceof Scalar text ? text.length : 64;
     if (position < 0) {
       if (strict) {
-        throw new SchemaMismatchException(
-            "%s, line %s: %s"
-                .formatted(
-                    file.path(),
-                    file.line(records.line()),
-                    Assignments.unknownColumn(column, column, schema).getMessage()));
+        throw file.unknownColumn(records.line(), column, schema);
       }
       leftOver.put(column, Scalar.lasting(value));
       return;

@@ -1,5 +1,8 @@
 package dev.silt.internal.ingest;
 
+import dev.silt.internal.expr.Assignments;
+import dev.silt.errors.SchemaMismatchException;
+import dev.silt.types.StructType;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -154,6 +157,10 @@ record TextFile(
 
   InvalidValueException malformed(long line, String cause) {
     return new InvalidValueException("%s, line %s: %s".formatted(path(), line(line), cause));
+  }
+
+  SchemaMismatchException unknownColumn(long line, String name, StructType table) {
+    return new SchemaMismatchException("%s, line %s: %s".formatted(path(), line(line), Assignments.unknownColumn(name, name, table).getMessage()));
   }
 
   /** Words a failure to read or parse the file, near a line. */
