@@ -11,6 +11,10 @@
   <artifactId>delta-columnar</artifactId>
   <description>Types, column vectors, SQL expressions and the Parquet codec</description>
 
+  <properties>
+    <module.name>dev.silt.columnar</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.parquet</groupId>

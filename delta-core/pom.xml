@@ -11,6 +11,10 @@
   <artifactId>delta-core</artifactId>
   <description>The Delta transaction log: snapshots, checkpoints and transactions</description>
 
+  <properties>
+    <module.name>dev.silt.core</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.silt</groupId>

@@ -12,8 +12,8 @@
   <description>Short runnable programs, each run by a test</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <module.name>dev.silt.examples</module.name>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

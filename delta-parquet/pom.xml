@@ -11,6 +11,10 @@
   <artifactId>delta-parquet</artifactId>
   <description>Delta tables: scan, write, MERGE, UPDATE, DELETE, OPTIMIZE and VACUUM</description>
 
+  <properties>
+    <module.name>dev.silt.parquet</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.silt</groupId>

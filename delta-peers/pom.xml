@@ -12,8 +12,8 @@
   <description>Tests and benchmarks beside other Delta engines</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <module.name>dev.silt.peers</module.name>
+    <unpublished>true</unpublished>
     <jmh.version>1.37</jmh.version>
     <benchmark.args />
     <benchmark.heap>6g</benchmark.heap>

@@ -13,8 +13,8 @@
   <description>Delta Spark, Delta Kernel and DuckDB behind a pipe, for JVMs that have none of Silt's libraries</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <module.name>dev.silt.engines</module.name>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

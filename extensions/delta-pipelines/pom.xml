@@ -12,6 +12,10 @@
   <artifactId>delta-pipelines</artifactId>
   <description>Declarative pipelines of streaming tables and materialized views</description>
 
+  <properties>
+    <module.name>dev.silt.pipelines</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.silt</groupId>

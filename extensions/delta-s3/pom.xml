@@ -12,6 +12,10 @@
   <artifactId>delta-s3</artifactId>
   <description>Delta tables on S3, committed by conditional PUT</description>
 
+  <properties>
+    <module.name>dev.silt.s3</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

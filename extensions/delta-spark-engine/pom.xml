@@ -12,6 +12,12 @@
   <artifactId>delta-spark-engine</artifactId>
   <description>Runs the queries of a pipeline on Apache Spark</description>
 
+  <properties>
+    <module.name>dev.silt.spark</module.name>
+    <!-- It has no other packages. -->
+    <javadoc.hidden>none</javadoc.hidden>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.silt</groupId>

@@ -13,6 +13,7 @@
   <description>SQL statements and queries on Delta tables, COPY INTO, and Arrow streams</description>
 
   <properties>
+    <module.name>dev.silt.sql</module.name>
     <arrow.version>19.0.0</arrow.version>
   </properties>
 
@@ -31,6 +32,13 @@
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-c-data</artifactId>
       <version>${arrow.version}</version>
+      <exclusions>
+        <!-- The CSV parser brings the same in a newer version. -->
+        <exclusion>
+          <groupId>com.fasterxml.jackson.core</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.arrow</groupId>

@@ -137,16 +137,25 @@ public final class Arithmetic {
           case "-" -> BigDecimal::subtract;
           case "*" -> BigDecimal::multiply;
           case "/" -> (a, b) -> a.divide(b, type.scale(), RoundingMode.HALF_UP);
-          case "%" -> BigDecimal::remainder;
+          case "%" -> Arithmetic::remainder;
           default ->
               (a, b) ->
-                  a.remainder(b).signum() < 0 ? a.remainder(b).add(b).remainder(b) : a.remainder(b);
+                  remainder(a, b).signum() < 0
+                      ? remainder(remainder(a, b).add(b), b)
+                      : remainder(a, b);
         };
     return Exprs.objects(
         operator,
         type,
         List.of(left, right),
         a -> Casts.round(function.apply(a.decimal(0), a.decimal(1)), type));
+  }
+
+  /** Many times faster than {@link BigDecimal#remainder}. */
+  private static BigDecimal remainder(BigDecimal a, BigDecimal b) {
+    int scale = Math.max(a.scale(), b.scale());
+    return new BigDecimal(
+        a.setScale(scale).unscaledValue().remainder(b.setScale(scale).unscaledValue()), scale);
   }
 
   private static DecimalType resultType(String operator, DecimalType a, DecimalType b) {

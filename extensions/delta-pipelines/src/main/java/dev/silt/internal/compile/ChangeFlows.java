@@ -134,8 +134,8 @@ final class ChangeFlows {
                 order,
                 Sql.names(comparable),
                 fresh,
-                History.same(rows.keys()),
-                History.same(rows.order())),
+                Sql.same(rows.keys()),
+                Sql.same(rows.order())),
         null,
         List.of(
             demand(
@@ -175,7 +175,7 @@ final class ChangeFlows {
 
   /** Plans to take the keys' old rows out of the table, and returns the query of the new ones. */
   private String rewrite(Snapshot target, History rows, String made, String allKeys) {
-    String sameKey = History.same(rows.keys());
+    String sameKey = Sql.same(rows.keys());
     String stored = program.input(new TableSlice(TableFiles.of(target, target.files()), true));
     String keys = allKeys;
     String result = made;
@@ -218,7 +218,7 @@ final class ChangeFlows {
                         .collect(joining(", ")),
                     stored,
                     keys,
-                    History.same(rows.keys())));
+                    Sql.same(rows.keys())));
     BinaryOperator<String> without =
         (all, others) ->
             History.isComparable(schema)

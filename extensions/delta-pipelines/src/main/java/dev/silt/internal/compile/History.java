@@ -70,14 +70,9 @@ record History(
     return !Types.contains(type, part -> part instanceof MapType || part == Primitive.VARIANT);
   }
 
-  /** The condition that the relations {@code e} and {@code k} agree in some columns. */
-  static String same(List<String> names) {
-    return Sql.each(names, "e.%1$s <=> k.%1$s", " AND ");
-  }
-
-  /** The same for what tells the table's rows apart. */
+  /** As {@link Sql#same}, for what tells the table's rows apart. */
   String sameRow() {
-    return same(keys)
+    return Sql.same(keys)
         + (tracked == null
             ? ""
             : fields().stream()
@@ -130,7 +125,7 @@ record History(
     String rest = order + ", __delete, __batch";
     String events =
         "SELECT %s, %s FROM %s e LEFT SEMI JOIN %s k ON %s WHERE NOT __truncate"
-            .formatted(Sql.names(columns), rest, all, someKeys, same(keys));
+            .formatted(Sql.names(columns), rest, all, someKeys, Sql.same(keys));
     if (truncates) {
       // To each key, a truncation is a delete.
       events +=

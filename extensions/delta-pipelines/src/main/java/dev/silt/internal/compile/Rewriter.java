@@ -26,6 +26,7 @@ import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.sql.Interval;
 import dev.silt.internal.sql.Syntax;
+import dev.silt.types.Field;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -172,13 +173,25 @@ final class Rewriter {
     }
     String fresh =
         program.stage(
-            "SELECT * FROM (%s)%s%s"
-                .formatted(
-                    rows.sql(),
-                    mark == null ? "" : " WHERE NOT " + mark.hadReached(time),
-                    program.before.state().containsKey(key)
-                        ? " EXCEPT SELECT * FROM " + seen
-                        : ""));
+            "SELECT * FROM (%s)%s"
+                .formatted(rows.sql(), mark == null ? "" : " WHERE NOT " + mark.hadReached(time)));
+    if (program.before.state().containsKey(key)) {
+      // With the join, it is the new rows that are held in memory, and the old ones only pass by.
+      List<String> flat =
+          program.schema(seen).fields().stream()
+              .filter(field -> !field.type().isNested())
+              .map(Field::name)
+              .toList();
+      fresh =
+          program.stage(
+              "SELECT * FROM %s EXCEPT SELECT * FROM %s e%s"
+                  .formatted(
+                      fresh,
+                      seen,
+                      flat.isEmpty()
+                          ? ""
+                          : " LEFT SEMI JOIN " + fresh + " k ON " + Sql.same(flat)));
+    }
     program.keepMore(
         key,
         "distinct",

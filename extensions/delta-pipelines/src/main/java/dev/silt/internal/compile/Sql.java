@@ -29,6 +29,11 @@ public final class Sql {
     return names.stream().map(name -> template.formatted(name(name))).collect(joining(separator));
   }
 
+  /** The condition that the relations {@code e} and {@code k} agree in some columns. */
+  static String same(List<String> names) {
+    return each(names, "e.%1$s <=> k.%1$s", " AND ");
+  }
+
   /** A parameter's value. A collection stands for its elements, as in an IN list. */
   static String literal(@Nullable Object value) {
     if (value instanceof Collection<?> elements) {

@@ -16,6 +16,7 @@ import dev.silt.vector.BytesVector;
 import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,13 +28,14 @@ import java.util.stream.Stream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBLogicalType;
 import org.duckdb.DuckDBReadableVector;
 import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
 
 /**
  * One call of our function table, as a function that DuckDB can call. Values cross as BIGINT,
- * DOUBLE or text; nested ones as JSON.
+ * DOUBLE, DECIMAL or text; nested ones as JSON.
  */
 final class Callback {
   private final String name;
@@ -73,9 +75,15 @@ final class Callback {
     if (type.isFloating()) {
       return DuckDBColumnType.DOUBLE;
     }
-    return LongVector.holds(type) && !(type instanceof DecimalType)
-        ? DuckDBColumnType.BIGINT
-        : DuckDBColumnType.VARCHAR;
+    return type instanceof DecimalType
+        ? DuckDBColumnType.DECIMAL
+        : LongVector.holds(type) ? DuckDBColumnType.BIGINT : DuckDBColumnType.VARCHAR;
+  }
+
+  private static DuckDBLogicalType logical(DataType type) throws SQLException {
+    return type instanceof DecimalType decimal
+        ? DuckDBLogicalType.decimal(decimal.precision(), decimal.scale())
+        : DuckDBLogicalType.of(carrier(type));
   }
 
   String sql(Function<Expr, String> spell) {
@@ -106,15 +114,19 @@ final class Callback {
     } else if (type == Primitive.BINARY) {
       plain = "hex(" + sql + ")";
     }
-    return "CAST(" + plain + " AS " + carrier(type) + ")";
+    return "CAST(" + plain + " AS " + (type instanceof DecimalType ? type : carrier(type)) + ")";
   }
 
   /** {@code onFailure} hears of an exception, which DuckDB would turn into mere text. */
   void register(Connection connection, Consumer<RuntimeException> onFailure) throws SQLException {
     try (DuckDBScalarFunctionBuilder function = DuckDBFunctions.scalarFunction()) {
-      function.withName(name).withReturnType(carrier(body.type()));
+      try (DuckDBLogicalType result = logical(body.type())) {
+        function.withName(name).withReturnType(result);
+      }
       for (Expr argument : arguments) {
-        function.withParameter(carrier(argument.type()));
+        try (DuckDBLogicalType parameter = logical(argument.type())) {
+          function.withParameter(parameter);
+        }
       }
       if (arguments.isEmpty()) {
         function.withParameter(DuckDBColumnType.INTEGER).withVolatile();
@@ -148,6 +160,8 @@ final class Callback {
         output.setLong(row, result.getLong(row));
       } else if (carrier == DuckDBColumnType.DOUBLE) {
         output.setDouble(row, result.getDouble(row));
+      } else if (carrier == DuckDBColumnType.DECIMAL) {
+        output.setBigDecimal(row, (BigDecimal) result.get(row));
       } else if (type.isNested()) {
         output.setString(row, JsonText.of(result.with(DuckTypes.held(type), result.nulls()), row));
       } else {
@@ -167,6 +181,8 @@ final class Callback {
     for (int row = 0; row < size; row++) {
       if (input.isNull(row)) {
         values.addNull();
+      } else if (carrier == DuckDBColumnType.DECIMAL) {
+        values.add(input.getBigDecimal(row));
       } else if (carrier != DuckDBColumnType.VARCHAR) {
         values.addLong(
             carrier == DuckDBColumnType.BIGINT

@@ -152,7 +152,8 @@ public final class FileRows {
                     known,
                     options
                         .flag("inferSchema", "inferColumnTypes")
-                        .orElse(fit == Fit.INFER || json), fit == Fit.REFUSE)
+                        .orElse(fit == Fit.INFER || json),
+                    fit == Fit.REFUSE)
                 .columns(pieces, options.columns("schemaHints"), workers);
     StructType schema =
         rescue == null || columns.indexOf(rescue) >= 0

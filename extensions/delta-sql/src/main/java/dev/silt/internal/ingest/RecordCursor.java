@@ -2,7 +2,6 @@ package dev.silt.internal.ingest;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
-import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.util.Failures;

@@ -1,8 +1,5 @@
 package dev.silt.internal.ingest;
 
-import dev.silt.internal.expr.Assignments;
-import dev.silt.errors.SchemaMismatchException;
-import dev.silt.types.StructType;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -10,11 +7,14 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidValueException;
+import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;
 import dev.silt.io.FileInput;
 import dev.silt.storage.Storage;
+import dev.silt.types.StructType;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -160,7 +160,10 @@ record TextFile(
   }
 
   SchemaMismatchException unknownColumn(long line, String name, StructType table) {
-    return new SchemaMismatchException("%s, line %s: %s".formatted(path(), line(line), Assignments.unknownColumn(name, name, table).getMessage()));
+    return new SchemaMismatchException(
+        "%s, line %s: %s"
+            .formatted(
+                path(), line(line), Assignments.unknownColumn(name, name, table).getMessage()));
   }
 
   /** Words a failure to read or parse the file, near a line. */
