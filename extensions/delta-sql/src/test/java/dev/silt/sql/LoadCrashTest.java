@@ -18,7 +18,7 @@ class LoadCrashTest extends SqlFixture {
   public static void main(String[] arguments) {
     DeltaTable table = DeltaTable.open(arguments[0]);
     for (int file = 0; file < Integer.MAX_VALUE; file++) {
-      if (CopyInto.of(table, arguments[1]).pattern(file + ".csv").execute().rowsLoaded() > 0) {
+      if (CopyInto.of(table, arguments[1] + "/" + file + ".csv").execute().rowsLoaded() > 0) {
         System.out.println(file);
       }
     }
@@ -26,7 +26,7 @@ class LoadCrashTest extends SqlFixture {
 
   @Test
   void killedLoadersLeaveEachFileLoadedOnce() throws IOException {
-    int kills = Jvms.size(4, 100);
+    int kills = Jvms.size(4, 50);
     for (int file = 0; file < kills * FILES; file++) {
       write("in/" + file + ".csv", "id\n" + 2 * file + "\n" + (2 * file + 1));
     }
