@@ -40,6 +40,17 @@ class StreamingTest extends PipelineFixture {
   }
 
   @Test
+  void aValueThatDoesNotFitIsNeverLostUnseen() {
+    write("in/a.csv", "id\n1");
+    String script = "CREATE STREAMING TABLE t AS SELECT id FROM STREAM read_files('${root}/in')";
+    update(script);
+    write("in/b.csv", "id\n1.5");
+    refused(script, "b.csv, line 2, column `id`");
+    pipeline(script).update().fullRefresh().execute();
+    assertThat(rows("t")).isEqualTo("[1.0] [1.5]");
+  }
+
+  @Test
   void loaderOptions() {
     write("in/a.csv", "id\n1");
     String script =

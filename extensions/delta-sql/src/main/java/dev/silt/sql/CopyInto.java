@@ -246,10 +246,11 @@ public final class CopyInto {
     boolean byName = columns == null && select == null;
     Source rows =
         new FileRows(storage, fresh, given, log.config())
-            .source(
+            .reading(
                 byName ? target : StructType.of(),
                 byName ? fit(job, creates) : FileRows.Fit.TEXT,
-                select != null);
+                select != null)
+            .all();
     rows = select == null ? rows : select.apply(rows);
     rows = columns == null ? rows : Stores.byPosition(rows, target);
     if (creates) {

@@ -279,6 +279,16 @@ class CopyIntoTest extends SqlFixture {
     refused(
         "SELECT * FROM read_files('${root}/in', format => 'json', schema => 'id INT')",
         "line 2, column `id`");
+    // Without the rescued data, the value would be lost unseen.
+    refused(
+        "SELECT id FROM read_files('${root}/in', schemaHints => 'id INT')", "line 2, column `id`");
+    assertThat(
+            run(
+                "SELECT count(*), max(x) FROM read_files('${root}/in', schemaHints => 'id INT') WHERE x = 'a'"))
+        .isEqualTo("[1,a]");
+    refused(
+        "SELECT * FROM read_files('" + write("b.csv", "x,y\n1,2") + "', schema => 'a INT, b INT')",
+        "none of the columns");
     refused("SELECT * FROM read_files('${root}/absent')", "does not exist");
   }
 }

@@ -125,4 +125,22 @@ class QueryTest extends SqlFixture {
     assertThat(Jvms.run(QueryTest.class, List.of("-verbose:class", "-XX:TieredStopAtLevel=1")))
         .doesNotContain("DuckDBNative");
   }
+
+  @Test
+  void largeInputsOfAJoinStreamAndCanStillFail() {
+    run(
+        "CREATE TABLE big AS SELECT id, id % 10 AS k, array(id) AS list, sha2(string(id), 512) AS text FROM range(150000)");
+    assertThat(table("big").detail().sizeInBytes()).isGreaterThan(8 << 20);
+    String join = " FROM big a JOIN big b ON a.id = b.id + 1 JOIN range(3) r ON r.id = a.k";
+    assertThat(run("SELECT count(*), max(b.list[0])" + join)).isEqualTo("[44999,149991]");
+    refused("SELECT count(*)" + join + " WHERE 1 / (a.id - 140000) < 5", "by zero");
+  }
+
+  @Test
+  void aStarInASubqueryReadsOnlyTheColumnsThatAreUsed() {
+    assertThat(
+            run(
+                "SELECT sum(id) FROM (SELECT * FROM (SELECT id, 1 / (id - id) AS bad FROM range(3)) JOIN range(3) USING (id))"))
+        .isEqualTo("[3]");
+  }
 }

@@ -143,7 +143,7 @@ record Arrivals(
           evolve(
               known,
               new FileRows(storage, files, new FileOptions(options), config)
-                  .source(known, FileRows.Fit.INFER, false)
+                  .reading(known, FileRows.Fit.INFER, false)
                   .schema(),
               mode.startsWith("fail"),
               location);

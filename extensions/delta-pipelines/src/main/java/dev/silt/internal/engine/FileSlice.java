@@ -32,18 +32,18 @@ public record FileSlice(
 
   @Override
   public Input open(SiltConfig config) {
-    return Input.of(
-        new Source(
+    return files.isEmpty()
+        ? Input.of(new Source(schema(), List.of()))
+        : new Input(
             schema(),
-            files.isEmpty()
-                ? List.of()
-                : new FileRows(
-                        config.storage(files.get(0).path()),
-                        files,
-                        new FileOptions(options),
-                        config)
-                    .source(columns, FileRows.Fit.ONLY_KNOWN, described)
-                    .splits()));
+            Input.of(
+                    new FileRows(
+                            config.storage(files.get(0).path()),
+                            files,
+                            new FileOptions(options),
+                            config)
+                        .reading(columns, FileRows.Fit.ONLY_KNOWN, described))
+                .opener());
   }
 
   @Override

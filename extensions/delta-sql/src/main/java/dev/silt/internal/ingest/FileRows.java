@@ -19,10 +19,12 @@ import dev.silt.types.Types;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -87,7 +89,7 @@ public final class FileRows {
   }
 
   /** The rows of {@code read_files}. */
-  public static Source read(String path, FileOptions options, SiltConfig config) {
+  public static Reading read(String path, FileOptions options, SiltConfig config) {
     String location = Locations.normalize(path);
     List<ParquetFiles.Found> files =
         FileSearch.find(config.storage(location), location, options, true);
@@ -99,7 +101,7 @@ public final class FileRows {
             files,
             inferred ? options.orElse("rescuedDataColumn", "_rescued_data") : options,
             config);
-    return rows.source(given, inferred ? Fit.INFER : Fit.ONLY_KNOWN, true);
+    return rows.reading(given, inferred ? Fit.INFER : Fit.ONLY_KNOWN, true);
   }
 
   /** What becomes of the files' columns that are not known. */
@@ -118,11 +120,24 @@ public final class FileRows {
   }
 
   /**
-   * Reads the files. The columns that {@code known} has get its names and types.
+   * The files' columns, and a way to their rows.
+   *
+   * @param rows takes the columns that will be asked for
+   */
+  public record Reading(StructType schema, Function<BitSet, Source> rows) {
+    public Source all() {
+      BitSet columns = new BitSet();
+      columns.set(0, schema.size());
+      return rows.apply(columns);
+    }
+  }
+
+  /**
+   * Prepares to read the files. The columns that {@code known} has get its names and types.
    *
    * @param described whether {@link #METADATA} follows them
    */
-  public Source source(StructType known, Fit fit, boolean described) {
+  public Reading reading(StructType known, Fit fit, boolean described) {
     if (format.equals("parquet")) {
       Source stored = ParquetFiles.source(storage, files, known, config.workers());
       Source rows =
@@ -131,7 +146,7 @@ public final class FileRows {
               : stored.project(
                   known,
                   known.fields().stream().map(field -> column(stored.schema(), field)).toList());
-      return described ? described(rows, files) : rows;
+      return reading(wanted -> described ? described(rows, files) : rows);
     }
     boolean json = format.equals("json");
     Workers workers = storage.isRemote() ? Workers.REMOTE : config.workers();
@@ -159,20 +174,27 @@ public final class FileRows {
         rescue == null || columns.indexOf(rescue) >= 0
             ? columns
             : columns.plus(new Field(rescue, Primitive.STRING));
-    Source rows =
-        new Source(
-            schema,
-            pieces.stream()
-                .map(
-                    piece ->
-                        new Source.Split(
-                            piece.text().bytes(),
-                            storage.isRemote(),
-                            () -> new RecordCursor(piece, schema, cells, strict)))
-                .toList());
-    return described
-        ? described(rows, pieces.stream().map(piece -> piece.text().found()).toList())
-        : rows;
+    return reading(
+        wanted -> {
+          Source rows =
+              new Source(
+                  schema,
+                  pieces.stream()
+                      .map(
+                          piece ->
+                              new Source.Split(
+                                  piece.text().bytes(),
+                                  storage.isRemote(),
+                                  () -> new RecordCursor(piece, schema, wanted, cells, strict)))
+                      .toList());
+          return described
+              ? described(rows, pieces.stream().map(piece -> piece.text().found()).toList())
+              : rows;
+        });
+  }
+
+  private static Reading reading(Function<BitSet, Source> rows) {
+    return new Reading(rows.apply(new BitSet()).schema(), rows);
   }
 
   private static Expr column(StructType stored, Field wanted) {

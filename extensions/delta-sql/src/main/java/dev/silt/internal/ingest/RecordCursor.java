@@ -11,10 +11,12 @@ import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.VectorBuilder;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a text file's records into rows of a schema. */
@@ -27,6 +29,7 @@ final class RecordCursor implements Cursor {
   private final Cells cells;
   private final ByName<Integer> positions;
   private final DataType[] types;
+  private final BitSet converted;
   private final boolean strict;
   private final BiConsumer<String, @Nullable Object> adder = this::add;
   private final int rescued;
@@ -38,8 +41,12 @@ final class RecordCursor implements Cursor {
   private long characters;
   private boolean malformed;
 
-  /** If {@code strict}, a value for a column that the schema lacks is an error. */
-  RecordCursor(Piece piece, StructType schema, Cells cells, boolean strict) {
+  /**
+   * Only the {@code wanted} columns can be taken. If the one for rescued data is not among them, a
+   * value that does not fit would be lost unseen, and so is an error. If {@code strict}, so is a
+   * value for a column that the schema lacks.
+   */
+  RecordCursor(Piece piece, StructType schema, BitSet wanted, Cells cells, boolean strict) {
     file = piece.text();
     this.strict = strict;
     positions = new ByName<>(name -> ColumnNames.position(schema, name));
@@ -47,10 +54,24 @@ final class RecordCursor implements Cursor {
     this.schema = schema;
     this.cells = cells;
     String rescue = file.options().text("rescuedDataColumn");
-    rescued = rescue == null ? -1 : schema.indexOf(rescue);
+    rescued = rescue == null || !wanted.get(schema.indexOf(rescue)) ? -1 : schema.indexOf(rescue);
     drops = file.options().isMode("dropMalformed");
     lenient = rescued >= 0 || drops || file.options().isMode("permissive");
+    converted =
+        IntStream.range(0, schema.size())
+            .filter(column -> lenient || wanted.get(column))
+            .collect(BitSet::new, BitSet::set, BitSet::or);
     records = piece.open();
+    List<String> header = records.header();
+    if (rescued < 0
+        && !header.isEmpty()
+        && header.stream().allMatch(name -> positions.of(name) < 0)) {
+      close();
+      throw file.malformed(
+          records.line(),
+          "the header has none of the columns %s. Correct their names, or set header to false and skipRows to 1."
+              .formatted(schema.names()));
+    }
   }
 
   @Override
@@ -68,10 +89,17 @@ final class RecordCursor implements Cursor {
     } catch (IOException e) {
       throw file.failure(records.line(), e);
     }
+    VectorBuilder[] done = builders;
     return rows == 0
         ? null
-        : Columns.of(
-            new Batch(schema, rows, Stream.of(builders).map(VectorBuilder::build).toList()));
+        : new Columns(
+            rows,
+            column -> {
+              if (!converted.get(column)) {
+                throw new IllegalStateException(schema.field(column).name() + " was not asked for");
+              }
+              return done[column].build();
+            });
   }
 
   private void add(String column, @Nullable Object value) {
@@ -85,6 +113,9 @@ final class RecordCursor implements Cursor {
         throw file.unknownColumn(records.line(), column, schema);
       }
       leftOver.put(column, Scalar.lasting(value));
+      return;
+    }
+    if (!converted.get(position)) {
       return;
     }
     VectorBuilder builder = builders[position];
@@ -115,7 +146,10 @@ final class RecordCursor implements Cursor {
       builders[rescued].add(JsonText.of(leftOver));
     }
     boolean kept = !(malformed && drops && rescued < 0);
-    for (VectorBuilder builder : builders) {
+    for (int column = converted.nextSetBit(0);
+        column >= 0;
+        column = converted.nextSetBit(column + 1)) {
+      VectorBuilder builder = builders[column];
       if (!kept) {
         builder.truncate(rows);
       } else if (builder.size() == rows) {

@@ -3,6 +3,7 @@ package dev.silt.internal.query;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.util.Failures;
@@ -26,6 +27,16 @@ public record Input(StructType schema, Opener opener) {
 
   public static Input of(Source source) {
     return new Input(source.schema(), (condition, used) -> source.filter(condition));
+  }
+
+  public static Input of(FileRows.Reading files) {
+    return new Input(
+        files.schema(),
+        (condition, used) -> {
+          BitSet wanted = Exprs.columns(condition);
+          wanted.or(used);
+          return files.rows().apply(wanted).filter(condition);
+        });
   }
 
   static Input of(DeltaLog log, Snapshot table, BiConsumer<Snapshot, Expr> reads) {

@@ -85,7 +85,8 @@ public final class Plan {
   public static Source select(
       Catalog catalog, Parsed statement, List<SelectItemContext> items, Source rows) {
     Plan plan = new Plan(catalog, UNWATCHED);
-    return plan.source(Block.project(items, plan.feed(rows), new Env(plan, statement)));
+    return plan.source(
+        Block.project(items, plan.feedFiles(Input.of(rows)), new Env(plan, statement)));
   }
 
   static String name(int column) {
@@ -151,8 +152,8 @@ public final class Plan {
   }
 
   /** Rows that may end in {@link FileRows#METADATA}. */
-  Relation feed(Source rows) {
-    Relation all = feed(Input.of(rows));
+  Relation feedFiles(Input rows) {
+    Relation all = feed(rows);
     boolean described = rows.schema().fields().contains(FileRows.METADATA);
     return new Relation(
         all.sql(),

@@ -36,9 +36,13 @@ final class TableFunctions {
             .toList();
     Parsed statement = env.statement;
     Catalog catalog = env.plan.catalog;
-    if (arguments.isEmpty()
-        || arguments.size() > 3
-        || (!name.equals("read_files") && arguments.size() < call.argument().size())) {
+    if (name.equals("read_files")) {
+      FileCall files = FileCall.of(call, statement);
+      return env.plan.feedFiles(
+          Input.of(
+              FileRows.read(files.path(), new FileOptions(files.options()), catalog.config())));
+    }
+    if (arguments.isEmpty() || arguments.size() > 3 || arguments.size() < call.argument().size()) {
       throw new InvalidExpressionException(
           Syntax.source(call) + " has the wrong arguments. See the manual's page on SQL.");
     }
@@ -72,17 +76,14 @@ final class TableFunctions {
             }
             yield changes.open();
           }
-          case "read_files" -> {
-            FileCall files = FileCall.of(call, statement);
-            yield FileRows.read(files.path(), new FileOptions(files.options()), catalog.config());
-          }
+
           default ->
               throw Names.unknown(
                   "table function",
                   name,
                   List.of("range", "explode", "table_changes", "read_files"));
         };
-    return env.plan.feed(rows);
+    return env.plan.feed(Input.of(rows));
   }
 
   private static Source range(long[] arguments) {
