@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * execute()}. An operation commits whole or not at all, and sees all earlier commits by any writer.
  *
  * <p>A table is thread-safe and holds nothing that needs closing. Failures are {@link
- * DeltaException}s.
+ * dev.silt.errors.DeltaException}s.
  */
 public final class DeltaTable {
   private final DeltaLog log;

@@ -143,6 +143,8 @@ public abstract class Rows {
   /**
    * Rows that each use plans anew, for Silt's own modules. The planner tells which rows of which
    * tables it reads.
+   *
+   * @hidden
    */
   public static Rows ofSource(
       SiltConfig config, Function<BiConsumer<Snapshot, Expr>, Source> planner) {
@@ -255,7 +257,11 @@ public abstract class Rows {
     }
   }
 
-  /** The rows in splits, for Silt's own modules. */
+  /**
+   * The rows in splits, for Silt's own modules.
+   *
+   * @hidden
+   */
   public final Source open() {
     return named(() -> open(StructType.of(), config()));
   }

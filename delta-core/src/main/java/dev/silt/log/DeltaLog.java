@@ -63,7 +63,11 @@ public final class DeltaLog {
     return store.storage();
   }
 
-  /** The threads for many small calls to the storage, for Silt's own modules. */
+  /**
+   * The threads for many small calls to the storage, for Silt's own modules.
+   *
+   * @hidden
+   */
   public Workers io() {
     return store.io();
   }
@@ -194,6 +198,8 @@ public final class DeltaLog {
 
   /**
    * Starts a transaction that only describes files for another to commit, for Silt's own modules.
+   *
+   * @hidden
    */
   public Transaction draft(Layout layout) {
     return new Transaction(this, layout);

@@ -97,7 +97,11 @@ public final class SiltConfig {
         location -> (location + "/").startsWith(prefix) ? storage : storage(location));
   }
 
-  /** The pool, for Silt's own modules. */
+  /**
+   * The pool, for Silt's own modules.
+   *
+   * @hidden
+   */
   public Workers workers() {
     return workers;
   }

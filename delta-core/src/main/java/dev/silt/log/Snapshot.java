@@ -111,7 +111,11 @@ public final class Snapshot {
     return files(layout.condition(SqlText.of(condition, parameters)), true);
   }
 
-  /** The same for a bound condition, for Silt's own modules. */
+  /**
+   * The same for a bound condition, for Silt's own modules.
+   *
+   * @hidden
+   */
   public List<AddFile> files(Expr condition, boolean byStatistics) {
     return adds.get().filter(layout, condition, byStatistics).asList(AddFile.class);
   }
@@ -143,7 +147,11 @@ public final class Snapshot {
     return removes.get().asList(RemoveFile.class);
   }
 
-  /** The columns as files and the log see them, for Silt's own modules. */
+  /**
+   * The columns as files and the log see them, for Silt's own modules.
+   *
+   * @hidden
+   */
   public Layout layout() {
     return layout;
   }

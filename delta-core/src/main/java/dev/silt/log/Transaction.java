@@ -83,7 +83,11 @@ public final class Transaction {
     return snapshot;
   }
 
-  /** The table's columns with this transaction's changes, for Silt's own modules. */
+  /**
+   * The table's columns with this transaction's changes, for Silt's own modules.
+   *
+   * @hidden
+   */
   public Layout layout() {
     return layout != null ? layout : snapshot().layout();
   }
@@ -105,7 +109,11 @@ public final class Transaction {
     return readFiles(layout().condition(SqlText.of(condition, parameters)));
   }
 
-  /** The same for a bound condition, for Silt's own modules. */
+  /**
+   * The same for a bound condition, for Silt's own modules.
+   *
+   * @hidden
+   */
   public List<AddFile> readFiles(Expr condition) {
     List<AddFile> found =
         snapshot == null
@@ -236,7 +244,11 @@ public final class Transaction {
     setFeatureDomain(name, configuration);
   }
 
-  /** As {@link #setDomain} for the domains of table features, for Silt's own modules. */
+  /**
+   * As {@link #setDomain} for the domains of table features, for Silt's own modules.
+   *
+   * @hidden
+   */
   public void setFeatureDomain(String name, @Nullable String configuration) {
     if (configuration != null) {
       addFeature(TableFeature.DOMAIN_METADATA.protocolName());

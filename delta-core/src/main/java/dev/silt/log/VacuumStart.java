@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * The commit by which a VACUUM announces itself, for Silt's own modules. It keeps VACUUM and
  * writers apart: VACUUM spares the files of all commits before it, and a commit after it conflicts
  * if its files are old enough to be deleted.
+ *
+ * @hidden
  */
 public final class VacuumStart {
   public static final String END = "VACUUM END";
