@@ -38,6 +38,7 @@ import java.util.stream.Stream;
  *
  * <p>A stream holds files open until it is closed or has ended. Use try-with-resources.
  */
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public abstract class Rows {
   Rows() {}
 

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A log is thread-safe and holds nothing that needs closing. It remembers the last snapshot, and
  * reads only newer commits to refresh it.
  */
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class DeltaLog {
   private final LogStore store;
   private final SnapshotLoader loader;

@@ -12,6 +12,7 @@ import java.util.function.Function;
  * Settings shared by the tables opened with them, and the one worker pool that they use. Immutable:
  * each {@code with} method returns a copy. Nothing needs closing.
  */
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class SiltConfig {
   private static final SiltConfig DEFAULTS =
       new SiltConfig(

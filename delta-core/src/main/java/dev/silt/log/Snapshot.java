@@ -22,6 +22,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table at one version. Immutable and thread-safe. Its files are loaded when first asked for. */
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class Snapshot {
   private final LogStore store;
   private final long version;

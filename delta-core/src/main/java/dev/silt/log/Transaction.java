@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * Changes to a table that commit together or not at all. A transaction records what it reads, and
  * commits only if no commit since its snapshot has changed that. Not thread-safe; commits once.
  */
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class Transaction {
   private final DeltaLog log;
   private final @Nullable Snapshot snapshot;

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @hidden
  */
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class VacuumStart {
   public static final String END = "VACUUM END";
   private static final String START = "VACUUM START";
