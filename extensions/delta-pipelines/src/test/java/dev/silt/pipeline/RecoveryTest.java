@@ -37,7 +37,11 @@ class RecoveryTest extends PipelineFixture {
       // Each run is killed at a later table than the one before, so that all of them get their
       // turn.
       for (int table = 1 + random.nextInt(2); table <= 6; table += 1 + random.nextInt(2)) {
-        Process run = Jvms.of(Workshop.class.getName(), options, root.toString(), killed).start();
+        Process run =
+            Jvms.of(Workshop.class.getName(), options, root.toString(), killed)
+                .redirectErrorStream(false)
+                .redirectError(root.resolve("errors").toFile())
+                .start();
         assertThat(new String(run.getInputStream().readNBytes(table), UTF_8)).matches("\\.+");
         LockSupport.parkNanos(random.nextLong(1L << (26 + random.nextInt(6))));
         int status = run.destroyForcibly().onExit().join().exitValue();

@@ -34,7 +34,10 @@ class LoadCrashTest extends SqlFixture {
     SplittableRandom random = new SplittableRandom(1);
     for (int kill = 0; kill < kills; kill++) {
       Process loader =
-          Jvms.of(getClass().getName(), Jvms.QUICK, sql.location("t"), root + "/in").start();
+          Jvms.of(getClass().getName(), Jvms.QUICK, sql.location("t"), root + "/in")
+              .redirectErrorStream(false)
+              .redirectError(root.resolve("errors").toFile())
+              .start();
       assertThat(loader.getInputStream().read()).isBetween((int) '0', (int) '9');
       LockSupport.parkNanos(random.nextLong(100_000_000));
       assertThat(loader.destroyForcibly().onExit().join().exitValue()).isEqualTo(128 + 9);
