@@ -59,20 +59,16 @@ class SparkPipelineTest {
         "root=" + root);
   }
 
-  /**
-   * A run that has nothing to do starts no task, so it is left to the local engine. That also
-   * changes engines twice.
-   */
+  /** The run that has nothing to do is made on both engines. */
   private String inTurn(Path file) {
-    if (++runs != 2) {
-      return onSpark(file);
+    if (++runs == 2) {
+      Pipeline.named("p", root + "/warehouse")
+          .set("input", root + "/data")
+          .sql(file)
+          .update()
+          .execute();
     }
-    Pipeline.named("p", root + "/warehouse")
-        .set("input", root + "/data")
-        .sql(file)
-        .update()
-        .execute();
-    return "";
+    return onSpark(file);
   }
 
   @Test

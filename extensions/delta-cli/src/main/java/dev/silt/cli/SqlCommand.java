@@ -3,10 +3,9 @@ package dev.silt.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.DeltaException;
-import dev.silt.internal.util.Failures;
+import dev.silt.internal.statement.Scripts;
 import dev.silt.sql.SqlSession;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,10 +45,7 @@ final class SqlCommand extends Subcommand {
     settings.forEach(session::set);
     Path script = file;
     if (script != null) {
-      execute(
-          session,
-          Failures.io("read", script.toString(), () -> Files.readString(script))
-              .replaceFirst("^\uFEFF", ""));
+      execute(session, Scripts.read(script));
     }
     if (sql != null) {
       execute(session, sql);

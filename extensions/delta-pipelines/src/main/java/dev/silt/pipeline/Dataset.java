@@ -102,8 +102,7 @@ public final class Dataset {
         null,
         () ->
             Declarations.declare(
-                Declarations.parse(
-                    Settings.substitute(sql, pipeline.settings), origin.line(), List.of()),
+                Declarations.parse(Settings.substitute(sql, pipeline.settings), origin.line()),
                 origin,
                 pipeline.model));
     return this;

@@ -9,11 +9,10 @@ import dev.silt.internal.model.Model;
 import dev.silt.internal.model.Origin;
 import dev.silt.internal.model.Places;
 import dev.silt.internal.run.Validation;
+import dev.silt.internal.statement.Scripts;
 import dev.silt.internal.statement.Settings;
 import dev.silt.internal.statement.Warehouse;
-import dev.silt.internal.util.Failures;
 import dev.silt.log.SiltConfig;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -74,10 +73,7 @@ public final class Pipeline {
    * @throws InvalidExpressionException if one is malformed; the message gives the file and line
    */
   public Pipeline sql(Path file) {
-    return sql(
-        file.toString(),
-        Failures.io("read", file.toString(), () -> Files.readString(file))
-            .replaceFirst("^\uFEFF", ""));
+    return sql(file.toString(), Scripts.read(file));
   }
 
   /** Adds the declarations in a text. Errors call it {@code source}. */

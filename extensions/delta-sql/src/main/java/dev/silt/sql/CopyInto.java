@@ -16,6 +16,7 @@ import dev.silt.internal.ingest.FileSearch;
 import dev.silt.internal.ingest.LoadedFiles;
 import dev.silt.internal.ingest.Stores;
 import dev.silt.internal.maintain.Optimizer;
+import dev.silt.internal.query.Input;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Plan;
 import dev.silt.internal.read.ParquetFiles;
@@ -245,11 +246,12 @@ public final class CopyInto {
             : table.select(columns.stream().mapToInt(table::require).toArray());
     boolean byName = columns == null && select == null;
     Source rows =
-        new FileRows(storage, fresh, given, log.config())
-            .reading(
-                byName ? target : StructType.of(),
-                byName ? fit(job, creates) : FileRows.Fit.TEXT,
-                select != null)
+        Input.of(
+                new FileRows(storage, fresh, given, log.config())
+                    .reading(
+                        byName ? target : StructType.of(),
+                        byName ? fit(job, creates) : FileRows.Fit.TEXT,
+                        select != null))
             .all();
     rows = select == null ? rows : select.apply(rows);
     rows = columns == null ? rows : Stores.byPosition(rows, target);

@@ -158,10 +158,7 @@ public final class Compiler {
 
   private Rel output(Rel rows, Flow flow, Program program) {
     String sql =
-        table.columns.size() == 0 || table.declaresTypes()
-            ? rows.sql()
-            : "SELECT * FROM (%s) AS renamed (%s)"
-                .formatted(rows.sql(), Sql.names(table.columns.names()));
+        Rewriter.renamed(rows, table.declaresTypes() ? List.of() : table.columns.names()).sql();
     program.outputs.add(
         new Program.Step(
             flow.name(),

@@ -3,7 +3,6 @@ package dev.silt.internal.compile;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.engine.LocalEngine;
 import dev.silt.internal.engine.Sink;
 import dev.silt.internal.engine.Slice;
@@ -12,6 +11,7 @@ import dev.silt.internal.grammar.SqlLexer;
 import dev.silt.internal.model.Expectation;
 import dev.silt.internal.model.Transform;
 import dev.silt.internal.query.Input;
+import dev.silt.internal.query.Plan;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.sql.Syntax;
@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
  * names its inputs and the results of earlier stages.
  */
 public final class Program {
-  private static final int MAX_RELATIONS = 2000;
 
   /** State that only grows is rewritten after so many batches. */
   private static final int MAX_STATE_BATCHES = 20;
@@ -135,12 +134,7 @@ public final class Program {
 
   /** Names rows that do not exist yet. */
   String relation(StructType schema) {
-    if (schemas.size() == MAX_RELATIONS) {
-      throw new InvalidExpressionException(
-          "The query reads tables and views more than "
-              + MAX_RELATIONS
-              + " times. Store a part of it in a table.");
-    }
+    Plan.checkRoom(schemas.size());
     String name = "silt_" + schemas.size() + "_";
     schemas.put(name, schema);
     return name;

@@ -78,7 +78,7 @@ final class Rewriter {
     return scope.withTail(query.term(), query);
   }
 
-  private static Rel renamed(Rel rows, List<String> names) {
+  static Rel renamed(Rel rows, List<String> names) {
     return names.isEmpty()
         ? rows
         : new Rel(

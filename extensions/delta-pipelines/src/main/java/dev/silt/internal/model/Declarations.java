@@ -26,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's SQL into its model. */
@@ -45,8 +47,7 @@ public final class Declarations {
       line += lines(script, done, start);
       Origin origin = new Origin(file, line);
       Parsed statement =
-          origin.parsing(
-              () -> parse(Settings.substitute(text, settings), origin.line(), List.of()));
+          origin.parsing(() -> parse(Settings.substitute(text, settings), origin.line()));
       if (statement.tree() instanceof SettingContext setting) {
         origin.naming(null, () -> Settings.put(settings, setting, setting.key()));
       } else {
@@ -61,30 +62,16 @@ public final class Declarations {
     return (int) script.substring(from, to).chars().filter(c -> c == '\n').count();
   }
 
-  public static Parsed parse(String sql, int line, List<@Nullable Object> parameters) {
-    return Parsed.of(sql, line, parameters, parser -> parser.wholeDeclaration().declaration());
+  public static Parsed parse(String sql, int line) {
+    return Parsed.of(sql, line, List.of(), parser -> parser.wholeDeclaration().declaration());
   }
 
   /** Returns the model. */
   public static Model declare(Parsed statement, Origin origin, Model model) {
     if (statement.tree() instanceof AppendFlowContext flow) {
-      model.add(
-          new Flow(
-              name(flow.flowName(), flow.table()),
-              name(flow.table()),
-              flow.once != null,
-              statement,
-              flow.query(),
-              origin));
+      model.add(flow(flow.flowName(), flow.table(), flow.once, flow.query(), statement, origin));
     } else if (statement.tree() instanceof ChangeFlowContext flow) {
-      model.add(
-          new Flow(
-              name(flow.flowName(), flow.table()),
-              name(flow.table()),
-              flow.once != null,
-              statement,
-              flow,
-              origin));
+      model.add(flow(flow.flowName(), flow.table(), flow.once, flow, statement, origin));
     } else {
       DatasetContext tree = (DatasetContext) statement.tree();
       Definition dataset =
@@ -106,8 +93,21 @@ public final class Declarations {
     return model;
   }
 
-  private static String name(@Nullable FlowNameContext flow, TableContext target) {
-    return flow == null ? name(target) : Warehouse.plain(Trees.name(flow.identifier()));
+  /** A flow without a name has that of its table. */
+  private static Flow flow(
+      @Nullable FlowNameContext name,
+      TableContext target,
+      @Nullable Token once,
+      ParserRuleContext tree,
+      Parsed statement,
+      Origin origin) {
+    return new Flow(
+        name == null ? name(target) : Warehouse.plain(Trees.name(name.identifier())),
+        name(target),
+        once != null,
+        statement,
+        tree,
+        origin);
   }
 
   private static String name(TableContext table) {

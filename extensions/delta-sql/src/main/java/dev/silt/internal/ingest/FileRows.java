@@ -124,13 +124,7 @@ public final class FileRows {
    *
    * @param rows takes the columns that will be asked for
    */
-  public record Reading(StructType schema, Function<BitSet, Source> rows) {
-    public Source all() {
-      BitSet columns = new BitSet();
-      columns.set(0, schema.size());
-      return rows.apply(columns);
-    }
-  }
+  public record Reading(StructType schema, Function<BitSet, Source> rows) {}
 
   /**
    * Prepares to read the files. The columns that {@code known} has get its names and types.

@@ -89,6 +89,16 @@ public final class Plan {
         Block.project(items, plan.feedFiles(Input.of(rows)), new Env(plan, statement)));
   }
 
+  /** Fails if a query that has so many inputs can take no more. */
+  public static void checkRoom(int inputs) {
+    if (inputs == MAX_FEEDS) {
+      throw new InvalidExpressionException(
+          "The query reads tables and views more than "
+              + MAX_FEEDS
+              + " times. Store a part of it in a table.");
+    }
+  }
+
   static String name(int column) {
     return "c" + column;
   }
@@ -175,12 +185,7 @@ public final class Plan {
   }
 
   Relation feed(Input input, List<String> names) {
-    if (feeds.size() == MAX_FEEDS) {
-      throw new InvalidExpressionException(
-          "The query reads tables and views more than "
-              + MAX_FEEDS
-              + " times. Store a part of it in a table.");
-    }
+    checkRoom(feeds.size());
     Feed feed = new Feed(input, feeds.size(), columns.size());
     feeds.add(feed);
     return new Relation(
