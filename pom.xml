@@ -43,6 +43,7 @@
     <enforcer.skip>${unpublished}</enforcer.skip>
     <javadoc.hidden>dev.silt.internal:dev.silt.internal.*</javadoc.hidden>
     <antlr.version>4.13.1</antlr.version>
+    <aws.version>2.59.7</aws.version>
     <hadoop.version>3.5.0</hadoop.version>
     <jackson.version>2.23.0</jackson.version>
     <parquet.version>1.18.2</parquet.version>

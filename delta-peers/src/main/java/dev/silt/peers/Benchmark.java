@@ -33,8 +33,9 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
  * Times the engines in turn on the same files, and checks that their answers agree.
  *
  * <p>Arguments: workload names, {@code standard}, {@code shapes}, {@code tpch}, {@code loads},
- * {@code pipelines}, {@code memory} or {@code loops}, and the options {@code scale=1}, {@code
- * runs=3}, {@code shared=../../shared} and {@code peerJava}, the peers' {@code java} command.
+ * {@code pipelines}, {@code corners}, {@code memory} or {@code loops}, and the options {@code
+ * scale=1}, {@code runs=3}, {@code shared=../../shared} and {@code peerJava}, the peers' {@code
+ * java} command.
  */
 public final class Benchmark {
   private static final List<String> ENGINES =
@@ -60,12 +61,12 @@ public final class Benchmark {
   }
 
   public static void main(String[] arguments) throws IOException, RunnerException {
-    Benchmark benchmark =
-        new Benchmark(
-            Stream.of(arguments)
-                .map(word -> word.split("=", 2))
-                .filter(pair -> pair.length == 2)
-                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+    Map<String, String> options =
+        Stream.of(arguments)
+            .map(word -> word.split("=", 2))
+            .filter(pair -> pair.length == 2)
+            .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+    Benchmark benchmark = new Benchmark(options);
     List<String> names =
         new ArrayList<>(Stream.of(arguments).filter(word -> !word.contains("=")).toList());
     if (names.isEmpty()) {
@@ -73,6 +74,10 @@ public final class Benchmark {
     }
     boolean memory = names.remove("memory");
     boolean loops = names.remove("loops");
+    if (names.remove("corners")) {
+      CornerBenchmark.run(names, options);
+      return;
+    }
     try {
       if (!names.isEmpty()) {
         benchmark.run(benchmark.choose(names));

@@ -110,22 +110,30 @@ final class Datasets {
     Path table = scratch().resolve(UUID.randomUUID().toString());
     Failures.io("write", table.toString(), () -> Files.createDirectories(scratch()));
     if (!name.isEmpty()) {
-      Path start = get(name);
-      for (Path file : walk(start).stream().filter(Files::isRegularFile).toList()) {
-        Path link = table.resolve(start.relativize(file));
-        Failures.io(
-            "write",
-            link.toString(),
-            () -> Files.createDirectories(requireNonNull(link.getParent())));
-        Failures.io("write", link.toString(), () -> Files.createLink(link, file));
-      }
+      link(get(name), table);
     }
     return table;
   }
 
+  /** Copies a folder by hard links, which keep the files' times. */
+  static void link(Path from, Path to) {
+    for (Path file : walk(from).stream().filter(Files::isRegularFile).toList()) {
+      Path link = to.resolve(from.relativize(file));
+      Failures.io(
+          "write",
+          link.toString(),
+          () -> Files.createDirectories(requireNonNull(link.getParent())));
+      Failures.io("write", link.toString(), () -> Files.createLink(link, file));
+    }
+  }
+
   void clear() {
-    if (Files.exists(scratch())) {
-      walk(scratch()).stream()
+    delete(scratch());
+  }
+
+  static void delete(Path folder) {
+    if (Files.exists(folder)) {
+      walk(folder).stream()
           .sorted(Comparator.reverseOrder())
           .forEach(
               file -> Failures.io("delete", file.toString(), () -> Files.deleteIfExists(file)));

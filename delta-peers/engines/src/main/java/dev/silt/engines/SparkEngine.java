@@ -78,8 +78,9 @@ final class SparkEngine implements EngineMain.Engine {
             ? spark.readStream().format("csv").option("header", true).schema(arguments.get(3))
             : spark.readStream().format("delta");
     reader.load(arguments.get(0)).createOrReplaceTempView("input");
-    spark
-        .sql(query)
+    // SQL's DISTINCT would be an aggregate, which cannot append.
+    Dataset<Row> rows = spark.sql(query.replace("SELECT DISTINCT", "SELECT"));
+    (query.startsWith("SELECT DISTINCT") ? rows.dropDuplicates() : rows)
         .writeStream()
         .format("delta")
         .outputMode(arguments.get(2))

@@ -1,6 +1,5 @@
 package dev.silt.s3;
 
-import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.Jvms;
 import dev.silt.internal.util.Failures;
@@ -17,8 +16,9 @@ import java.util.Map;
 import java.util.UUID;
 
 /** S3Proxy on loopback, in a JVM of its own, with one bucket. It ends with this JVM. */
-final class S3Server {
-  static final String BUCKET = "tables";
+public final class S3Server {
+  public static final String BUCKET = "tables";
+  private static final Path FOLDER = Path.of("target", "s3-" + UUID.randomUUID()).toAbsolutePath();
   private static final Lazy<List<String>> OPTIONS =
       new Lazy<>(() -> Failures.io("start", "S3Proxy", S3Server::start));
 
@@ -28,8 +28,13 @@ final class S3Server {
    * Starts the server if need be, points the SDK's defaults to it, and returns the JVM options that
    * do the same.
    */
-  static List<String> options() {
+  public static List<String> options() {
     return OPTIONS.get();
+  }
+
+  /** Where the server keeps the object or folder with a key. */
+  public static Path file(String key) {
+    return FOLDER.resolve("data").resolve(BUCKET).resolve(key);
   }
 
   static String newFolder() {
@@ -38,8 +43,7 @@ final class S3Server {
   }
 
   private static List<String> start() throws IOException {
-    Path folder = Files.createTempDirectory(Path.of("target"), "s3").toAbsolutePath();
-    Files.createDirectories(folder.resolve("data").resolve(BUCKET));
+    Files.createDirectories(file(""));
     int port;
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
@@ -47,21 +51,23 @@ final class S3Server {
     String endpoint = "http://127.0.0.1:" + port;
     Path settings =
         Files.write(
-            folder.resolve("settings"),
+            FOLDER.resolve("settings"),
             List.of(
                 "s3proxy.endpoint=" + endpoint,
                 "s3proxy.authorization=aws-v2-or-v4",
                 "s3proxy.identity=test",
                 "s3proxy.credential=not-a-real-secret",
                 "jclouds.provider=filesystem-nio2",
-                "jclouds.filesystem.basedir=" + folder.resolve("data")));
+                "jclouds.filesystem.basedir=" + FOLDER.resolve("data")));
     Process server =
         Jvms.of("org.gaul.s3proxy.Main", List.of("-Xmx512m"), "--properties", settings.toString())
-            .redirectOutput(folder.resolve("log").toFile())
+            .redirectOutput(FOLDER.resolve("log").toFile())
             .start();
     Runtime.getRuntime().addShutdownHook(new Thread(server::destroyForcibly));
     while (!listens(port)) {
-      assertThat(server.isAlive()).as(Files.readString(folder.resolve("log"))).isTrue();
+      if (!server.isAlive()) {
+        throw new IOException(Files.readString(FOLDER.resolve("log")));
+      }
       Workers.backOff(10, 200);
     }
     Map<String, String> properties =
