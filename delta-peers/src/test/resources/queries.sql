@@ -489,3 +489,17 @@ SELECT window(t, '1 week') AS w, t FROM VALUES (DATE '2024-01-01'), (NULL) AS v(
 SELECT 1 AS one, round(avg(m), 1) FROM a GROUP BY one
 SELECT count(*) FROM (SELECT * FROM (SELECT a.*, b.id AS other FROM a JOIN b ON a.id = b.id ORDER BY 1 DESC LIMIT 2))
 SELECT a.id, b.id FROM a LEFT JOIN b ON a.id = b.id WHERE (a.id = 1 AND b.id = 1) OR (a.id > 2 AND b.id IS NULL)
+SELECT count(*) FROM a WHERE k > 1
+SELECT n + 1 AS n FROM (SELECT count(1) AS n FROM a) WHERE n > 100
+SELECT * FROM (SELECT id, m FROM a UNION ALL SELECT k, p FROM b WHERE v > 5 UNION ALL SELECT 1, NULL) WHERE id < 3
+SELECT count(*) FROM (SELECT id FROM a UNION ALL SELECT id FROM b) WHERE id > 2
+SELECT coalesce(name, 'none') || s AS x, 10 / nullif(v, 0) AS y, 1 AS one FROM a LEFT JOIN b USING (id) ORDER BY a.id DESC LIMIT 4
+SELECT a.id, array(f, 1F)[0] AS x, array(bin)[0] AS y FROM a JOIN b ON a.k = b.k
+SELECT max(length(s)) AS x, min(upper(substr(s, 2)) || 'x') AS y, sum(len(g)) AS z FROM a
+SELECT max(mp['a']) AS a, count(mp['b']) AS b, sum(element_at(mp, 'c')) AS c, max(size(map_keys(mp))) AS d, count(map_values(mp)) AS e FROM n
+SELECT sum(CASE WHEN size(xs) > 1 THEN xs[1] + element_at(xs, -1) END) AS x FROM n
+SELECT sum(xs[2]) AS x FROM n
+SELECT max(string(map(id, mp))) AS x, count(map(id, xs)[1]) AS y FROM n
+SELECT id, pos, key, value FROM n LATERAL VIEW OUTER posexplode(mp) AS pos, key, value
+SELECT g IN ('x', 'y') AS x, count(*) AS n FROM a GROUP BY g in ('x','y')
+SELECT g IN ('x', 'y') AS x, count(*) AS n FROM a GROUP BY g IN ('X', 'y')

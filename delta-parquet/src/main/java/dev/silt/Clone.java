@@ -11,6 +11,7 @@ import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Job;
+import dev.silt.internal.write.LoadedFiles;
 import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
 import dev.silt.log.DeltaLog;
@@ -74,6 +75,7 @@ public final class Clone extends Command<Clone> {
           List<AddFile> files = List.copyOf(original.files());
           FileCheck.requirePresent(source, original, files);
           job.transaction().adopt(original);
+          LoadedFiles.adopt(job.transaction(), original);
           original.domains().forEach(job.transaction()::setFeatureDomain);
           Map<String, String> paths = place(job, files);
           for (AddFile file : files) {

@@ -12,7 +12,6 @@ import dev.silt.log.SiltConfig;
 import dev.silt.log.Snapshot;
 import dev.silt.types.StructType;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a table incrementally: first the rows that it has, then those that are added. Compaction is
@@ -21,11 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Follower {
 
+  /** An offset's bits from here on tell its table from one that is made anew in its place. */
+  private static final int TAG_SHIFT = 52;
+
   private final DeltaLog log;
   private int maxFiles = 1000;
   private long maxBytes = 1L << 30;
   private boolean skipChanges;
-  private @Nullable String tableId;
 
   /** Some new rows. Pass {@link #offset()} to the next call once you have dealt with them. */
   public record Increment(Rows rows, long offset) {}
@@ -61,7 +62,8 @@ public final class Follower {
    * Returns the rows after an offset, or nothing if there are none yet. Start with 0.
    *
    * @throws InvalidOperationException if the next commit updates or deletes rows
-   * @throws VersionNotFoundException if the log no longer reaches back to the offset
+   * @throws VersionNotFoundException if the log no longer reaches back to the offset, or the offset
+   *     is of a table that has been made anew
    */
   public Optional<Increment> next(long offset) {
     return Failures.about(
@@ -69,16 +71,15 @@ public final class Follower {
         () -> {
           Snapshot latest = log.snapshot();
 
-          tableId = tableId == null || offset == 0 ? latest.metadata().id() : tableId;
-          if (offset < 0
-              || Increments.version(offset) > latest.version()
-              || !latest.metadata().id().equals(tableId)) {
+          long tag = (1L + Math.floorMod(latest.metadata().id().hashCode(), 2047)) << TAG_SHIFT;
+          long position = offset >> TAG_SHIFT == 0 ? offset : offset - tag;
+          if (position < 0 || Increments.version(position) > latest.version()) {
             throw new VersionNotFoundException(
-                "The offset %s is not one of this table, which may have been made anew. Start again from 0."
+                "The offset %s is not one of this table, which may have been made anew. Start again from 0, under a new application id."
                     .formatted(offset));
           }
           Increments.Step step =
-              new Increments(log, maxFiles, maxBytes, skipChanges).after(offset, latest);
+              new Increments(log, maxFiles, maxBytes, skipChanges).after(position, latest);
           if (step.blocked()) {
             throw new InvalidOperationException(
                 "Version %s updates or deletes rows, which following cannot pass on. Use skipChanges() to ignore such commits, or read changes()."
@@ -86,7 +87,7 @@ public final class Follower {
           }
           return step.files().isEmpty()
               ? Optional.empty()
-              : Optional.of(new Increment(rows(step), step.offset()));
+              : Optional.of(new Increment(rows(step), tag + step.offset()));
         });
   }
 

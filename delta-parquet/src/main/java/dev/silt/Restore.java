@@ -6,6 +6,7 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.maintain.FileCheck;
 import dev.silt.internal.write.Job;
+import dev.silt.internal.write.LoadedFiles;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
 import dev.silt.log.VacuumStart;
@@ -70,6 +71,7 @@ public final class Restore extends Command<Restore> {
               .forEach(file -> job.remove(file.getValue(), true));
           restored.forEach(file -> job.add(file.withDataChange(true)));
           job.transaction().adopt(old);
+          LoadedFiles.adopt(job.transaction(), old);
           long version =
               job.commitAlways(
                   "RESTORE",

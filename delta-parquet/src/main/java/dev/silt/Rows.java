@@ -252,10 +252,7 @@ public abstract class Rows {
 
   /** Counts the rows, reading only the columns that a filter needs. */
   public long count() {
-    try (Stream<Integer> sizes =
-        stream(open().map(StructType.of(), rows -> rows), batch -> List.of(batch.size()))) {
-      return sizes.mapToLong(size -> size).sum();
-    }
+    return named(() -> open().count(config().workers()));
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.silt;
 
-import dev.silt.action.AddFile;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.parquet.ReadCounts;
@@ -132,16 +131,9 @@ public final class Scan extends TableRows {
     return named(
         () -> {
           Snapshot table = snapshot.get();
-          Expr filter = table.layout().condition(selection.condition());
-          TableReader reader = new TableReader(log, table);
-          List<AddFile> files = table.files(filter, true);
-          // Counting an old version from its log would hide that its files are gone.
-          if (table.version() < log.snapshot().version()
-              || !files.stream().allMatch(file -> reader.matchesWhole(file, filter))) {
-            return super.count();
-          }
-          long rows = reader.liveRows(files);
-          return limit < 0 ? rows : Math.min(rows, limit);
+          return limit >= 0
+              ? super.count()
+              : TableReader.count(log, table, table.layout().condition(selection.condition()));
         });
   }
 

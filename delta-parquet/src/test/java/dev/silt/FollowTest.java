@@ -1,11 +1,14 @@
 package dev.silt;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.VersionNotFoundException;
 import dev.silt.log.Operation;
 import dev.silt.log.Transaction;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class FollowTest extends TableFixture {
@@ -37,6 +40,23 @@ class FollowTest extends TableFixture {
     copy(source.follow().maxFiles(2), target, 20);
     assertThat(text(target)).isEqualTo(text(source));
     assertThat(target.history()).hasSize(7);
+  }
+
+  @Test
+  void anOffsetOfAnotherTableIsRefused() {
+    DeltaTable source = DeltaTable.create(folder).rows(items(0, 2)).execute();
+    long offset = source.follow().next(0).orElseThrow().offset();
+    // One table in 2,047 has the same tag.
+    assertThat(
+            IntStream.range(0, 4)
+                .filter(
+                    i -> {
+                      DeltaTable other =
+                          DeltaTable.create(root.resolve("other" + i)).rows(items(5, 9)).execute();
+                      return catchThrowable(() -> other.follow().next(offset))
+                          instanceof VersionNotFoundException;
+                    }))
+        .hasSizeGreaterThan(1);
   }
 
   @Test

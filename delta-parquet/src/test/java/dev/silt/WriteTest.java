@@ -10,11 +10,14 @@ import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.OperationInterruptedException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.errors.TableExistsException;
+import dev.silt.internal.sql.Ddl;
 import dev.silt.log.Commit;
 import dev.silt.log.SiltConfig;
+import dev.silt.types.StructType;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -384,5 +387,55 @@ class WriteTest extends TableFixture {
         .filteredOn(commit -> commit.operation().equals("OPTIMIZE"))
         .singleElement()
         .matches(commit -> commit.parameters().get("auto").equals("true"));
+  }
+
+  @Test
+  void lengthsAreCheckedAtAnyDepth() {
+    StructType ours =
+        Ddl.columns(
+            "a ARRAY<VARCHAR(2)>, m MAP<INT, ARRAY<VARCHAR(2)>>, e ARRAY<STRUCT<s: VARCHAR(2)>>, k MAP<CHAR(2), INT>");
+    // Spark declares the lengths on the top field.
+    DeltaTable table =
+        DeltaTable.create(folder)
+            .schema(
+                ours.plus(
+                    Ddl.columns("p STRUCT<q: ARRAY<STRING>>")
+                        .field(0)
+                        .withMetadata(Ddl.CHAR_TYPE, "struct<q:array<varchar(2)>>")))
+            .execute();
+    Function<String, List<Map<String, ?>>> rows =
+        text ->
+            List.of(
+                Map.of("a", Arrays.asList(null, text)),
+                Map.of("e", List.of(Map.of("s", text))),
+                Map.of("k", Map.of(text, 1)),
+                Map.of("p", Map.of("q", List.of(text))),
+                Map.of("m", Map.of(1, List.of(text))));
+    table.append(Rows.ofMaps(rows.apply("ab"))).execute();
+    for (Map<String, ?> row : rows.apply("abc")) {
+      assertRefused(
+          () -> table.append(Rows.ofMaps(List.of(row))).execute(),
+          ConstraintViolationException.class,
+          "length limit of 2");
+    }
+  }
+
+  @Test
+  void aDoubleBecomesAFloatOnlyWithAllItsDigits() {
+    DeltaTable table = define("f FLOAT").execute();
+    table.append(rows("f DOUBLE", 0.1, (double) 0.2f, Double.NaN)).execute();
+    table.append(Rows.ofMaps(List.of(Map.of("f", 1234.567)))).execute();
+    assertThat(table.scan().toList().stream().map(row -> row.get(0)))
+        .containsExactlyInAnyOrder(0.1f, 0.2f, Float.NaN, 1234.567f);
+    for (double value : new double[] {0.123456789012, 1e-60, 1e60}) {
+      assertRefused(
+          () -> table.append(rows("f DOUBLE", value)).execute(),
+          InvalidValueException.class,
+          "FLOAT");
+      assertRefused(
+          () -> table.append(Rows.ofMaps(List.of(Map.of("f", value)))).execute(),
+          InvalidValueException.class,
+          "FLOAT");
+    }
   }
 }

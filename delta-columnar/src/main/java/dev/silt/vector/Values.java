@@ -17,12 +17,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.util.Bytes;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
 import dev.silt.types.Variant;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -121,7 +123,7 @@ public final class Values {
     return value instanceof String ? "'" + text + "'" : text;
   }
 
-  static Object fromLong(DataType type, long value) {
+  public static Object fromLong(DataType type, long value) {
     if (type instanceof DecimalType decimal) {
       return BigDecimal.valueOf(value, decimal.scale());
     }
@@ -180,7 +182,7 @@ public final class Values {
     if (type.isFloating()) {
       double value = type == FLOAT ? number.floatValue() : number.doubleValue();
       boolean approximate = number instanceof Double || number instanceof Float;
-      if (Double.isInfinite(value) && !(approximate && Double.isInfinite(number.doubleValue()))) {
+      if (approximate ? !keepsDigits(number.doubleValue(), value) : Double.isInfinite(value)) {
         throw doesNotFit(number, type);
       }
       if (isWhole(number)
@@ -194,6 +196,18 @@ public final class Values {
       throw doesNotFit(number, type);
     }
     return value;
+  }
+
+  /** Whether a FLOAT shows all the digits of a DOUBLE, as 0.1f does those of 0.1. */
+  public static boolean keepsDigits(double original, double stored) {
+    return Double.compare(original, stored) == 0
+        || (Double.isFinite(stored)
+            && new BigDecimal(stored)
+                    .round(
+                        new MathContext(
+                            BigDecimal.valueOf(original).stripTrailingZeros().precision()))
+                    .doubleValue()
+                == original);
   }
 
   private static boolean isWhole(Number number) {
@@ -265,7 +279,10 @@ public final class Values {
 
   static BigDecimal fromWideDecimal(DecimalType type, byte[] copy) {
     copy[0] ^= Byte.MIN_VALUE;
-    return new BigDecimal(new BigInteger(copy), type.scale());
+    long low = Long.reverseBytes(Bytes.getLong(copy, 8));
+    return Bytes.getLong(copy, 0) == low >> 63
+        ? BigDecimal.valueOf(low, type.scale())
+        : new BigDecimal(new BigInteger(copy), type.scale());
   }
 
   static SchemaMismatchException mismatch(Object value, DataType type) {

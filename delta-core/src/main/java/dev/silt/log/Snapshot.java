@@ -15,9 +15,11 @@ import dev.silt.internal.table.Layout;
 import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -90,6 +92,11 @@ public final class Snapshot {
   public OptionalLong appVersion(String appId) {
     AppVersion app = header.apps().get(appId);
     return app == null ? OptionalLong.empty() : OptionalLong.of(app.version());
+  }
+
+  /** The applications that have recorded a version. */
+  public Set<String> appIds() {
+    return Collections.unmodifiableSet(header.apps().keySet());
   }
 
   /** The configuration of each metadata domain. */

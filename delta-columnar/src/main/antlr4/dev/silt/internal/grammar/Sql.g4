@@ -16,6 +16,7 @@ negation : (NOT | '!') negation | value predicate? ;
 predicate
     : NOT? kind=BETWEEN value AND value
     | NOT? kind=IN candidates
+    | NOT? kind=IN_CONSTANTS
     | NOT? kind=(LIKE | ILIKE) value (ESCAPE STRING)?
     | NOT? kind=RLIKE value
     | IS NOT? kind=(NULL | TRUE | FALSE | UNKNOWN)
@@ -126,6 +127,9 @@ WHEN : 'WHEN' ;
 WITH : 'WITH' ;
 RLIKE : 'RLIKE' | 'REGEXP' ;
 
+// Programs write such lists by the hundred thousand, and one token is many times faster to parse.
+IN_CONSTANTS : 'IN' SPACE? '(' CONSTANT (',' CONSTANT)+ ')' ;
+fragment CONSTANT : SPACE? ('-'? NUMBER | STRING) SPACE? ;
 PARAMETER : '?' ;
 STRING
     : '\'' (~['\\] | '\\' . | '\'\'')* '\''

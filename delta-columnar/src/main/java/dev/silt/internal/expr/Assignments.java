@@ -87,13 +87,13 @@ public final class Assignments {
   }
 
   private static void requireUnchanged(Vector original, Vector converted) {
-    // FLOAT is approximate by choice, so from DOUBLE only an overflow counts.
+
     boolean approximate = original.type().isFloating() && converted.type().isFloating();
     Vector back =
         requireNonNull(Casts.converter(converted.type(), original.type())).apply(converted);
     for (int row = 0; row < original.size(); row++) {
       if (Order.compare(original, row, back, row) != 0
-          && (!approximate || Double.isInfinite(back.getDouble(row)))) {
+          && !(approximate && Values.keepsDigits(original.getDouble(row), back.getDouble(row)))) {
         throw Values.doesNotFit(original.get(row), converted.type());
       }
     }

@@ -40,7 +40,10 @@ import org.jspecify.annotations.Nullable;
 
 /** CAST and TRY_CAST, with Spark's ANSI rules: a value that does not fit is an error. */
 public final class Casts {
-  private static final long[] POWERS_OF_TEN =
+  /** So few rows are tried one by one. */
+  private static final int FEW_ROWS = 64;
+
+  static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
   private Casts() {}
@@ -50,7 +53,11 @@ public final class Casts {
   }
 
   public static Expr tryCast(Expr value, DataType to) {
-    UnaryOperator<Vector> converter = require(value, to);
+    UnaryOperator<Vector> strict = require(value, to);
+    UnaryOperator<Vector> converter =
+        value.type() == STRING && LongVector.holds(to)
+            ? vector -> rows(vector, to, row -> Text.parseOrNull(vector.getString(row), to))
+            : strict;
     return Exprs.map("try_cast", to, value, vector -> orNull(converter, vector, to));
   }
 
@@ -69,14 +76,17 @@ public final class Casts {
     try {
       return converter.apply(vector);
     } catch (InvalidValueException | ArithmeticException e) {
-      int half = vector.size() / 2;
-      return half == 0
+      int size = vector.size();
+      int step = size <= FEW_ROWS ? 1 : (size + 1) / 2;
+      return size == 1
           ? Vectors.nulls(to, 1)
           : Vectors.concat(
               to,
-              List.of(
-                  orNull(converter, vector.slice(0, half), to),
-                  orNull(converter, vector.slice(half, vector.size() - half), to)));
+              IntStream.iterate(0, from -> from < size, from -> from + step)
+                  .mapToObj(
+                      from ->
+                          orNull(converter, vector.slice(from, Math.min(step, size - from)), to))
+                  .toList());
     }
   }
 
@@ -164,6 +174,15 @@ public final class Casts {
     if (from.isFloating() && to.isFloating()) {
       return bits -> Kernels.bits((float) Kernels.real(bits));
     }
+    if (from.isFloating() && to.isIntegral()) {
+      return bits -> {
+        double real = Kernels.real(bits);
+        if (!(real >= -0x1p63 && real < 0x1p63)) {
+          throw Values.doesNotFit(real, to);
+        }
+        return fit((long) real, to);
+      };
+    }
     if (from == DATE && to.isTimestamp()) {
       return days -> Math.multiplyExact(days, Values.MICROS_PER_DAY);
     }
@@ -208,7 +227,7 @@ public final class Casts {
       if (!Double.isFinite(real)) {
         throw Values.doesNotFit(value, to);
       }
-      exact = to.isIntegral() ? new BigDecimal(real) : BigDecimal.valueOf(real);
+      exact = BigDecimal.valueOf(real);
     } else if (value instanceof BigDecimal decimal) {
       exact = decimal;
     } else {
@@ -219,8 +238,8 @@ public final class Casts {
     }
     return switch ((Primitive) to) {
       case BOOLEAN -> Boolean.valueOf(exact.signum() != 0);
-      case FLOAT -> Float.valueOf(exact.toString());
-      case DOUBLE -> Double.valueOf(exact.toString());
+      case FLOAT -> Float.valueOf(exact.floatValue());
+      case DOUBLE -> Double.valueOf(exact.doubleValue());
       case TIMESTAMP ->
           Values.instant(exact.movePointRight(6).setScale(0, RoundingMode.DOWN).longValueExact());
       default ->
@@ -247,7 +266,7 @@ public final class Casts {
     return value;
   }
 
-  private static Vector rows(Vector vector, DataType to, IntFunction<Object> convert) {
+  private static Vector rows(Vector vector, DataType to, IntFunction<@Nullable Object> convert) {
     VectorBuilder results = VectorBuilder.of(to, vector.size());
     for (int row = 0; row < vector.size(); row++) {
       results.add(vector.isNull(row) ? null : convert.apply(row));

@@ -30,14 +30,17 @@ import java.time.temporal.TemporalAdjusters;
 import java.time.temporal.TemporalQueries;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
+import java.util.Objects;
 import java.util.function.LongBinaryOperator;
+import java.util.function.LongFunction;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Functions on dates and timestamps. The time zone is UTC. */
 public final class DateFunctions {
   private static final String DEFAULT_FORMAT = "yyyy-MM-dd HH:mm:ss";
+
+  private static final ZoneId UTC = ZoneId.of("UTC");
 
   private DateFunctions() {}
 
@@ -80,22 +83,22 @@ public final class DateFunctions {
         "trunc",
         DATE,
         List.of(DATE, STRING),
-        a -> truncate(date(a.number(0)), Names.lower(a.text(1))));
+        a -> truncate(date(a.number(0)), a.compiled(a.text(1), Names::lower)));
     table.scalar(
         "date_trunc",
         TIMESTAMP,
         List.of(STRING, TIMESTAMP),
-        a -> truncate(Values.dateTime(a.number(1)), Names.lower(a.text(0))));
+        a -> truncate(Values.dateTime(a.number(1)), a.compiled(a.text(0), Names::lower)));
     defineText(table);
   }
 
   private static void defineText(Functions table) {
-    Function<String, DateTimeFormatter> formats = Patterns.rememberLast(DateFunctions::formatter);
+
     table.scalar(
         "date_format",
         STRING,
         List.of(TIMESTAMP, STRING),
-        a -> formats.apply(a.text(1)).format(Values.instant(a.number(0)).atZone(ZoneId.of("UTC"))));
+        a -> a.compiled(a.text(1), DateFunctions::printer).apply(a.number(0)));
     table.generic(
         "from_unixtime",
         1,
@@ -117,7 +120,7 @@ public final class DateFunctions {
                     name,
                     TIMESTAMP,
                     List.of(a.get(0), Coercion.expect(name, a.get(1), STRING)),
-                    row -> parse(row.text(0), formats.apply(row.text(1)))));
+                    DateFunctions::parse));
     table.generic(
         "to_date",
         1,
@@ -137,6 +140,27 @@ public final class DateFunctions {
                         a.get(0),
                         a.size() > 1 ? a.get(1) : Expr.Literal.of(STRING, DEFAULT_FORMAT))),
                 micros -> micros / MICROS_PER_SECOND));
+  }
+
+  private static LongFunction<String> printer(String pattern) {
+    DateTimeFormatter format = formatter(pattern);
+    LongFunction<@Nullable String> plain = PlainTimes.printer(pattern);
+    return micros ->
+        Objects.requireNonNullElseGet(
+            plain.apply(micros), () -> format.format(Values.instant(micros).atZone(UTC)));
+  }
+
+  private static Instant parse(Kernels.Arguments a) {
+    String text = a.text(0);
+    long plain =
+        a.text(1).equals(DEFAULT_FORMAT)
+                && text.length() == DEFAULT_FORMAT.length()
+                && text.charAt(10) == ' '
+            ? PlainTimes.parse(text, TIMESTAMP)
+            : PlainTimes.OTHER;
+    return plain != PlainTimes.OTHER
+        ? Values.instant(plain)
+        : parse(text, a.compiled(a.text(1), DateFunctions::formatter));
   }
 
   /** Adds an interval. A date stays a date unless the interval has units below a day. */
@@ -237,10 +261,8 @@ public final class DateFunctions {
   }
 
   /**
-   * Spark's patterns are Java's, but y counts years without eras, and week-based letters are out.
-   */
-  /**
-   * Reads one of Spark's datetime patterns. Throws {@link IllegalArgumentException} if it is none.
+   * Reads one of Spark's datetime patterns: Java's, but y counts years without eras, and week-based
+   * letters are out. Throws {@link IllegalArgumentException} if it is none.
    */
   public static DateTimeFormatter formatter(String pattern) {
     String[] parts = pattern.split("'", -1);

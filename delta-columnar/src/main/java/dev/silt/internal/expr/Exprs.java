@@ -81,12 +81,17 @@ public final class Exprs {
 
   /** The conditions that a condition joins with AND. None for TRUE. */
   public static List<Expr> conjuncts(Expr condition) {
-    if (condition instanceof Expr.Call call && call.name().equals("and")) {
-      return call.children().stream().flatMap(child -> conjuncts(child).stream()).toList();
-    }
-    boolean always =
-        condition instanceof Expr.Literal literal && Boolean.TRUE.equals(literal.value());
-    return always ? List.of() : List.of(condition);
+    return operands("and", condition).stream()
+        .filter(
+            part -> !(part instanceof Expr.Literal literal && Boolean.TRUE.equals(literal.value())))
+        .toList();
+  }
+
+  /** What an expression joins with an operator, however it is bracketed. */
+  public static List<Expr> operands(String operator, Expr expression) {
+    return expression instanceof Expr.Call call && call.name().equals(operator)
+        ? call.children().stream().flatMap(child -> operands(operator, child).stream()).toList()
+        : List.of(expression);
   }
 
   /** The positions of the input columns that the expressions read. */

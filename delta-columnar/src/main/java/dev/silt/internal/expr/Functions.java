@@ -31,6 +31,7 @@ public final class Functions {
     Conditionals.define(table);
     MathFunctions.define(table);
     StringFunctions.define(table);
+    Concatenation.define(table);
     Patterns.define(table);
     DateFunctions.define(table);
     NestedFunctions.define(table);

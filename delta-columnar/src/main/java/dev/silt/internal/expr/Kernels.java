@@ -12,6 +12,7 @@ import dev.silt.vector.VectorBuilder;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -32,6 +33,8 @@ public final class Kernels {
   public static final class Arguments {
     private final List<Vector> vectors;
     private int row;
+    private @Nullable String source;
+    private @Nullable Object compiled;
 
     private Arguments(List<Vector> vectors) {
       this.vectors = vectors;
@@ -46,7 +49,22 @@ public final class Kernels {
     }
 
     String text(int index) {
-      return vectors.get(index).getString(row);
+      return (String) object(index);
+    }
+
+    /**
+     * Compiles a pattern only if the row before had another. The result need not be thread-safe.
+     */
+    @SuppressWarnings({
+      "unchecked",
+      "TypeParameterUnusedInFormals"
+    }) // A function compiles one kind of thing.
+    <T> T compiled(String pattern, Function<String, T> compile) {
+      if (!pattern.equals(source)) {
+        compiled = compile.apply(pattern);
+        source = pattern;
+      }
+      return (T) requireNonNull(compiled);
     }
 
     byte[] bytes(int index) {
@@ -94,11 +112,17 @@ public final class Kernels {
     return new LongVector(type, results.length, results, nulls);
   }
 
-  static Vector objects(DataType type, List<Vector> vectors, int size, RowFunction function) {
+  /** The rows that are NULL in any of the vectors, or null for none. */
+  static boolean @Nullable [] anyNull(List<Vector> vectors, int size) {
     boolean[] nulls = null;
     for (Vector vector : vectors) {
       nulls = Selections.either(nulls, vector.nulls(), size);
     }
+    return nulls;
+  }
+
+  static Vector objects(DataType type, List<Vector> vectors, int size, RowFunction function) {
+    boolean[] nulls = anyNull(vectors, size);
     VectorBuilder results = VectorBuilder.of(type, size);
     Arguments arguments = new Arguments(vectors);
     for (; arguments.row < size; arguments.row++) {
@@ -107,7 +131,7 @@ public final class Kernels {
     return results.build();
   }
 
-  static LongVector booleans(int size, boolean @Nullable [] nulls, IntPredicate test) {
+  public static LongVector booleans(int size, boolean @Nullable [] nulls, IntPredicate test) {
     long[] results = new long[size];
     for (int row = 0; row < size; row++) {
       results[row] = (nulls == null || !nulls[row]) && test.test(row) ? 1 : 0;

@@ -6,6 +6,7 @@ import static dev.silt.types.Primitive.LONG;
 
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
+import dev.silt.types.Primitive;
 import dev.silt.types.Types;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -77,14 +78,18 @@ final class MathFunctions {
     int digits = Math.max(-MAX_ROUNDING, Math.min(MAX_ROUNDING, asked));
     DataType type = value.type();
     if (type.isFloating()) {
-      return Exprs.objects(
+      return Exprs.longs(
           name,
           type,
-          List.of(value),
-          a ->
-              Double.isFinite(a.real(0))
-                  ? BigDecimal.valueOf(a.real(0)).setScale(digits, mode).doubleValue()
-                  : a.real(0));
+          value,
+          bits -> {
+            double real = Kernels.real(bits);
+            double rounded =
+                Double.isFinite(real)
+                    ? BigDecimal.valueOf(real).setScale(digits, mode).doubleValue()
+                    : real;
+            return Kernels.bits(type == Primitive.FLOAT ? (float) rounded : rounded);
+          });
     }
     DataType result = type;
     if (type instanceof DecimalType decimal) {

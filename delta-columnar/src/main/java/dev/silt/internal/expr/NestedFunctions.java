@@ -9,6 +9,7 @@ import static dev.silt.types.Primitive.VOID;
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.keys.Order;
 import dev.silt.types.ArrayType;
+import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.StructType;
@@ -20,12 +21,9 @@ import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Functions that build arrays, maps, structs and variants, or look inside them. */
 public final class NestedFunctions {
@@ -144,16 +142,22 @@ public final class NestedFunctions {
         unified,
         (arguments, input) -> {
           int size = input.size();
-          Vector all = Vectors.concat(type.element(), Exprs.evaluate(arguments, input));
-          int[] rowByRow =
-              IntStream.range(0, all.size()).map(i -> i % width * size + i / width).toArray();
+
           return new ListVector(
               type,
               size,
               IntStream.rangeClosed(0, size).map(row -> row * width).toArray(),
-              all.take(rowByRow),
+              rowByRow(type.element(), Exprs.evaluate(arguments, input), size),
               null);
         });
+  }
+
+  /** The first value of each vector, then the second of each, and so on. */
+  static Vector rowByRow(DataType type, List<Vector> vectors, int size) {
+    Vector all = Vectors.concat(type, vectors);
+    int[] order = new int[all.size()];
+    Arrays.setAll(order, i -> i % vectors.size() * size + i / vectors.size());
+    return all.take(order);
   }
 
   private static Expr map(List<Expr> pairs) {
@@ -161,32 +165,27 @@ public final class NestedFunctions {
         List.of(array(everyOther("map", pairs, 0)), array(everyOther("map", pairs, 1)));
     MapType type =
         new MapType(Types.element(sides.get(0).type()), Types.element(sides.get(1).type()));
-    return Exprs.objects(
+    return Exprs.call(
         "map",
         type,
         sides,
-        a -> {
-          Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-          Iterator<?> values = ((List<?>) a.object(1)).iterator();
-          ((List<?>) a.object(0)).forEach(key -> map.put(key, values.next()));
-          if (map.size() < pairs.size() / 2) {
-            throw new IllegalArgumentException("a key occurs twice");
+        (arguments, input) -> {
+          ListVector keys = (ListVector) arguments.get(0).evaluate(input);
+          Vector all = keys.elements();
+          for (int i = 0; i < all.size(); i++) {
+            if (all.isNull(i) || find(keys, i / (pairs.size() / 2), all, i) != i) {
+              throw new IllegalArgumentException(
+                  all.isNull(i) ? "a key is NULL" : "a key occurs twice");
+            }
           }
-          return map;
+          Vector values = ((ListVector) arguments.get(1).evaluate(input)).elements();
+          return new ListVector(
+              type,
+              input.size(),
+              keys.offsets(),
+              new StructVector(Types.element(type), all.size(), List.of(all, values), null),
+              null);
         });
-  }
-
-  static Expr concat(List<Expr> arrays) {
-    List<Expr> unified = Coercion.unify("concat", arrays);
-    return Exprs.objects(
-        "concat",
-        unified.get(0).type(),
-        unified,
-        a ->
-            IntStream.range(0, a.count())
-                .boxed()
-                .flatMap(i -> ((List<?>) a.object(i)).stream())
-                .toList());
   }
 
   private static Expr list(String name, Expr value) {
@@ -213,47 +212,66 @@ public final class NestedFunctions {
   }
 
   private static Expr element(String name, Expr value, Expr key, int first) {
-    boolean array = list(name, value).type() instanceof ArrayType;
-    Expr values = array ? value : entries(name, value, 1);
-    List<Expr> typed =
-        new ArrayList<>(
-            array
-                ? List.of(value, Coercion.expect(name, key, INTEGER))
-                : searchable(name, entries(name, value, 0), key));
-    typed.add(values);
+    if (list(name, value).type() instanceof ArrayType) {
+      return pick(
+          name,
+          List.of(value, Coercion.expect(name, key, INTEGER)),
+          0,
+          (list, row, keys) ->
+              list.offsets()[row] + position(list.length(row), keys.getLong(row), first));
+    }
+    List<Expr> parts = new ArrayList<>(searchable(name, entries("map_keys", value, 0), key));
+    parts.add(entries("map_values", value, 1));
+    return pick("lookup", parts, 2, (list, row, keys) -> find(list, row, keys, row));
+  }
+
+  /** Gives the place among all elements of the one that a row's key stands for, or -1. */
+  private interface Finder {
+    int find(ListVector list, int row, Vector keys);
+  }
+
+  /**
+   * The first two parts are the list to search and the key; that at {@code results} has the values.
+   */
+  private static Expr pick(String name, List<Expr> parts, int results, Finder finder) {
     return Exprs.call(
         name,
-        Types.element(values.type()),
-        typed,
+        Types.element(parts.get(results).type()),
+        parts,
         (arguments, input) -> {
-          ListVector list = (ListVector) arguments.get(0).evaluate(input);
-          Vector keys = arguments.get(1).evaluate(input);
+          List<Vector> vectors = Exprs.evaluate(arguments, input);
+          ListVector list = (ListVector) vectors.get(0);
+          Vector keys = vectors.get(1);
           int[] found = new int[input.size()];
-          for (int row = 0; row < found.length; row++) {
-            if (list.isNull(row) || keys.isNull(row)) {
-              found[row] = -1;
-            } else {
-              found[row] =
-                  array ? position(list, row, keys.getLong(row), first) : find(list, row, keys);
-            }
-          }
-          return Vectors.takeOrNull(
-              (array ? list : (ListVector) arguments.get(2).evaluate(input)).elements(), found);
+          Arrays.setAll(
+              found,
+              row -> list.isNull(row) || keys.isNull(row) ? -1 : finder.find(list, row, keys));
+          return Vectors.takeOrNull(((ListVector) vectors.get(results)).elements(), found);
         });
   }
 
-  private static int position(ListVector list, int row, long index, int first) {
-    long position = index < 0 && first == 1 ? list.length(row) + index : index - first;
-    if (position < 0 || position >= list.length(row)) {
-      throw new IllegalArgumentException(
-          "index " + index + " is outside an array of " + list.length(row));
-    }
-    return list.offsets()[row] + (int) position;
+  /** Where {@code subscript} or {@code element_at} looks in an array, counting from 0. */
+  public static Expr position(Expr.Call element) {
+    return Exprs.longs(
+        element.name(),
+        INTEGER,
+        Functions.call("size", List.of(element.child(0))),
+        element.child(1),
+        (length, index) ->
+            position((int) length, index, element.name().equals("subscript") ? 0 : 1));
   }
 
-  private static int find(ListVector list, int row, Vector keys) {
+  private static int position(int length, long index, int first) {
+    long position = index < 0 && first == 1 ? length + index : index - first;
+    if (position < 0 || position >= length) {
+      throw new IllegalArgumentException("index " + index + " is outside an array of " + length);
+    }
+    return (int) position;
+  }
+
+  private static int find(ListVector list, int row, Vector keys, int key) {
     for (int i = list.offsets()[row]; i < list.offsets()[row + 1]; i++) {
-      if (Order.compare(list.elements(), i, keys, row) == 0) {
+      if (Order.compare(list.elements(), i, keys, key) == 0) {
         return i;
       }
     }
@@ -283,11 +301,12 @@ public final class NestedFunctions {
             unknown[row] =
                 list.isNull(row)
                     || keys.isNull(row)
-                    || (find(list, row, keys) < 0
+                    || (list.elements().nulls() != null
+                        && find(list, row, keys, row) < 0
                         && IntStream.range(list.offsets()[row], list.offsets()[row + 1])
                             .anyMatch(list.elements()::isNull));
           }
-          return Kernels.booleans(input.size(), unknown, row -> find(list, row, keys) >= 0);
+          return Kernels.booleans(input.size(), unknown, row -> find(list, row, keys, row) >= 0);
         });
   }
 }

@@ -14,10 +14,7 @@ import dev.silt.vector.Selections;
 import dev.silt.vector.Values;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -72,6 +69,10 @@ public final class Patterns {
   }
 
   private static List<String> split(Pattern pattern, String text, int limit) {
+    if (pattern.pattern().length() == 1) {
+      // The JDK has a quick way for one character.
+      return Arrays.asList(text.split(pattern.pattern(), limit > 0 ? limit : -1));
+    }
     if (!pattern.pattern().isEmpty() || text.isEmpty()) {
       return List.of(pattern.split(new Metered(text), limit > 0 ? limit : -1));
     }
@@ -93,7 +94,7 @@ public final class Patterns {
       List<DataType> more,
       BiFunction<Pattern, Kernels.Arguments, Object> function) {
     List<DataType> parameters = Stream.concat(Stream.of(STRING, STRING), more.stream()).toList();
-    Function<String, Pattern> compile = rememberLast(Pattern::compile);
+
     table.scalar(
         names,
         result,
@@ -101,7 +102,7 @@ public final class Patterns {
         parameters,
         a -> {
           try {
-            return function.apply(compile.apply(a.text(1)), a);
+            return function.apply(a.compiled(a.text(1), Pattern::compile), a);
           } catch (IndexOutOfBoundsException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
           } catch (StackOverflowError e) {
@@ -145,19 +146,6 @@ public final class Patterns {
     }
   }
 
-  /** Patterns are nearly always constant, so remembering one is enough. */
-  static <T> Function<String, T> rememberLast(Function<String, T> compile) {
-    AtomicReference<Map.Entry<String, T>> last = new AtomicReference<>();
-    return text -> {
-      Map.Entry<String, T> entry = last.get();
-      if (entry == null || !entry.getKey().equals(text)) {
-        entry = Map.entry(text, compile.apply(text));
-        last.set(entry);
-      }
-      return entry.getValue();
-    };
-  }
-
   private static Expr search(String name, Expr text, Expr wanted) {
     List<Expr> typed =
         List.of(Coercion.expect(name, text, STRING), Coercion.expect(name, wanted, STRING));
@@ -176,17 +164,17 @@ public final class Patterns {
               row -> {
                 int length = parts.length(row);
                 int spare = texts.length(row) - length;
+                byte[] data = texts.data();
+                int start = texts.start(row);
+                byte first = length == 0 ? 0 : parts.data()[parts.start(row)];
                 for (int at = atEnd ? Math.max(spare, 0) : 0;
                     at <= (atStart ? Math.min(spare, 0) : spare);
                     at++) {
-                  if (Bytes.compare(
-                          texts.data(),
-                          texts.start(row) + at,
-                          length,
-                          parts.data(),
-                          parts.start(row),
-                          length)
-                      == 0) {
+                  if (length == 0
+                      || (data[start + at] == first
+                          && Bytes.compare(
+                                  data, start + at, length, parts.data(), parts.start(row), length)
+                              == 0)) {
                     return true;
                   }
                 }
@@ -209,14 +197,14 @@ public final class Patterns {
         mask instanceof Expr.Literal literal && literal.value() instanceof String constant
             ? simplify(text, compile(constant, escape))
             : null;
-    Function<String, int[]> compile = rememberLast(source -> compile(source, escape));
+
     return simple != null
         ? simple
         : Exprs.objects(
             "like",
             BOOLEAN,
             List.of(text, mask),
-            a -> matches(a.text(0).codePoints().toArray(), compile.apply(a.text(1))));
+            a -> matches(a.text(0), a.compiled(a.text(1), source -> compile(source, escape))));
   }
 
   /** A pattern with wildcards at its ends only is a plain search, and a prefix can skip files. */
@@ -261,25 +249,29 @@ public final class Patterns {
   }
 
   /** Goes back only to the latest wildcard, so no pattern takes exponential time. */
-  private static boolean matches(int[] text, int[] pattern) {
+  private static boolean matches(String text, int[] pattern) {
     int next = 0;
     int wildcard = -1;
     int resume = 0;
-    for (int at = 0; at < text.length; ) {
+    for (int at = 0; at < text.length(); ) {
+      int c = text.codePointAt(at);
       if (next < pattern.length && pattern[next] == ANY_TEXT) {
         wildcard = next++;
         resume = at;
-      } else if (next < pattern.length
-          && (pattern[next] == ANY_CHARACTER || pattern[next] == text[at])) {
+      } else if (next < pattern.length && (pattern[next] == ANY_CHARACTER || pattern[next] == c)) {
         next++;
-        at++;
+        at += Character.charCount(c);
       } else if (wildcard >= 0) {
         next = wildcard + 1;
-        at = ++resume;
+        resume += Character.charCount(text.codePointAt(resume));
+        at = resume;
       } else {
         return false;
       }
     }
-    return Arrays.stream(pattern, next, pattern.length).allMatch(c -> c == ANY_TEXT);
+    while (next < pattern.length && pattern[next] == ANY_TEXT) {
+      next++;
+    }
+    return next == pattern.length;
   }
 }

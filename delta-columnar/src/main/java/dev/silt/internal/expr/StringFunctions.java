@@ -3,27 +3,21 @@ package dev.silt.internal.expr;
 import static dev.silt.types.Primitive.BINARY;
 import static dev.silt.types.Primitive.INTEGER;
 import static dev.silt.types.Primitive.STRING;
-import static java.util.stream.Collectors.joining;
 
 import dev.silt.internal.util.Names;
-import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
-import dev.silt.vector.Vector;
-import dev.silt.vector.Vectors;
-import java.io.ByteArrayOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.UUID;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 
 /** Functions on text. Positions count code points from 1. */
 final class StringFunctions {
@@ -108,21 +102,20 @@ final class StringFunctions {
         STRING,
         List.of(STRING, STRING, INTEGER),
         a -> substringIndex(a.text(0), a.text(1), a.integer(2)));
-    table.generic("concat", 1, Functions.ANY, StringFunctions::concat);
-    table.generic("concat_ws", 1, Functions.ANY, StringFunctions::concatWithSeparator);
-    table.scalar("md5", STRING, List.of(BINARY), a -> digest("MD5", a.bytes(0)));
-    table.scalar("sha1 sha", STRING, List.of(BINARY), a -> digest("SHA-1", a.bytes(0)));
+
+    table.scalar("md5", STRING, List.of(BINARY), a -> digest("MD5", a));
+    table.scalar("sha1 sha", STRING, List.of(BINARY), a -> digest("SHA-1", a));
     table.scalar(
         "sha2",
         STRING,
         List.of(BINARY, INTEGER),
         a ->
             switch (a.integer(1)) {
-              case 0 -> digest("SHA-256", a.bytes(0));
-              case 224, 256, 384, 512 -> digest("SHA-" + a.integer(1), a.bytes(0));
+              case 0, 256 -> digest("SHA-256", a);
+              case 224, 384, 512 -> digest("SHA-" + a.integer(1), a);
               default -> null;
             });
-    table.scalar("uuid", STRING, List.of(), a -> UUID.randomUUID().toString());
+    table.scalar("uuid", STRING, List.of(), a -> a.compiled("", none -> uuids()).get().toString());
   }
 
   private static int length(String text) {
@@ -204,13 +197,19 @@ final class StringFunctions {
           if (!patterned && a.integer(1) < 0) {
             return null;
           }
-          String pattern =
-              patterned
-                  ? a.text(1)
-                  : a.integer(1) == 0 ? "" : "#,##0." + "0".repeat(Math.min(a.integer(1), 340));
-          return new DecimalFormat(
-                  pattern.isEmpty() ? "#,##0" : pattern,
-                  DecimalFormatSymbols.getInstance(Locale.US))
+          return a.compiled(
+                  patterned ? a.text(1) : Integer.toString(a.integer(1)),
+                  key -> {
+                    String pattern =
+                        patterned
+                            ? key
+                            : a.integer(1) == 0
+                                ? ""
+                                : "#,##0." + "0".repeat(Math.min(a.integer(1), 340));
+                    return new DecimalFormat(
+                        pattern.isEmpty() ? "#,##0" : pattern,
+                        DecimalFormatSymbols.getInstance(Locale.US));
+                  })
               .format(a.object(0));
         });
   }
@@ -235,13 +234,18 @@ final class StringFunctions {
   }
 
   private static String translate(String text, String from, String to) {
-    return text.codePoints()
-        .mapToObj(
-            c ->
-                from.indexOf(c) < 0
-                    ? Character.toString(c)
-                    : substring(to, from.codePointCount(0, from.indexOf(c)) + 1, 1))
-        .collect(joining());
+    StringBuilder result = new StringBuilder(text.length());
+    text.codePoints()
+        .forEach(
+            c -> {
+              int at = from.indexOf(c);
+              if (at < 0) {
+                result.appendCodePoint(c);
+              } else {
+                result.append(substring(to, from.codePointCount(0, at) + 1, 1));
+              }
+            });
+    return result.toString();
   }
 
   private static int locate(String wanted, String text, int from) {
@@ -257,10 +261,16 @@ final class StringFunctions {
     if (part == 0) {
       throw new IllegalArgumentException("parts count from 1");
     }
-    String[] parts =
-        separator.isEmpty() ? new String[] {text} : text.split(Pattern.quote(separator), -1);
-    int index = part > 0 ? part - 1 : parts.length + part;
-    return index >= 0 && index < parts.length ? parts[index] : "";
+    List<String> parts = new ArrayList<>();
+    int from = 0;
+    for (int at;
+        !separator.isEmpty() && (at = text.indexOf(separator, from)) >= 0;
+        from = at + separator.length()) {
+      parts.add(text.substring(from, at));
+    }
+    parts.add(text.substring(from));
+    int index = part > 0 ? part - 1 : parts.size() + part;
+    return index >= 0 && index < parts.size() ? parts.get(index) : "";
   }
 
   private static String substringIndex(String text, String separator, int count) {
@@ -277,69 +287,27 @@ final class StringFunctions {
     return count > 0 ? text.substring(0, at) : text.substring(at + separator.length());
   }
 
-  private static Expr concat(List<Expr> parts) {
-    if (parts.get(0).type() instanceof ArrayType) {
-      return NestedFunctions.concat(parts);
-    }
-    DataType type = parts.stream().allMatch(part -> part.type() == BINARY) ? BINARY : STRING;
-    Expr joined =
-        Exprs.objects(
-            "concat",
-            BINARY,
-            parts.stream().map(part -> Coercion.expect("concat", part, type)).toList(),
-            a -> {
-              ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-              IntStream.range(0, a.count()).forEach(i -> bytes.writeBytes(a.bytes(i)));
-              return bytes.toByteArray();
-            });
-    return Casts.cast(joined, type);
+  private static String digest(String algorithm, Kernels.Arguments a) {
+    return HexFormat.of()
+        .formatHex(a.compiled(algorithm, StringFunctions::digester).digest(a.bytes(0)));
   }
 
-  /** Unlike concat, it leaves NULLs out, and takes arrays too. */
-  private static Expr concatWithSeparator(List<Expr> arguments) {
-    List<Expr> typed =
-        Stream.concat(
-                Stream.of(Coercion.expect("concat_ws", arguments.get(0), STRING)),
-                arguments.stream().skip(1))
-            .map(
-                part ->
-                    part.type() instanceof ArrayType
-                        ? Casts.cast(part, new ArrayType(STRING))
-                        : Coercion.expect("concat_ws", part, STRING))
-            .toList();
-    return Exprs.call(
-        "concat_ws",
-        STRING,
-        typed,
-        (given, input) -> {
-          List<Vector> vectors = Exprs.evaluate(given, input);
-          return Vectors.of(
-              STRING,
-              IntStream.range(0, input.size())
-                  .mapToObj(
-                      row ->
-                          vectors.get(0).isNull(row)
-                              ? null
-                              : vectors.stream()
-                                  .skip(1)
-                                  .map(vector -> vector.get(row))
-                                  .<Object>flatMap(
-                                      value ->
-                                          value instanceof List<?> list
-                                              ? list.stream()
-                                              : Stream.ofNullable(value))
-                                  .filter(Objects::nonNull)
-                                  .map(Object::toString)
-                                  .collect(joining(vectors.get(0).getString(row))))
-                  .toArray());
-        });
-  }
-
-  private static String digest(String algorithm, byte[] bytes) {
+  private static MessageDigest digester(String algorithm) {
     try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(bytes));
+      return MessageDigest.getInstance(algorithm);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** As unlikely to repeat as secure ones, for which threads would wait on each other. */
+  private static Supplier<UUID> uuids() {
+    UUID base = UUID.randomUUID();
+    SplittableRandom random = new SplittableRandom(UUID.randomUUID().getLeastSignificantBits());
+    // The masks keep the bits of the version and the variant.
+    return () ->
+        new UUID(
+            base.getMostSignificantBits() ^ (random.nextLong() & ~0xf000L),
+            base.getLeastSignificantBits() ^ (random.nextLong() >>> 2));
   }
 }

@@ -10,7 +10,6 @@ import static dev.silt.types.Primitive.TIMESTAMP;
 import static dev.silt.types.Primitive.TIMESTAMP_NTZ;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.util.Names;
@@ -29,22 +28,14 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.util.Locale;
-import java.util.function.IntFunction;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Values to and from text, as Spark's CAST spells and reads them. The time zone is UTC. */
 public final class Text {
-  private static final DateTimeFormatter DATE_TIME =
-      new DateTimeFormatterBuilder()
-          .append(DateTimeFormatter.ISO_LOCAL_DATE)
-          .appendLiteral(' ')
-          .append(DateTimeFormatter.ISO_LOCAL_TIME)
-          .toFormatter(Locale.ROOT);
+
   private static final String DAY = "([+-]?\\d{4,7})(?:-(\\d\\d?)(?:-(\\d\\d?)";
   private static final Pattern DATE_TEXT = Pattern.compile(DAY + "(?:[ T].*)?)?)?", Pattern.DOTALL);
   private static final Pattern TIMESTAMP_TEXT =
@@ -62,25 +53,38 @@ public final class Text {
     }
     DataType type = vector.type();
     if (vector instanceof ListVector list) {
-      IntFunction<String> element =
-          list.elements() instanceof StructVector entries && type instanceof MapType
-              ? i -> format(entries.field(0), i) + " -> " + format(entries.field(1), i)
-              : i -> format(list.elements(), i);
-      String elements =
-          IntStream.range(list.offsets()[row], list.offsets()[row + 1])
-              .mapToObj(element)
-              .collect(joining(", "));
-      return type instanceof MapType ? "{" + elements + "}" : "[" + elements + "]";
+      StringJoiner text =
+          type instanceof MapType
+              ? new StringJoiner(", ", "{", "}")
+              : new StringJoiner(", ", "[", "]");
+      for (int i = list.offsets()[row]; i < list.offsets()[row + 1]; i++) {
+        text.add(
+            list.elements() instanceof StructVector entries && type instanceof MapType
+                ? format(entries.field(0), i) + " -> " + format(entries.field(1), i)
+                : format(list.elements(), i));
+      }
+      return text.toString();
     }
     if (type instanceof StructType) {
-      return ((StructVector) vector)
-          .fields().stream().map(field -> format(field, row)).collect(joining(", ", "{", "}"));
+      StringJoiner text = new StringJoiner(", ", "{", "}");
+      ((StructVector) vector).fields().forEach(field -> text.add(format(field, row)));
+      return text.toString();
     }
     if (type.isTimestamp()) {
-      return DATE_TIME.format(Values.dateTime(vector.getLong(row)));
+      return format(Values.dateTime(vector.getLong(row)));
     }
     Object value = type == BINARY ? vector.getString(row) : vector.get(row);
     return value instanceof BigDecimal decimal ? decimal.toPlainString() : String.valueOf(value);
+  }
+
+  /** With seconds always, and no zeros at the end of their fraction. */
+  private static String format(LocalDateTime time) {
+    String text = time.toLocalDate() + " " + time.toLocalTime();
+    int end = text.length();
+    while (time.getNano() > 0 && text.charAt(end - 1) == '0') {
+      end--;
+    }
+    return time.getSecond() + time.getNano() == 0 ? text + ":00" : text.substring(0, end);
   }
 
   /**
@@ -89,51 +93,89 @@ public final class Text {
    * @throws InvalidValueException if it is not one
    */
   public static Object parse(String text, DataType type) {
-    try {
-      if (type instanceof DecimalType decimal) {
-        return Casts.round(new BigDecimal(text.trim()), decimal);
-      }
-      return switch ((Primitive) type) {
-        case STRING -> text;
-        case BINARY -> text.getBytes(UTF_8);
-        case BOOLEAN -> parseBoolean(text.trim());
-        case FLOAT -> Float.valueOf(special(text.trim()));
-        case DOUBLE -> Double.valueOf(special(text.trim()));
-        case DATE -> date(match(DATE_TEXT, text));
-        case TIMESTAMP, TIMESTAMP_NTZ -> timestamp(match(TIMESTAMP_TEXT, text), type);
-        default -> Long.valueOf(text.trim());
-      };
-    } catch (IllegalArgumentException | DateTimeException e) {
+    Object value = parseOrNull(text, type);
+    if (value == null) {
       throw new InvalidValueException(
           "The text %s is not a %s. Correct it, or use TRY_CAST to get NULL."
-              .formatted(Values.abbreviate(text), type),
-          e);
+              .formatted(Values.abbreviate(text), type));
+    }
+    return value;
+  }
+
+  /** Tells most bad texts without an exception, which would cost a hundred good ones. */
+  public static @Nullable Object parseOrNull(String text, DataType type) {
+    if (type == STRING || type == BINARY) {
+      return type == STRING ? text : text.getBytes(UTF_8);
+    }
+    String trimmed = text.trim();
+    try {
+      if (type instanceof DecimalType decimal) {
+        return hasOnly(trimmed, "+-.eE") ? Casts.round(new BigDecimal(trimmed), decimal) : null;
+      }
+      return switch ((Primitive) type) {
+        case BOOLEAN -> parseBoolean(trimmed);
+        case FLOAT, DOUBLE -> real(trimmed, type);
+        case DATE, TIMESTAMP, TIMESTAMP_NTZ -> time(trimmed, type);
+        default -> hasOnly(trimmed, "+-") ? Long.valueOf(trimmed) : null;
+      };
+    } catch (IllegalArgumentException | DateTimeException e) {
+      return null;
     }
   }
 
-  private static boolean parseBoolean(String text) {
+  /** Whether a text has digits, and besides them only some characters. */
+  private static boolean hasOnly(String text, String others) {
+    boolean digits = false;
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isDigit(text.charAt(i))) {
+        digits = true;
+      } else if (others.indexOf(text.charAt(i)) < 0) {
+        return false;
+      }
+    }
+    return digits;
+  }
+
+  private static @Nullable Boolean parseBoolean(String text) {
     return switch (Names.lower(text)) {
       case "t", "true", "y", "yes", "1" -> true;
       case "f", "false", "n", "no", "0" -> false;
-      default -> throw new IllegalArgumentException(text);
+      default -> null;
     };
   }
 
-  private static String special(String number) {
+  private static @Nullable Object real(String text, DataType type) {
+    String number =
+        hasOnly(text, Names.lower(text).contains("0x") ? "+-.xXpPabcdefABCDEF" : "+-.eEdDfF")
+            ? text
+            : special(text);
+    if (number == null) {
+      return null;
+    }
+    return type == Primitive.FLOAT
+        ? (Object) Float.valueOf(number)
+        : (Object) Double.valueOf(number);
+  }
+
+  private static @Nullable String special(String number) {
     return switch (Names.lower(number)) {
       case "inf", "+inf", "infinity", "+infinity" -> "Infinity";
       case "-inf", "-infinity" -> "-Infinity";
       case "nan" -> "NaN";
-      default -> number;
+      default -> number.equals("+NaN") || number.equals("-NaN") ? number : null;
     };
   }
 
-  private static Matcher match(Pattern pattern, String text) {
-    Matcher matcher = pattern.matcher(text.trim());
-    if (!matcher.matches()) {
-      throw new IllegalArgumentException(text);
+  private static @Nullable Object time(String text, DataType type) {
+    long plain = PlainTimes.parse(text, type);
+    if (plain != PlainTimes.OTHER) {
+      return Values.fromLong(type, plain);
     }
-    return matcher;
+    Matcher parts = (type == Primitive.DATE ? DATE_TEXT : TIMESTAMP_TEXT).matcher(text);
+    if (!parts.matches()) {
+      return null;
+    }
+    return type == Primitive.DATE ? date(parts) : timestamp(parts, type);
   }
 
   private static LocalDate date(Matcher parts) {

@@ -124,13 +124,15 @@ public final class Order {
     return order;
   }
 
-  /** Returns the first position in an ascending vector whose value is not below the given row. */
-  public static int lowerBound(Vector sorted, Vector vector, int row) {
+  /**
+   * Counts the values of an ascending vector that are below the given row or, if so asked, equal.
+   */
+  public static int bound(Vector sorted, Vector vector, int row, boolean orEqual) {
     int low = 0;
     int high = sorted.size();
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (compare(sorted, middle, vector, row) < 0) {
+      if (compare(sorted, middle, vector, row) < (orEqual ? 1 : 0)) {
         low = middle + 1;
       } else {
         high = middle;

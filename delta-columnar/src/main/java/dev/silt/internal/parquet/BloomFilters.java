@@ -1,5 +1,6 @@
 package dev.silt.internal.parquet;
 
+import dev.silt.internal.util.ByteSink;
 import dev.silt.internal.util.Bytes;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
@@ -37,7 +38,7 @@ final class BloomFilters {
 
   /** Hashes each value's PLAIN bytes. */
   static long[] hashes(SchemaElement element, Vector values) {
-    Sink plain = new Sink();
+    ByteSink plain = new ByteSink();
     PlainEncoder.write(element, values, plain);
     XxHash function = new XxHash();
     long[] hashes = new long[values.size()];
@@ -68,12 +69,12 @@ final class BloomFilters {
       return null;
     }
     Arrays.stream(all).forEach(filter::insertHash);
-    Sink bits = new Sink();
+    ByteSink bits = new ByteSink();
     filter.writeTo(bits);
     return bits.toArray();
   }
 
-  static void write(byte[] bits, Sink out) throws IOException {
+  static void write(byte[] bits, ByteSink out) throws IOException {
     Util.writeBloomFilterHeader(
         new BloomFilterHeader(
             bits.length,

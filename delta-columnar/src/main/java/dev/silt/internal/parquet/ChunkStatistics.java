@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.skip.MinMax;
 import dev.silt.internal.skip.Zones;
+import dev.silt.internal.util.ByteSink;
 import dev.silt.internal.util.Bytes;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
@@ -148,7 +149,7 @@ final class ChunkStatistics {
 
   private Vector decode(int count, IntFunction<@Nullable ByteBuffer> values) {
     boolean ordered = ordered();
-    Sink plain = new Sink();
+    ByteSink plain = new ByteSink();
     int[] rows = new int[count];
     int known = 0;
     for (int i = 0; i < count; i++) {

@@ -1,6 +1,7 @@
 package dev.silt.internal.parquet;
 
 import dev.silt.internal.skip.MinMax;
+import dev.silt.internal.util.ByteSink;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
 import dev.silt.types.DataType;
@@ -57,8 +58,8 @@ final class ChunkWriter {
 
   /** The buffers that a thread needs to encode a page. */
   static final class Scratch {
-    private final Sink page = new Sink();
-    private final Sink packed = new Sink();
+    private final ByteSink page = new ByteSink();
+    private final ByteSink packed = new ByteSink();
     private int[] numbers = {};
 
     private int[] numbers(int count) {
@@ -137,7 +138,7 @@ final class ChunkWriter {
     if (max == 0) {
       return;
     }
-    Sink page = scratch.page;
+    ByteSink page = scratch.page;
     page.writeInt(0);
     int start = page.size();
     if (pending.stream().allMatch(part -> levelsOf.apply(part) == null)) {
@@ -200,10 +201,10 @@ final class ChunkWriter {
   /** Compresses the page in the scratch buffer, and puts its header before it. */
   private byte[] seal(PageHeader header, Scratch scratch) {
     try {
-      Sink packed = scratch.packed;
+      ByteSink packed = scratch.packed;
       packed.clear();
       codec.compress(scratch.page, packed);
-      Sink head = new Sink();
+      ByteSink head = new ByteSink();
       Util.writePageHeader(
           header
               .setUncompressed_page_size(scratch.page.size())

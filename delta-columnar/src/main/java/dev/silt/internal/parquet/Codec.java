@@ -3,6 +3,7 @@ package dev.silt.internal.parquet;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.util.ByteSink;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,7 +45,7 @@ public enum Codec {
   }
 
   /** Appends the compressed form of {@code page} to {@code out}. */
-  void compress(Sink page, Sink out) throws IOException {
+  void compress(ByteSink page, ByteSink out) throws IOException {
     int length = page.size();
     int room = length + length / 5 + 128;
     byte[] into = out.reserve(room);

@@ -1,5 +1,6 @@
 package dev.silt.internal.parquet;
 
+import dev.silt.internal.util.ByteSink;
 import dev.silt.internal.util.Bytes;
 import dev.silt.types.DataType;
 import dev.silt.vector.BytesVector;
@@ -22,7 +23,7 @@ final class Dictionary {
 
   private int[] starts = new int[16];
   private int[] lengths = new int[16];
-  private final Sink data = new Sink();
+  private final ByteSink data = new ByteSink();
 
   /** The last dictionary that a reader handed on, with one more than our id for each of its ids. */
   private @Nullable BytesVector foreign;

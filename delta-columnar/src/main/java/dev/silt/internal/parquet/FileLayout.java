@@ -2,6 +2,7 @@ package dev.silt.internal.parquet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.silt.internal.util.ByteSink;
 import dev.silt.io.FileOutput;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -79,7 +80,7 @@ final class FileLayout {
     if (groups.isEmpty()) {
       writeMagic();
     }
-    Sink tail = new Sink();
+    ByteSink tail = new ByteSink();
     for (Indexes entry : indexes) {
       int start = tail.size();
       if (entry.columnIndex != null) {

@@ -1,5 +1,6 @@
 package dev.silt.internal.parquet;
 
+import dev.silt.internal.util.ByteSink;
 import dev.silt.internal.util.Bytes;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.LongVector;
@@ -34,7 +35,7 @@ final class PlainEncoder {
   }
 
   /** Booleans start at a whole byte, so a page's must come in one call. */
-  static void write(SchemaElement element, Vector values, Sink out) {
+  static void write(SchemaElement element, Vector values, ByteSink out) {
     byte[] into = out.reserve(size(element, values));
     int start = out.size();
     int end =
@@ -46,7 +47,7 @@ final class PlainEncoder {
 
   /** One value as statistics hold it: with no length before it. */
   static ByteBuffer single(SchemaElement element, Vector value) {
-    Sink out = new Sink();
+    ByteSink out = new ByteSink();
     write(element, value, out);
     return ByteBuffer.wrap(
         Arrays.copyOfRange(out.array(), element.type == Type.BYTE_ARRAY ? 4 : 0, out.size()));

@@ -1,5 +1,6 @@
 package dev.silt.internal.parquet;
 
+import dev.silt.internal.util.ByteSink;
 import dev.silt.types.Primitive;
 import dev.silt.vector.VectorBuilder;
 import java.io.IOException;
@@ -57,7 +58,7 @@ final class RareEncodings {
             end,
             count);
     int width = RleDecoder.width(repetition ? column.depth() : column.definedAt());
-    Sink runs = new Sink();
+    ByteSink runs = new ByteSink();
     RleEncoder.write(
         IntStream.generate(reader::readInteger).limit(count).toArray(), count, width, runs);
     return new RleDecoder(runs.reserve(0), 0, runs.size(), width);

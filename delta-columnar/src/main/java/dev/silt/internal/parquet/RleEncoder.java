@@ -1,5 +1,6 @@
 package dev.silt.internal.parquet;
 
+import dev.silt.internal.util.ByteSink;
 import dev.silt.internal.util.Bytes;
 import java.util.Arrays;
 
@@ -7,7 +8,7 @@ import java.util.Arrays;
 final class RleEncoder {
   private RleEncoder() {}
 
-  static void write(int[] values, int count, int width, Sink out) {
+  static void write(int[] values, int count, int width, ByteSink out) {
     // A short run costs more in headers, and in the decoder, than it saves.
     int minRun = Math.max(8, 32 / Math.max(width, 1));
     int pending = 0;
@@ -29,13 +30,13 @@ final class RleEncoder {
     pack(values, pending, count, width, out);
   }
 
-  static void writeRun(int value, int count, int width, Sink out) {
+  static void writeRun(int value, int count, int width, ByteSink out) {
     writeHeader(count << 1, out);
     Bytes.putInt(out.reserve(4), out.size(), value);
     out.advance((width + 7) / 8);
   }
 
-  private static void pack(int[] values, int from, int to, int width, Sink out) {
+  private static void pack(int[] values, int from, int to, int width, ByteSink out) {
     if (from >= to) {
       return;
     }
@@ -61,7 +62,7 @@ final class RleEncoder {
     out.advance(groups * width);
   }
 
-  private static void writeHeader(int header, Sink out) {
+  private static void writeHeader(int header, ByteSink out) {
     int rest = header;
     for (; rest >= 0x80; rest >>>= 7) {
       out.write(rest | 0x80);

@@ -156,7 +156,7 @@ public final class Pruner {
         bounds == null
             ? Pruner::possible
             : zone -> {
-              int first = Order.lowerBound(sorted, bounds.min(), zone);
+              int first = Order.bound(sorted, bounds.min(), zone, false);
               return !bounds.onlyNulls().test(zone)
                   && first < sorted.size()
                   && (bounds.max().isNull(zone)

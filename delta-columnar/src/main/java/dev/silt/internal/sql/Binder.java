@@ -53,7 +53,7 @@ final class Binder extends SqlBaseVisitor<Expr> {
 
   Expr bind() {
     int[] marks =
-        Syntax.tokens(sql.text()).stream()
+        Syntax.tokens(sql.text().contains("?") ? sql.text() : "").stream()
             .filter(token -> token.getType() == SqlLexer.PARAMETER)
             .mapToInt(token -> token.getStartIndex())
             .toArray();
@@ -152,6 +152,9 @@ final class Binder extends SqlBaseVisitor<Expr> {
       case SqlLexer.IN ->
           Predicates.in(
               value, context.candidates().expression().stream().flatMap(this::candidates).toList());
+      case SqlLexer.IN_CONSTANTS ->
+          Predicates.in(
+              value, Literals.all(Syntax.tokens(context.kind.getText().substring("IN".length()))));
       case SqlLexer.LIKE, SqlLexer.ILIKE ->
           Patterns.like(value, operands.get(0), escape(context.STRING()), context.ILIKE() != null);
       case SqlLexer.RLIKE -> Functions.call("rlike", List.of(value, operands.get(0)));

@@ -15,6 +15,7 @@ import static dev.silt.types.Primitive.TIMESTAMP_NTZ;
 import static dev.silt.types.Primitive.VARIANT;
 import static dev.silt.types.Primitive.VOID;
 
+import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.grammar.SqlParser;
 import dev.silt.internal.util.Names;
@@ -25,7 +26,10 @@ import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +61,12 @@ public final class Ddl {
       return new ArrayType(type(array.dataType()));
     }
     if (context instanceof SqlParser.MapTypeContext map) {
-      return new MapType(type(map.dataType(0)), type(map.dataType(1)));
+      MapType type = new MapType(type(map.dataType(0)), type(map.dataType(1)));
+      if (lengths(map).containsKey(List.of("key")) && hasStruct(type)) {
+        throw new UnsupportedFeatureException(
+            "The keys of a map of structs cannot have a length. Make them STRING.");
+      }
+      return type;
     }
     if (context instanceof SqlParser.StructTypeContext struct) {
       return struct(struct.columnDefinition());
@@ -101,13 +110,53 @@ public final class Ddl {
     };
   }
 
+  /** The lengths that a field declares for its text, by the names that lead to each inside it. */
+  public static Map<List<String>, Integer> lengths(Field field) {
+    return field.metadata().get(CHAR_TYPE) instanceof String declared
+        ? lengths(Syntax.parse(declared, SqlParser::wholeType).dataType())
+        : Map.of();
+  }
+
+  private static Map<List<String>, Integer> lengths(SqlParser.DataTypeContext context) {
+    Map<List<String>, Integer> lengths = new LinkedHashMap<>();
+    BiConsumer<String, SqlParser.DataTypeContext> part =
+        (name, type) ->
+            lengths(type)
+                .forEach(
+                    (path, length) ->
+                        lengths.put(
+                            Stream.concat(Stream.of(name), path.stream()).toList(), length));
+    if (context instanceof SqlParser.ArrayTypeContext array) {
+      part.accept("element", array.dataType());
+    } else if (context instanceof SqlParser.MapTypeContext map) {
+      part.accept("key", map.dataType(0));
+      part.accept("value", map.dataType(1));
+    } else if (context instanceof SqlParser.StructTypeContext struct) {
+      struct
+          .columnDefinition()
+          .forEach(field -> part.accept(Syntax.identifier(field.identifier()), field.dataType()));
+    } else if (context instanceof SqlParser.NamedTypeContext name
+        && named(name.IDENTIFIER().getText()) == STRING
+        && !name.NUMBER().isEmpty()) {
+      lengths.put(List.of(), size(name.NUMBER(0).getText()));
+    }
+    return lengths;
+  }
+
+  private static boolean hasStruct(DataType type) {
+    return type instanceof MapType map
+        ? hasStruct(map.key()) || hasStruct(map.value())
+        : type instanceof ArrayType array ? hasStruct(array.element()) : type instanceof StructType;
+  }
+
   private static StructType struct(List<SqlParser.ColumnDefinitionContext> columns) {
     return new StructType(columns.stream().map(Ddl::column).toList());
   }
 
   private static Field column(SqlParser.ColumnDefinitionContext context) {
     Field field = new Field(Syntax.identifier(context.identifier()), type(context.dataType()));
-    if (field.type() == STRING && context.dataType().getText().contains("(")) {
+    // A struct's fields carry their own, which then survive its changes.
+    if (!hasStruct(field.type()) && !lengths(context.dataType()).isEmpty()) {
       field = field.withMetadata(CHAR_TYPE, Names.lower(context.dataType().getText()));
     }
     for (SqlParser.ColumnOptionContext option : context.columnOption()) {

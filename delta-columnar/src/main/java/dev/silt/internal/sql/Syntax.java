@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -87,7 +88,11 @@ public final class Syntax {
                 token.getType() == Token.EOF
                     ? "The SQL %s ends too early. Complete it.".formatted(Values.abbreviate(text))
                     : "The SQL %s has a syntax error at `%s` (line %s, column %s). Put names with odd characters in backticks, and pass values as ? parameters."
-                        .formatted(Values.abbreviate(text), token.getText(), line, column + 1));
+                        .formatted(
+                            Values.abbreviate(text),
+                            token.getText().substring(0, Math.min(token.getText().length(), 200)),
+                            line,
+                            column + 1));
           }
         });
     return parser;
@@ -102,7 +107,15 @@ public final class Syntax {
 
   /** All tokens, spaces and comments included. */
   public static List<? extends Token> tokens(String text) {
-    return new SqlLexer(CharStreams.fromString(text)).getAllTokens();
+    return new SqlLexer(CharStreams.fromString(text))
+        .getAllTokens().stream()
+            .<Token>flatMap(
+                token ->
+                    token.getType() == SqlLexer.IN_CONSTANTS
+                        ? Stream.of(token.getText().substring(0, 2), token.getText().substring(2))
+                            .flatMap(part -> tokens(part).stream())
+                        : Stream.of(token))
+            .toList();
   }
 
   /** The text of a rule as it was written. */
@@ -125,6 +138,10 @@ public final class Syntax {
     if (quote == 'r' || quote == 'R') {
       return literal.substring(2, literal.length() - 1);
     }
+    String inside = literal.substring(1, literal.length() - 1);
+    if (inside.indexOf('\\') < 0 && inside.indexOf(quote) < 0) {
+      return inside;
+    }
     Pattern escapes =
         Pattern.compile(
             "\\\\(u\\p{XDigit}{4}|U00(?:0\\p{XDigit}|10)\\p{XDigit}{4}|[01][0-7]{2}|.)|"
@@ -132,7 +149,7 @@ public final class Syntax {
                 + quote,
             Pattern.DOTALL);
     return escapes
-        .matcher(literal.substring(1, literal.length() - 1))
+        .matcher(inside)
         .replaceAll(
             match ->
                 Matcher.quoteReplacement(

@@ -3,6 +3,7 @@ package dev.silt.internal.parquet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.silt.internal.util.ByteSink;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -18,7 +19,7 @@ class RleTest {
           run = Math.min(values.length - at, random.nextInt(4) == 0 ? random.nextInt(1, 70) : 1);
           Arrays.fill(values, at, at + run, (int) random.nextLong(1L << width));
         }
-        Sink encoded = new Sink();
+        ByteSink encoded = new ByteSink();
         RleEncoder.write(values, values.length, width, encoded);
         RleDecoder decoder = new RleDecoder(encoded.reserve(0), 0, encoded.size(), width);
         int[] decoded = new int[values.length];

@@ -136,7 +136,7 @@ public final class StatisticsReader {
 
   private static void add(VectorBuilder builder, @Nullable String text, DataType type) {
     try {
-      builder.add(text == null ? null : Text.parse(text, type));
+      builder.add(text == null ? null : Text.parseOrNull(text, type));
     } catch (InvalidValueException e) {
       builder.addNull();
     }

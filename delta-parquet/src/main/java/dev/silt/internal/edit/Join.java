@@ -2,6 +2,7 @@ package dev.silt.internal.edit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
@@ -14,14 +15,22 @@ import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Matches target rows with the rows of a source in memory. Equalities in the condition go through a
- * hash table; the rest is evaluated on the pairs that they leave. Thread-safe.
+ * hash table. Where they leave many pairs, inequalities and the operands of an OR are searched by
+ * too. The rest is evaluated on the pairs that are left. Thread-safe.
  */
 final class Join {
   private static final int PAIRS = 4 * Batch.ROWS;
+
+  /** Up to this many source rows a key, testing each is the fastest way. */
+  private static final int FEW_ROWS = 4;
 
   private final Batch source;
   private final JoinCondition condition;
@@ -31,10 +40,11 @@ final class Join {
   /** Set from several threads, and read only after they have all finished. */
   private final boolean[] matched;
 
-  private final Expr residual;
   private final KeyIndex index;
+  private final Search plain;
+  private final List<Search> searches;
 
-  /** Hears of matching pairs, ordered by target row. */
+  /** Hears of matching pairs. */
   interface Matches {
     void pair(int targetRow, int sourceRow);
   }
@@ -44,9 +54,57 @@ final class Join {
     this.source = source;
     targetKeys = condition.targetKeys();
     sourceKeys = condition.keysOfSource(Columns.of(source));
-    residual = Predicates.and(condition.rest());
+
     index = new KeyIndex(sourceKeys, source.size());
     matched = new boolean[source.size()];
+    plain = new Search(condition, index, null);
+    searches =
+        source.size() <= (long) FEW_ROWS * index.firstRows().length
+            ? List.of(plain)
+            : unlessGuarded(
+                () -> condition.branches().stream().map(this::search).toList(),
+                () -> List.of(plain));
+  }
+
+  /** A way to find the pairs that may meet a condition. */
+  private record Search(JoinCondition condition, KeyIndex index, @Nullable RangeIndex ranges) {
+    Consumer<Matches> probe(Columns target) {
+      List<Vector> keys = Exprs.evaluate(condition.targetKeys(), target);
+      int[] first = index.find(keys, target.size());
+      for (int row = 0; row < first.length; row++) {
+        if (first[row] >= 0 && condition.cannotMatch(keys, row)) {
+          first[row] = -1;
+        }
+      }
+      return ranges != null
+          ? ranges.probe(target, first)
+          : found -> {
+            for (int row = 0; row < first.length; row++) {
+              for (int match = first[row]; match >= 0; match = index.next(match)) {
+                found.pair(row, match);
+              }
+            }
+          };
+    }
+  }
+
+  private Search search(JoinCondition branch) {
+    KeyIndex keys = new KeyIndex(branch.keysOfSource(Columns.of(source)), source.size());
+    return new Search(
+        branch,
+        keys,
+        branch.bounds().isEmpty()
+            ? null
+            : new RangeIndex(branch.bounds(), branch.sourceSide(Columns.of(source)), keys));
+  }
+
+  /** A search computes values that an earlier part of the condition may be there to guard. */
+  private static <T> T unlessGuarded(Supplier<T> searching, Supplier<T> testing) {
+    try {
+      return searching.get();
+    } catch (InvalidValueException e) {
+      return testing.get();
+    }
   }
 
   /** The source rows that no target row has matched. */
@@ -88,33 +146,58 @@ final class Join {
   }
 
   void match(Columns target, Matches matches) {
-    List<Vector> keys = Exprs.evaluate(targetKeys, target);
-    int[] first = index.find(keys, target.size());
-    int[] targetRows = new int[Math.min(PAIRS, Math.max(target.size(), source.size()))];
-    int[] sourceRows = new int[targetRows.length];
-    int count = 0;
-    for (int row = 0; row < first.length; row++) {
-      for (int match = first[row] < 0 || condition.cannotMatch(keys, row) ? -1 : first[row];
-          match >= 0;
-          match = index.next(match)) {
-        targetRows[count] = row;
-        sourceRows[count++] = match;
-        if (count == targetRows.length) {
-          test(target, targetRows, sourceRows, matches);
-          count = 0;
-        }
-      }
-    }
-    if (count > 0) {
-      test(target, Arrays.copyOf(targetRows, count), Arrays.copyOf(sourceRows, count), matches);
-    }
+    Function<Search, Runnable> prepare =
+        search -> {
+          Consumer<Matches> probe = search.probe(target);
+          return () -> {
+            Tester tester = new Tester(Predicates.and(search.condition().rest()), target, matches);
+            probe.accept(tester);
+            tester.flush();
+          };
+        };
+    unlessGuarded(
+            () -> searches.stream().map(prepare).toList(), () -> List.of(prepare.apply(plain)))
+        .forEach(Runnable::run);
   }
 
-  private void test(Columns target, int[] targetRows, int[] sourceRows, Matches matches) {
-    Workers.checkInterrupt();
-    for (int pair : residual.select(pairs(target, targetRows, sourceRows))) {
-      matched[sourceRows[pair]] = true;
-      matches.pair(targetRows[pair], sourceRows[pair]);
+  /** Tests the pairs that a search finds, many at a time. */
+  private final class Tester implements Matches {
+    private final Expr rest;
+    private final Columns target;
+    private final Matches matches;
+    private final int[] targetRows;
+    private final int[] sourceRows;
+    private int count;
+
+    Tester(Expr rest, Columns target, Matches matches) {
+      this.rest = rest;
+      this.target = target;
+      this.matches = matches;
+      targetRows = new int[Math.min(PAIRS, Math.max(target.size(), source.size()))];
+      sourceRows = new int[targetRows.length];
+    }
+
+    @Override
+    public void pair(int targetRow, int sourceRow) {
+      targetRows[count] = targetRow;
+      sourceRows[count++] = sourceRow;
+      if (count == targetRows.length) {
+        flush();
+      }
+    }
+
+    void flush() {
+      Workers.checkInterrupt();
+      if (count > 0) {
+        for (int pair :
+            rest.select(
+                pairs(
+                    target, Arrays.copyOf(targetRows, count), Arrays.copyOf(sourceRows, count)))) {
+          matched[sourceRows[pair]] = true;
+          matches.pair(targetRows[pair], sourceRows[pair]);
+        }
+      }
+      count = 0;
     }
   }
 }

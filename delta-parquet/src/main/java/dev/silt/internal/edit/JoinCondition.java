@@ -3,10 +3,14 @@ package dev.silt.internal.edit;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * A MERGE's condition, taken apart into equalities between the two sides and the rest. Its input is
@@ -14,49 +18,117 @@ import java.util.List;
  *
  * @param nullSafe the keys for which NULL equals NULL
  * @param targetOnly the parts that read the target alone; they are in {@code rest} too
+ * @param bounds the inequalities between the two sides; they are in {@code rest} too
  */
 record JoinCondition(
     int width,
+    List<Expr> parts,
     List<Expr> targetKeys,
     List<Expr> sourceKeys,
     BitSet nullSafe,
     List<Expr> rest,
-    List<Expr> targetOnly) {
+    List<Expr> targetOnly,
+    List<Bound> bounds) {
+  /** Each branch tests those before it too. */
+  private static final int MAX_BRANCHES = 32;
+
+  /** With {@code fromBelow}, the source's value must be the lesser. */
+  record Bound(Expr target, Expr source, boolean fromBelow, boolean strict) {}
+
   static JoinCondition of(Expr condition, int width) {
-    JoinCondition parts =
+    JoinCondition taken =
         new JoinCondition(
             width,
+            Exprs.conjuncts(condition).stream().map(JoinCondition::asNullSafe).toList(),
             new ArrayList<>(),
             new ArrayList<>(),
             new BitSet(),
             new ArrayList<>(),
+            new ArrayList<>(),
             new ArrayList<>());
-    for (Expr part : Exprs.conjuncts(condition)) {
+    for (Expr part : taken.parts) {
       if (!(part instanceof Expr.Call call
-          && (call.name().equals("=") || call.name().equals("<=>"))
-          && (parts.addKey(call, 0) || parts.addKey(call, 1)))) {
-        parts.rest.add(part);
+          && call.children().size() == 2
+          && Exprs.isDeterministic(call)
+          && (taken.add(call.name(), call.child(0), call.child(1))
+              || taken.add(Predicates.mirror(call.name()), call.child(1), call.child(0))))) {
+        taken.rest.add(part);
       }
       if (Exprs.columns(part).length() <= width && Exprs.isDeterministic(part)) {
-        parts.targetOnly.add(part);
+        taken.targetOnly.add(part);
       }
     }
-    return parts;
+    return taken;
   }
 
-  private boolean addKey(Expr.Call equality, int targetSide) {
-    BitSet left = Exprs.columns(equality.child(targetSide));
-    BitSet right = Exprs.columns(equality.child(1 - targetSide));
-    if (left.isEmpty()
-        || left.length() > width
-        || right.nextSetBit(0) < width
-        || !Exprs.isDeterministic(equality)) {
+  /** Knows {@code a = b OR (a IS NULL AND b IS NULL)} as {@code a <=> b}. */
+  private static Expr asNullSafe(Expr part) {
+    List<Expr> options = Exprs.operands("or", part);
+    for (int i = 0; i < 2 && options.size() == 2; i++) {
+      if (options.get(i) instanceof Expr.Call equality && equality.name().equals("=")) {
+        List<Expr> tests = Exprs.conjuncts(options.get(1 - i));
+        if (tests.stream()
+                .allMatch(test -> test instanceof Expr.Call call && call.name().equals("isnull"))
+            && Set.copyOf(equality.children())
+                .equals(
+                    tests.stream()
+                        .map(test -> test.children().get(0))
+                        .collect(Collectors.toSet()))) {
+          return Predicates.compare("<=>", equality.child(0), equality.child(1));
+        }
+      }
+    }
+    return part;
+  }
+
+  /** Notes a comparison of the target with the source, and tells whether it is a key. */
+  private boolean add(String operator, Expr target, Expr source) {
+    BitSet left = Exprs.columns(target);
+    if (left.isEmpty() || left.length() > width || Exprs.columns(source).nextSetBit(0) < width) {
       return false;
     }
-    nullSafe.set(targetKeys.size(), equality.name().equals("<=>"));
-    targetKeys.add(equality.child(targetSide));
-    sourceKeys.add(equality.child(1 - targetSide));
+    if (operator.matches("[<>]=?")) {
+      bounds.add(new Bound(target, source, operator.startsWith(">"), !operator.endsWith("=")));
+    }
+    if (!operator.equals("=") && !operator.equals("<=>")) {
+      return false;
+    }
+    nullSafe.set(targetKeys.size(), operator.equals("<=>"));
+    targetKeys.add(target);
+    sourceKeys.add(source);
     return true;
+  }
+
+  /**
+   * Conditions of which each matching pair meets just one: those of an OR whose every operand adds
+   * something to search by, or else this one.
+   */
+  List<JoinCondition> branches() {
+    for (Expr part : rest) {
+      List<Expr> options = Exprs.operands("or", part);
+      if (options.size() > 1
+          && options.size() <= MAX_BRANCHES
+          && Exprs.isDeterministic(Predicates.and(parts))
+          && options.stream()
+              .map(option -> of(option, width))
+              .allMatch(option -> option.targetKeys.size() + option.bounds.size() > 0)) {
+        return IntStream.range(0, options.size())
+            .mapToObj(
+                i ->
+                    Predicates.and(
+                        List.of(
+                            Predicates.notTrue(Predicates.or(options.subList(0, i))),
+                            options.get(i))))
+            .map(
+                option ->
+                    of(
+                        Predicates.and(
+                            parts.stream().map(each -> each.equals(part) ? option : each).toList()),
+                        width))
+            .toList();
+      }
+    }
+    return List.of(this);
   }
 
   /** Source rows at the place that the condition and the clauses expect them. */

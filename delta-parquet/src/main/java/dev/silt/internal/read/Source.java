@@ -15,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -116,6 +117,14 @@ public record Source(StructType schema, List<Split> splits) {
                       },
                       all::close);
                 })));
+  }
+
+  /** Counts the rows, decoding only the columns that a filter needs. */
+  public long count(Workers workers) {
+    LongAdder count = new LongAdder();
+    Prefetch.interleaved(map(StructType.of(), rows -> rows), workers)
+        .drain(rows -> count.add(rows.size()));
+    return count.sum();
   }
 
   /** Reads all rows into memory, in their order. */

@@ -100,6 +100,20 @@ public final class TableReader {
     this(log, snapshot.layout(), snapshot.version(), new ReadCounts());
   }
 
+  /**
+   * Counts the rows for which a condition is true, from the log alone where no row needs looking
+   * at.
+   */
+  public static long count(DeltaLog log, Snapshot table, Expr condition) {
+    TableReader reader = new TableReader(log, table).expecting(Exprs.columns(condition));
+    List<AddFile> files = table.files(condition, true);
+    // Counting an old version from its log would hide that its files are gone.
+    return table.version() < log.snapshot().version()
+            || !files.stream().allMatch(file -> reader.matchesWhole(file, condition))
+        ? reader.source(files, condition).count(log.config().workers())
+        : reader.liveRows(files);
+  }
+
   /** Says that only these columns will be read, so that no others are fetched ahead. */
   public TableReader expecting(BitSet columns) {
     expected.and(columns);

@@ -8,9 +8,7 @@ import dev.silt.internal.expr.Coercion;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
-import dev.silt.internal.expr.Functions;
 import dev.silt.internal.expr.Predicates;
-import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.ColumnKeys;
@@ -48,6 +46,7 @@ public record Check(String rule, Expr condition) {
     List<Check> checks = new ArrayList<>();
     for (int i = 0; i < schema.size(); i++) {
       collect(schema, schema.field(i), Expr.Column.of(schema, i), checks);
+      LengthLimits.checks(schema.field(i), Expr.Column.of(schema, i)).forEach(checks::add);
     }
     TableProperty.constraints(layout.metadata())
         .forEach((name, sql) -> checks.add(parse("the constraint " + name, sql, schema)));
@@ -66,15 +65,7 @@ public record Check(String rule, Expr condition) {
                   Json.object(Json.parse(json).get("expression")), "expression", String.class),
               schema));
     }
-    int limit = maxLength(field);
-    if (limit >= 0) {
-      Expr length = Functions.call("length", List.of(value));
-      checks.add(
-          new Check(
-              "the length limit of " + limit + " on " + value,
-              Predicates.notTrue(
-                  Predicates.compare(">", length, Expr.Literal.of(Primitive.INTEGER, limit)))));
-    }
+
     if (field.type() instanceof StructType struct) {
       for (int i = 0; i < struct.size(); i++) {
         collect(schema, struct.field(i), new Expr.Member(value, i), checks);
@@ -94,15 +85,6 @@ public record Check(String rule, Expr condition) {
                               .mapToObj(row -> isComplete(lists, row, field.type(), true))
                               .toArray()))));
     }
-  }
-
-  /** The length of a CHAR or VARCHAR column, or -1. */
-  static int maxLength(Field field) {
-    return field.type() == Primitive.STRING
-            && field.metadata().get(Ddl.CHAR_TYPE) instanceof String declared
-            && declared.matches("\\w+\\(\\d{1,9}\\)")
-        ? Integer.parseInt(declared.replaceAll("\\D", ""))
-        : -1;
   }
 
   private static boolean isComplete(Vector vector, int row, DataType type, boolean nullable) {

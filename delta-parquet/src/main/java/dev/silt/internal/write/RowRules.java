@@ -234,14 +234,15 @@ public final class RowRules {
             return vector.with(field.type(), nulls);
           });
     }
-    if (Check.maxLength(field) >= 0
+    if (field.type() == Primitive.STRING
         && String.valueOf(field.metadata().get(Ddl.CHAR_TYPE)).startsWith("char")) {
       Expr length =
           Functions.call(
               "greatest",
               List.of(
                   Functions.call("length", List.of(value)),
-                  Expr.Literal.of(Primitive.INTEGER, Check.maxLength(field))));
+                  Expr.Literal.of(
+                      Primitive.INTEGER, Ddl.lengths(field).getOrDefault(List.of(), 0))));
       return Functions.call("rpad", List.of(value, length));
     }
     return value;

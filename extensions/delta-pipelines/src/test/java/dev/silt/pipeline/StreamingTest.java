@@ -120,6 +120,17 @@ class StreamingTest extends PipelineFixture {
   }
 
   @Test
+  void aRenamedFlowRepeatsNoRow() {
+    run("CREATE TABLE s AS SELECT 1 AS id");
+    String script =
+        "CREATE STREAMING TABLE t; CREATE FLOW %s AS INSERT INTO t BY NAME SELECT * FROM STREAM(s); CREATE FLOW %s AS INSERT ONCE INTO t BY NAME SELECT 7 AS id";
+    update(script.formatted("rest", "once"));
+    update(script.formatted("rest", "first"));
+    refused(script.formatted("others", "first"), "The flow rest has already read s");
+    assertThat(rows("t")).isEqualTo("[1] [7]");
+  }
+
+  @Test
   void distinctHoldsAcrossManyUpdates() throws IOException {
     run("CREATE TABLE s (id INT, tags ARRAY<STRING>)");
     String script =

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.DeltaTable;
+import dev.silt.FaultyStorage;
 import dev.silt.Jvms;
 import dev.silt.errors.ConflictException;
 import dev.silt.internal.sql.Ddl;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -204,6 +206,43 @@ class CopyIntoTest extends SqlFixture {
     assertThat(run("CREATE OR REPLACE TABLE t (id INT);" + COPY + "FILES = ('b.csv')"))
         .isEqualTo("[1,1,0]");
     refused(COPY + "FILES = ('c.csv')", "no file c.csv");
+  }
+
+  @Test
+  void theRecordOfFilesFollowsTheRowsThroughRestoreAndClone() throws IOException {
+    write("in/a.csv", "id\n1");
+    load();
+    write("in/b.csv", "id\n2");
+    load();
+    assertThat(run("RESTORE t TO VERSION AS OF 0;" + COPY + "; SELECT * FROM t"))
+        .isEqualTo("[1] [2]");
+    assertThat(
+            run(
+                "RESTORE t TO VERSION AS OF 0; RESTORE t TO VERSION AS OF 1;"
+                    + COPY
+                    + "; SELECT * FROM t"))
+        .isEqualTo("[1] [2]");
+    assertThat(
+            run(
+                "CREATE TABLE c CLONE t VERSION AS OF 0; COPY INTO c FROM '${root}/in'; SELECT * FROM c"))
+        .isEqualTo("[1] [2]");
+  }
+
+  @Test
+  void aFileThatIsStillBeingWrittenIsNotLoaded() throws IOException {
+    Path file = write("in/a.csv", "id\n1\n2");
+    run("CREATE TABLE t (id INT)");
+    FaultyStorage disk = new FaultyStorage();
+    disk.before =
+        (verb, path) -> {
+          if (verb.equals("read") && path.endsWith("a.csv") && Files.size(file) == 6) {
+            Files.writeString(file, "3\n4", StandardOpenOption.APPEND);
+          }
+        };
+    assertThatThrownBy(
+            () -> CopyInto.creating(sql.location("t"), root + "/in", disk.config()).execute())
+        .hasMessageContaining("a.csv is still being written");
+    assertThat(run(COPY + "; SELECT * FROM t")).isEqualTo("[1] [23] [4]");
   }
 
   @Test

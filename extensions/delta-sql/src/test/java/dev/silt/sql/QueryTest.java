@@ -1,5 +1,6 @@
 package dev.silt.sql;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.RootAllocator;
@@ -47,6 +49,23 @@ class QueryTest extends SqlFixture {
           .isEqualTo(
               RowForm.lines(table.scan().select("id", "wide", "instant", "people", "scores")));
     }
+  }
+
+  @Test
+  void aCountComesFromTheLog() throws IOException {
+    run("CREATE TABLE t AS SELECT id FROM range(5)");
+    Files.delete(Path.of(sql.location("t"), table("t").log().snapshot().files().get(0).path()));
+    assertThat(run("SELECT COUNT( * ) FROM t")).isEqualTo("[5]");
+  }
+
+  @Test
+  void aLongChainOfUnionsRuns() {
+    assertThat(
+            run(
+                IntStream.range(0, 1500)
+                    .mapToObj(i -> "SELECT " + i + " AS id")
+                    .collect(joining(" UNION ALL ", "SELECT sum(id) FROM (", ") WHERE id < 80"))))
+        .isEqualTo("[3160]");
   }
 
   @Test

@@ -3,7 +3,6 @@ package dev.silt.internal.compile;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.silt.internal.dialect.StatementLexer;
 import dev.silt.internal.dialect.StatementParser.BlockContext;
 import dev.silt.internal.dialect.StatementParser.ConjunctionContext;
 import dev.silt.internal.dialect.StatementParser.ExpressionContext;
@@ -244,9 +243,7 @@ final class Aggregation {
     if (replaced != null) {
       return replaced;
     } else if (tree instanceof TerminalNode token) {
-      return token.getSymbol().getType() == StatementLexer.STRING
-          ? token.getText()
-          : Names.lower(token.getText());
+      return Trees.shape(token);
     } else if (tree instanceof NameContext
         || (tree instanceof MemberContext member
             && isQualifier(member.primary())

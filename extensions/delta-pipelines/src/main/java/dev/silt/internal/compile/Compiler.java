@@ -21,6 +21,8 @@ import dev.silt.internal.util.Lazy;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
 import dev.silt.types.StructType;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -111,7 +113,9 @@ public final class Compiler {
     Program program = new Program(world.places.of(table), before, world.config());
     List<Flow> all = world.model.flows(table);
     List<Flow> flows =
-        all.stream().filter(flow -> !flow.once() || !before.done().contains(flow.name())).toList();
+        all.stream()
+            .filter(flow -> !flow.once() || Collections.disjoint(before.done(), marks(flow)))
+            .toList();
     ChangeFlows changes = new ChangeFlows(table, program);
     for (Flow flow : flows) {
       flow.naming(
@@ -156,6 +160,13 @@ public final class Compiler {
     return program;
   }
 
+  /** A flow that has run ONCE is known by its name, and after a renaming by its query. */
+  private static List<String> marks(Flow flow) {
+    return List.of(
+        flow.name(),
+        digest(flow.tree().getText() + Arrays.deepToString(flow.statement().values(flow.tree()))));
+  }
+
   private Rel output(Rel rows, Flow flow, Program program) {
     String sql =
         Rewriter.renamed(rows, table.declaresTypes() ? List.of() : table.columns.names()).sql();
@@ -190,11 +201,14 @@ public final class Compiler {
               : "A streaming table needs a stream to read. Write STREAM(name), or make %s a materialized view."
                   .formatted(table.name));
     } else if (flow.once()) {
-      program.done.add(flow.name());
+      program.done.addAll(marks(flow));
       program.fresh = true;
     }
     Set<String> known = own(flow, program.before.sources());
     boolean streams = table.kind == Definition.Kind.STREAMING_TABLE || streamed != null;
+    if (table.kind == Definition.Kind.STREAMING_TABLE && known.isEmpty()) {
+      checkNotRenamed(sources, program.before);
+    }
     if (predicted == null && streams && !known.isEmpty() && !known.equals(sources)) {
       throw new StaleProgressException(
           "The flow read %s, and now reads %s."
@@ -206,6 +220,20 @@ public final class Compiler {
         && !own(flow, program.before.state()).equals(own(flow, program.state))) {
       throw new StaleProgressException(
           "The query has gained or lost a DISTINCT, an aggregate or a watermark since its last update.");
+    }
+  }
+
+  /** A new flow would repeat the rows of one that is gone, if it has the same source. */
+  private void checkNotRenamed(Set<String> sources, Bookmark before) {
+    Set<String> gone = new TreeSet<>(before.sources().keySet());
+    world.model.flows(table).forEach(flow -> gone.removeAll(own(flow, before.sources())));
+    for (String key : predicted == null ? gone : Set.<String>of()) {
+      String source = sourceNames(Set.of(key));
+      if (sources.stream().anyMatch(own -> sourceNames(Set.of(own)).equals(source))) {
+        throw new StaleProgressException(
+            "The flow %s has already read %s, so a new flow would repeat its rows; with the old name it would go on."
+                .formatted(key.substring(0, key.indexOf('/')), source));
+      }
     }
   }
 

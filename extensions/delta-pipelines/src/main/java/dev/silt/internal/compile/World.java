@@ -1,5 +1,6 @@
 package dev.silt.internal.compile;
 
+import dev.silt.internal.model.Definition;
 import dev.silt.internal.model.Model;
 import dev.silt.internal.model.Places;
 import dev.silt.internal.util.Lazy;
@@ -35,6 +36,11 @@ public final class World {
   /** The world of the next update, which looks for files again. */
   public World later() {
     return new World(model, places, logs);
+  }
+
+  /** Forgets a table's files, as one may have been unfinished. */
+  public void listAgain(Definition table) {
+    arrivals.keySet().removeIf(key -> key.startsWith(table.name + " "));
   }
 
   public DeltaLog log(String location) {

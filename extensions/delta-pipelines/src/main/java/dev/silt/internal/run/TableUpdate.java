@@ -73,6 +73,7 @@ final class TableUpdate {
           throw e;
         }
         Workers.backOff(failures + 7, MAX_BACK_OFF_MILLIS);
+        world.listAgain(table);
       }
     }
   }

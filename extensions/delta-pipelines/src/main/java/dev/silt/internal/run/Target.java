@@ -6,7 +6,6 @@ import dev.silt.Alter;
 import dev.silt.DeltaTable;
 import dev.silt.action.Metadata;
 import dev.silt.action.Protocol;
-import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableExistsException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.compile.Program;
@@ -24,6 +23,7 @@ import dev.silt.internal.table.MetadataRules;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Job;
+import dev.silt.internal.write.LoadedFiles;
 import dev.silt.internal.write.RowRules;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
@@ -56,18 +56,7 @@ record Target(Definition table, World world) {
               : "%s belongs to the pipeline %s. Run under that name, or choose another database."
                   .formatted(existing.location(), owner));
     }
-    if (existing
-        .metadata()
-        .configuration()
-        .containsKey(TableProperty.APP_VERSION_RETENTION.key())) {
-      throw forgets();
-    }
-  }
-
-  private static InvalidOperationException forgets() {
-    return new InvalidOperationException(
-        "With %s the table would forget what it has read. Unset that property."
-            .formatted(TableProperty.APP_VERSION_RETENTION.key()));
+    LoadedFiles.checkRemembers(existing.metadata().configuration());
   }
 
   /** The properties of all tables that a pipeline makes, under the given ones. */
@@ -76,9 +65,7 @@ record Target(Definition table, World world) {
     own.put(TableProperty.AUTO_COMPACT.key(), "true");
     own.putAll(Definitions.properties(world.config(), given));
     own.put(OWNER, world.places.pipeline);
-    if (own.containsKey(TableProperty.APP_VERSION_RETENTION.key())) {
-      throw forgets();
-    }
+    LoadedFiles.checkRemembers(own);
     return own;
   }
 

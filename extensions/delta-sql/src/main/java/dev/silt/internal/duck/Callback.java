@@ -1,5 +1,6 @@
 package dev.silt.internal.duck;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.UnsupportedFeatureException;
@@ -24,6 +25,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkReader;
@@ -42,19 +45,10 @@ final class Callback {
   private final List<Expr> arguments = new ArrayList<>();
   private final Expr body;
 
-  Callback(String name, Expr.Call call) {
+  /** {@code inside} tells which calls among the arguments we compute in the same go. */
+  Callback(String name, Expr.Call call, Predicate<Expr.Call> inside) {
     this.name = name;
-    List<Expr> children = new ArrayList<>();
-    for (Expr child : call.children()) {
-      children.add(
-          child instanceof Expr.Literal
-              ? child
-              : new Expr.Column(arguments.size(), child.toString(), child.type()));
-      if (!(child instanceof Expr.Literal)) {
-        arguments.add(child);
-      }
-    }
-    body = new Expr.Call(call.name(), children, call.type(), call.kernel());
+    body = onArguments(call, inside);
     for (DataType type :
         Stream.concat(arguments.stream(), Stream.of(call)).map(Expr::type).toList()) {
       if (type.isNested()
@@ -69,6 +63,21 @@ final class Callback {
                 .formatted(call, type));
       }
     }
+  }
+
+  private Expr onArguments(Expr.Call call, Predicate<Expr.Call> inside) {
+    List<Expr> children = new ArrayList<>();
+    for (Expr child : call.children()) {
+      if (child instanceof Expr.Literal) {
+        children.add(child);
+      } else if (child instanceof Expr.Call inner && inside.test(inner)) {
+        children.add(onArguments(inner, inside));
+      } else {
+        children.add(new Expr.Column(arguments.size(), child.toString(), child.type()));
+        arguments.add(child);
+      }
+    }
+    return new Expr.Call(call.name(), children, call.type(), call.kernel());
   }
 
   private static DuckDBColumnType carrier(DataType type) {
@@ -151,8 +160,15 @@ final class Callback {
         body.evaluate(
             new Columns(
                 size, index -> read(input.vector(index), arguments.get(index).type(), size)));
-    DataType type = body.type();
-    DuckDBColumnType carrier = carrier(type);
+    DuckDBColumnType carrier = carrier(body.type());
+    if (carrier == DuckDBColumnType.VARCHAR) {
+      output.setStringUtf8Batch(
+          0,
+          IntStream.range(0, size)
+              .mapToObj(row -> result.isNull(row) ? null : text(result, row))
+              .toArray(byte[][]::new));
+      return;
+    }
     for (int row = 0; row < size; row++) {
       if (result.isNull(row)) {
         output.setNull(row);
@@ -160,18 +176,21 @@ final class Callback {
         output.setLong(row, result.getLong(row));
       } else if (carrier == DuckDBColumnType.DOUBLE) {
         output.setDouble(row, result.getDouble(row));
-      } else if (carrier == DuckDBColumnType.DECIMAL) {
-        output.setBigDecimal(row, (BigDecimal) result.get(row));
-      } else if (type.isNested()) {
-        output.setString(row, JsonText.of(result.with(DuckTypes.held(type), result.nulls()), row));
       } else {
-        output.setString(
-            row,
-            type == Primitive.BINARY
-                ? HexFormat.of().formatHex(((BytesVector) result).bytes(row))
-                : Text.format(result, row));
+        output.setBigDecimal(row, (BigDecimal) result.get(row));
       }
     }
+  }
+
+  private static byte[] text(Vector values, int row) {
+    if (values.type().isNested()) {
+      return JsonText.of(values.with(DuckTypes.held(values.type()), values.nulls()), row)
+          .getBytes(UTF_8);
+    }
+    byte[] bytes = ((BytesVector) values).bytes(row);
+    return values.type() == Primitive.BINARY
+        ? HexFormat.of().formatHex(bytes).getBytes(UTF_8)
+        : bytes;
   }
 
   private static Vector read(DuckDBReadableVector input, DataType type, int size) {

@@ -8,10 +8,11 @@ import static dev.silt.types.Primitive.VOID;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.InSet;
+import dev.silt.internal.expr.NestedFunctions;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
-import dev.silt.types.MapType;
 import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -54,13 +55,23 @@ public final class DuckSql {
       Expr.Call call = (Expr.Call) expression;
       sql = builtIn(call);
       if (sql == null) {
-        Callback callback = new Callback("silt" + callbacks.size(), call);
+        Callback callback = new Callback("silt" + callbacks.size(), call, DuckSql::isOurs);
         callbacks.add(callback);
         sql = callback.sql(this::of);
       }
       spelled.put(expression, sql);
     }
     return sql;
+  }
+
+  /** Whether DuckDB would only call back for this too. A random value must be drawn just once. */
+  private static boolean isOurs(Expr.Call call) {
+    List<Expr> plain =
+        call.children().stream().<Expr>map(child -> new Expr.Column(0, "", child.type())).toList();
+    return !plain.isEmpty()
+        && new DuckSql(column -> "")
+                .builtIn(new Expr.Call(call.name(), plain, call.type(), call.kernel()))
+            == null;
   }
 
   private String list(List<Expr> expressions, String separator) {
@@ -88,14 +99,33 @@ public final class DuckSql {
       case "endswith" -> "ends_with" + list(all, ", ");
       case "contains" -> "contains" + list(all, ", ");
       case "year", "quarter", "month" -> DuckTypes.cast(call.name() + list(all, ""), INTEGER);
+      case "lookup" ->
+          call.child(1).type().isNested()
+              ? null
+              : "list_extract("
+                  + of(call.child(2))
+                  + ", list_position"
+                  + list(all.subList(0, 2), ", ")
+                  + ")";
+      case "length", "len", "char_length", "character_length" ->
+          DuckTypes.cast("length" + list(all, ""), INTEGER);
+      case "map_keys", "map_values" ->
+          "list_transform(%s, lambda e: e.%s)"
+              .formatted(
+                  of(call.child(0)), DuckTypes.field(call.name().equals("map_keys") ? 0 : 1));
+      case "subscript", "element_at" -> element(call);
       case "struct" -> DuckTypes.struct(all.stream().map(this::of).toList());
       case "array" -> "list_value" + list(all, ", ");
-      case "size", "cardinality", "array_size" ->
-          DuckTypes.cast(
-              (call.child(0).type() instanceof MapType ? "cardinality" : "len") + list(all, ""),
-              INTEGER);
+      case "size", "cardinality", "array_size" -> DuckTypes.cast("len" + list(all, ""), INTEGER);
       default -> null;
     };
+  }
+
+  /** The array is spelled twice, so it must be a plain one. */
+  private @Nullable String element(Expr.Call call) {
+    return Exprs.path(call.child(0)) == null
+        ? null
+        : "list_extract(" + of(call.child(0)) + ", " + of(NestedFunctions.position(call)) + " + 1)";
   }
 
   private @Nullable String in(Expr.Call call) {

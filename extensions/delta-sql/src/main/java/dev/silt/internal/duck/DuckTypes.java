@@ -8,7 +8,6 @@ import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Field;
-import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.types.Types;
@@ -20,7 +19,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Types and constants in DuckDB's SQL. Both kinds of timestamp are its plain one, in UTC. */
+/**
+ * Types and constants in DuckDB's SQL. Both kinds of timestamp are its plain one, in UTC. A map is
+ * a list of entries, as DuckDB is slow to check the keys of its own maps.
+ */
 public final class DuckTypes {
   private DuckTypes() {}
 
@@ -30,10 +32,8 @@ public final class DuckTypes {
       return IntStream.range(0, layout.size())
           .mapToObj(i -> field(i) + " " + name(layout.field(i).type()))
           .collect(joining(", ", "STRUCT(", ")"));
-    } else if (type instanceof ArrayType array) {
-      return name(array.element()) + "[]";
-    } else if (type instanceof MapType map) {
-      return "MAP(" + name(map.key()) + ", " + name(map.value()) + ")";
+    } else if (type.isNested()) {
+      return name(Types.element(type)) + "[]";
     } else if (type instanceof DecimalType) {
       return type.toString();
     }
@@ -59,10 +59,8 @@ public final class DuckTypes {
           IntStream.range(0, layout.size())
               .mapToObj(i -> new Field(field(i), held(layout.field(i).type())))
               .toList());
-    } else if (type instanceof ArrayType array) {
-      return new ArrayType(held(array.element()));
-    } else if (type instanceof MapType map) {
-      return new MapType(held(map.key()), held(map.value()));
+    } else if (type.isNested()) {
+      return new ArrayType(held(Types.element(type)));
     }
     return type == Primitive.TIMESTAMP
         ? Primitive.TIMESTAMP_NTZ
@@ -87,14 +85,10 @@ public final class DuckTypes {
     } else if (vector instanceof StructVector struct) {
       value = struct(struct.fields().stream().map(field -> constant(field, row)).toList());
     } else if (vector instanceof ListVector list) {
-      String elements =
+      value =
           IntStream.range(list.offsets()[row], list.offsets()[row + 1])
               .mapToObj(i -> constant(list.elements(), i))
               .collect(joining(", ", "[", "]"));
-      value =
-          type instanceof MapType
-              ? "map_from_entries(" + cast(elements, new ArrayType(Types.element(type))) + ")"
-              : elements;
     } else if (type == Primitive.BINARY) {
       value = "unhex('" + HexFormat.of().formatHex(((BytesVector) vector).bytes(row)) + "')";
     } else if (type.isTemporal()) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A value that is not nested, as characters in a parser's buffer. It is reused, and holds only
  * until the next value.
  */
-final class Scalar {
+final class Scalar implements CharSequence {
   char[] chars = {};
   int start;
   int length;
@@ -43,8 +43,19 @@ final class Scalar {
     return this;
   }
 
-  char at(int index) {
+  @Override
+  public char charAt(int index) {
     return chars[start + index];
+  }
+
+  @Override
+  public int length() {
+    return length;
+  }
+
+  @Override
+  public CharSequence subSequence(int from, int to) {
+    return toString().substring(from, to);
   }
 
   /** Adds it to a column of strings. */

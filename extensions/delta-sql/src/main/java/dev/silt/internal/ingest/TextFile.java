@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.errors.StorageException;
 import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.util.Failures;
@@ -115,7 +116,8 @@ record TextFile(
 
       @Override
       public int read() throws IOException {
-        return position < limit ? file.read(position++, 1)[0] & 0xff : -1;
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
       }
 
       @Override
@@ -123,6 +125,9 @@ record TextFile(
         int count = Math.min(length, available());
         file.read(position, into, offset, count);
         position += count;
+        if (count > 0 && position == file.length() && !file.isRemote()) {
+          checkWhole();
+        }
         return count == 0 && length > 0 ? -1 : count;
       }
 
@@ -136,6 +141,17 @@ record TextFile(
         file.close();
       }
     };
+  }
+
+  /** A file is read once, so what is written to it from here on would be lost. */
+  private void checkWhole() throws IOException {
+    if (storage
+        .stat(path())
+        .filter(now -> now.kind() == Storage.Kind.FILE && now.size() != found.entry().size())
+        .isPresent()) {
+      throw new StorageException(
+          path() + " is still being written. Nothing was loaded; try again when it is whole.");
+    }
   }
 
   /** The number in the whole file of a line of this piece. */

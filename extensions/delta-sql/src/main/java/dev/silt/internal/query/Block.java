@@ -43,7 +43,8 @@ final class Block {
   }
 
   /** {@code order} is the query's ORDER BY, which may name columns that are not selected. */
-  static Relation select(BlockContext block, List<SortKeyContext> order, Env outer) {
+  static Relation select(
+      BlockContext block, List<SortKeyContext> order, Env outer, boolean outermost) {
     Plan plan = outer.plan;
     Relation joined = Relations.from(block, outer);
     List<Expr> where =
@@ -97,7 +98,12 @@ final class Block {
     if (direct != null) {
       return direct;
     }
-
+    Feed only = rows.only();
+    if (only != null && where.isEmpty() && order.isEmpty() && onlyCounts(block)) {
+      return plan.derive(
+          only.input.count(only.condition(), Plan.schema(results), plan.catalog.config().workers()),
+          List.of(results.get(0).name()));
+    }
     env.allowsWindows = false;
     String having = block.having == null ? "" : " WHERE " + plan.sql(env.condition(block.having));
     env.allowsWindows = true;
@@ -109,7 +115,23 @@ final class Block {
     String orderBy = Queries.orderBy(order, key -> Queries.sortKey(key, results, keys, env));
     String source =
         env.grouping == null ? rows.sql() + filter : env.grouping.sql(rows.sql() + filter) + having;
-    return Queries.select(block.DISTINCT() != null, results, source + orderBy, keys, plan);
+    return Queries.select(
+        block.DISTINCT() != null
+            ? Queries.Mode.DISTINCT
+            : outermost ? Queries.Mode.OUTERMOST : Queries.Mode.ALL,
+        results,
+        source + orderBy,
+        keys,
+        plan);
+  }
+
+  private static boolean onlyCounts(BlockContext block) {
+    ExpressionContext item = block.selectItem(0).expression();
+    return block.selectItem().size() == 1
+        && block.groupBy() == null
+        && block.having == null
+        && item != null
+        && item.getText().matches("(?i)count\\([*1]\\)");
   }
 
   /** A select list on one relation. */
@@ -121,17 +143,14 @@ final class Block {
     Relation direct = direct(from, env.aliases, env.plan);
     return direct != null
         ? direct
-        : Queries.select(false, env.aliases, from.sql(), List.of(), env.plan);
+        : Queries.select(Queries.Mode.ALL, env.aliases, from.sql(), List.of(), env.plan);
   }
 
   private static @Nullable Relation direct(Relation from, List<Named> results, Plan plan) {
     Feed only = from.only();
     return only != null && results.stream().allMatch(result -> only.covers(result.value()))
-        ? plan.feed(
-            only.input.select(
-                only.condition(),
-                Plan.schema(results),
-                results.stream().map(result -> only.own(result.value())).toList()),
+        ? plan.derive(
+            new Relation("", results, List.of(), only).as(Plan.schema(results)),
             results.stream().map(Named::name).toList())
         : null;
   }

@@ -73,14 +73,7 @@ final class Generators {
               + " cannot generate rows from this. Give explode or posexplode one array or map, or inline an array of structs.");
     }
     DataType type = Types.element(value.type());
-    String list =
-        DuckTypes.cast(
-            map
-                ? "list_transform(map_entries("
-                    + plan.sql(value)
-                    + "), lambda e: {f0: e.key, f1: e.value})"
-                : plan.sql(value),
-            new ArrayType(type));
+    String list = DuckTypes.cast(plan.sql(value), value.type());
     Expr element = plan.column("col", type);
     Expr position = plan.column("pos", Primitive.INTEGER);
     List<Named> made =
@@ -92,18 +85,20 @@ final class Generators {
     } else {
       made.add(new Named("col", element));
     }
-    // Lists that are unnested side by side are padded with NULLs, so a third gives an empty one its
-    // row.
+    List<String> unnested =
+        new ArrayList<>(List.of("unnest(" + list + ") AS " + plan.sql(element)));
+    if (function.startsWith("pos")) {
+      unnested.add(
+          "CAST(unnest(range(len(%s))) AS INTEGER) AS %s".formatted(list, plan.sql(position)));
+    }
+    if (outer || function.endsWith("outer")) {
+      // Lists that are unnested side by side are padded with NULLs, so this gives an empty one its
+      // row.
+      unnested.add("unnest([1]) AS " + plan.alias());
+    }
     String sql =
-        "(SELECT *, unnest(%s) AS %s, CAST(unnest(range(len(%s))) AS INTEGER) AS %s%s FROM %s) %s"
-            .formatted(
-                list,
-                plan.sql(element),
-                list,
-                plan.sql(position),
-                outer || function.endsWith("outer") ? ", unnest([1]) AS " + plan.alias() : "",
-                rows.sql(),
-                plan.alias());
+        "(SELECT *, %s FROM %s) %s"
+            .formatted(String.join(", ", unnested), rows.sql(), plan.alias());
     List<Named> columns = new Relation(sql, made, List.of(), null).as(alias, names).columns();
     return new Relation(
         sql,

@@ -12,7 +12,6 @@ import dev.silt.internal.dialect.StatementParser.NameContext;
 import dev.silt.internal.dialect.StatementParser.QueryContext;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.sql.Syntax;
-import dev.silt.internal.util.Names;
 import dev.silt.types.DataType;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -127,11 +126,9 @@ final class Grouping {
         shape = column != null ? shape(column) : Syntax.source((QueryContext) tree);
       } else if (tree instanceof TerminalNode token) {
         shape =
-            switch (token.getSymbol().getType()) {
-              case StatementLexer.STRING -> token.getText();
-              case StatementLexer.PARAMETER -> "?" + token.getSymbol().getTokenIndex();
-              default -> Names.lower(token.getText());
-            };
+            token.getSymbol().getType() == StatementLexer.PARAMETER
+                ? "?" + token.getSymbol().getTokenIndex()
+                : Trees.shape(token);
       } else {
         shape = Trees.children(tree).map(this::shape).collect(joining(" ", "(", ")"));
       }

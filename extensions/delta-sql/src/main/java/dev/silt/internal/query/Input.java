@@ -7,12 +7,17 @@ import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Workers;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import dev.silt.vector.Vectors;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** Rows that Silt's own readers and expressions produce. */
@@ -23,6 +28,12 @@ public record Input(StructType schema, Opener opener) {
      * Returns the rows for which a condition is true. Only the {@code used} columns will be taken.
      */
     Source open(Expr condition, BitSet used);
+
+    /** Returns what counts the rows for which a condition is true. */
+    default LongSupplier counter(Expr condition, Workers workers) {
+      Source rows = open(condition, new BitSet());
+      return () -> rows.count(workers);
+    }
   }
 
   public static Input of(Source source) {
@@ -42,8 +53,10 @@ public record Input(StructType schema, Opener opener) {
   static Input of(DeltaLog log, Snapshot table, BiConsumer<Snapshot, Expr> reads) {
     return new Input(
         table.schema(),
-        (condition, used) ->
-            Failures.about(
+        new Opener() {
+          @Override
+          public Source open(Expr condition, BitSet used) {
+            return Failures.about(
                 log.location(),
                 () -> {
                   // A query may compare any column that it reads.
@@ -55,7 +68,52 @@ public record Input(StructType schema, Opener opener) {
                   return new TableReader(log, table)
                       .expecting(used)
                       .source(table.files(table.layout().comparable(condition), true), condition);
-                }));
+                });
+          }
+
+          @Override
+          public LongSupplier counter(Expr condition, Workers workers) {
+            reads.accept(table, condition);
+            return () ->
+                Failures.about(
+                    log.location(),
+                    () -> TableReader.count(log, table, table.layout().comparable(condition)));
+          }
+        });
+  }
+
+  /** One row with the number of rows for which a condition is true. */
+  Input count(Expr where, StructType column, Workers workers) {
+    return new Input(
+        column,
+        (condition, used) -> {
+          LongSupplier counter = opener.counter(where, workers);
+          return new Source(
+                  column,
+                  List.of(
+                      new Source.Split(
+                          () ->
+                              Source.of(
+                                      new Batch(
+                                          column,
+                                          1,
+                                          List.of(Vectors.of(Primitive.LONG, counter.getAsLong()))))
+                                  .sequential())))
+              .filter(condition);
+        });
+  }
+
+  /** The rows of several inputs with the same columns. */
+  static Input union(List<Input> inputs) {
+    StructType schema = inputs.get(0).schema;
+    return new Input(
+        schema,
+        (condition, used) ->
+            new Source(
+                schema,
+                inputs.stream()
+                    .flatMap(input -> input.opener.open(condition, used).splits().stream())
+                    .toList()));
   }
 
   /**

@@ -12,6 +12,8 @@ import dev.silt.internal.duck.DuckQuery;
 import dev.silt.internal.duck.DuckSql;
 import dev.silt.internal.duck.DuckTypes;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.util.Lazy;
@@ -58,6 +60,7 @@ public final class Plan {
   private final DuckSql spelling = new DuckSql(this::spell);
   private final Map<String, Snapshot> snapshots = new HashMap<>();
   private int aliases;
+  private int inputs;
 
   private Plan(Catalog catalog, BiConsumer<Snapshot, Expr> reads) {
     this.reads = reads;
@@ -77,7 +80,7 @@ public final class Plan {
     Env env = new Env(plan, statement);
     return plan.source(
         query instanceof QueryContext whole
-            ? Queries.query(whole, env)
+            ? Queries.query(whole, env, true)
             : Relations.relation((RelationContext) query, env));
   }
 
@@ -181,11 +184,12 @@ public final class Plan {
   }
 
   Relation feed(Input input) {
-    return feed(input, input.schema().names());
+    checkRoom(inputs++);
+    return derive(input, input.schema().names());
   }
 
-  Relation feed(Input input, List<String> names) {
-    checkRoom(feeds.size());
+  /** A feed that is made of others. */
+  Relation derive(Input input, List<String> names) {
     Feed feed = new Feed(input, feeds.size(), columns.size());
     feeds.add(feed);
     return new Relation(
@@ -217,16 +221,33 @@ public final class Plan {
   private Source source(Relation relation) {
     List<Expr> values = relation.visible().stream().map(Named::value).toList();
     StructType schema = schema(relation.visible());
-    Feed only = relation.only();
-    if (only != null) {
-      return only.input
-          .select(only.condition(), schema, values.stream().map(only::own).toList())
-          .all();
+    if (relation.only() != null) {
+      return relation.as(schema).all();
+    }
+    List<Expr> given = new ArrayList<>();
+    Map<Expr, Expr> places = new HashMap<>();
+    List<Expr> last =
+        values.stream()
+            .map(
+                value ->
+                    Exprs.substitute(
+                        value,
+                        column ->
+                            places.computeIfAbsent(
+                                column,
+                                key -> {
+                                  given.add(column);
+                                  return new Expr.Column(
+                                      given.size() - 1, column.name(), column.type());
+                                })))
+            .toList();
+    if (given.isEmpty()) {
+      given.add(Predicates.TRUE);
     }
     String sql =
         withDefinitions(
             "SELECT "
-                + values.stream()
+                + given.stream()
                     .map(value -> DuckTypes.cast(sql(value), value.type()))
                     .collect(joining(", "))
                 + " FROM "
@@ -235,6 +256,15 @@ public final class Plan {
     feeds.stream()
         .filter(feed -> sql.contains(feed.name))
         .forEach(feed -> tables.put(feed.name, feed.source()));
-    return DuckQuery.source(sql, schema, tables, spelling, catalog.config());
+    StructType result =
+        new StructType(
+            IntStream.range(0, given.size())
+                .mapToObj(i -> new Field(name(i), given.get(i).type()))
+                .toList());
+    return Projection.of(
+        DuckQuery.source(sql, result, tables, spelling, catalog.config()),
+        schema,
+        last,
+        catalog.config().workers());
   }
 }

@@ -14,46 +14,60 @@ import dev.silt.internal.dialect.StatementParser.NumberContext;
 import dev.silt.internal.dialect.StatementParser.QueryContext;
 import dev.silt.internal.dialect.StatementParser.SortKeyContext;
 import dev.silt.internal.dialect.StatementParser.TermContext;
-import dev.silt.internal.expr.Casts;
 import dev.silt.internal.expr.Coercion;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.util.Names;
 import dev.silt.types.DataType;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.Types;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.antlr.v4.runtime.tree.ParseTree;
 
-/** What goes around a SELECT: WITH, set operations, ORDER BY and LIMIT. */
+/** What goes around a SELECT: WITH, ORDER BY and LIMIT. */
 public final class Queries {
+
   private Queries() {}
 
+  /** The kinds of SELECT. */
+  enum Mode {
+    ALL,
+    DISTINCT,
+    /** Gives only the columns that its expressions read, and so cannot be selected from. */
+    OUTERMOST
+  }
+
   static Relation query(QueryContext query, Env outer) {
+    return query(query, outer, false);
+  }
+
+  /** The {@code outermost} query leaves its last expressions to a {@link Projection}. */
+  static Relation query(QueryContext query, Env outer, boolean outermost) {
     Env env = outer;
     for (NamedQueryContext named : query.namedQuery()) {
       env = define(named, env);
     }
     Relation rows =
         query.term() instanceof BlockContext block
-            ? Block.select(block, query.sortKey(), env)
+            ? Block.select(block, query.sortKey(), env, outermost)
             : sorted(term(query.term(), env), query.sortKey(), env);
     if (query.limit == null && query.offset == null) {
       return rows;
     }
     Feed only = rows.only();
     if (only != null && query.offset == null) {
-      return env.plan.feed(
+      return env.plan.derive(
           only.input.limit(count(query.limit, env)),
           rows.columns().stream().map(Named::name).toList());
     }
     return select(
-        false,
+        outermost ? Mode.OUTERMOST : Mode.ALL,
         rows.visible(),
         rows.sql()
             + (query.limit == null ? "" : " LIMIT " + count(query.limit, env))
@@ -94,51 +108,15 @@ public final class Queries {
     return count;
   }
 
-  private static Relation term(TermContext term, Env env) {
+  static Relation term(TermContext term, Env env) {
     if (term instanceof BlockContext block) {
-      return Block.select(block, List.of(), env);
+      return Block.select(block, List.of(), env, false);
     } else if (term instanceof InlineContext inline) {
       return Relations.values(inline.row(), env);
     } else if (term instanceof NestedContext nested) {
       return query(nested.query(), env);
     }
-    CombinedContext combined = (CombinedContext) term;
-    String operator =
-        combined.operator.getText().toUpperCase(Locale.ROOT).replace("MINUS", "EXCEPT")
-            + (combined.all == null ? "" : " ALL");
-    Relation left = term(combined.term(0), env);
-    Relation right = term(combined.term(1), env);
-    if (left.visible().size() != right.visible().size()) {
-      throw new InvalidExpressionException(
-          "The sides of %s have %s and %s columns. Select the same number in both."
-              .formatted(operator, left.visible().size(), right.visible().size()));
-    }
-    List<Named> columns = new ArrayList<>();
-    for (Named column : left.visible()) {
-      DataType type =
-          common(
-              column.value().type(), right.visible().get(columns.size()).value().type(), operator);
-      if (!operator.equals("UNION ALL")) {
-        checkComparable(type, operator);
-      }
-      columns.add(new Named(column.name(), env.plan.column(column.name(), type)));
-    }
-    Function<Relation, String> side =
-        rows ->
-            IntStream.range(0, columns.size())
-                .mapToObj(
-                    i ->
-                        env.plan.sql(
-                                Casts.cast(
-                                    rows.visible().get(i).value(), columns.get(i).value().type()))
-                            + " AS "
-                            + env.plan.sql(columns.get(i).value()))
-                .collect(joining(", ", "SELECT ", " FROM " + rows.sql()));
-    return new Relation(
-        "(" + side.apply(left) + " " + operator + " " + side.apply(right) + ") " + env.plan.alias(),
-        columns,
-        List.of(),
-        null);
+    return SetOperations.of((CombinedContext) term, env);
   }
 
   private static Relation sorted(Relation rows, List<SortKeyContext> order, Env outer) {
@@ -146,7 +124,7 @@ public final class Queries {
     return order.isEmpty()
         ? rows
         : select(
-            false,
+            Mode.ALL,
             rows.visible(),
             rows.sql()
                 + orderBy(
@@ -159,26 +137,42 @@ public final class Queries {
    * A SELECT of DuckDB's, as a relation. {@code rest} is all that follows its FROM, and {@code
    * keys} the values that it sorts by.
    */
-  static Relation select(
-      boolean distinct, List<Named> results, String rest, List<Expr> keys, Plan plan) {
-    List<Named> columns =
-        results.stream()
-            .map(
-                result ->
-                    new Named(result.name(), plan.column(result.name(), result.value().type())))
-            .toList();
-    String list =
-        IntStream.range(0, results.size())
-            .mapToObj(
-                i ->
-                    distinct || keys.contains(results.get(i).value())
-                        ? plan.sql(results.get(i).value())
-                            + " AS "
-                            + plan.sql(columns.get(i).value())
-                        : plan.definition(columns.get(i).value(), results.get(i).value()))
-            .collect(joining(", "));
+  static Relation select(Mode mode, List<Named> results, String rest, List<Expr> keys, Plan plan) {
+    List<Named> columns = new ArrayList<>();
+    List<String> list = new ArrayList<>();
+    List<String> inputs = new ArrayList<>();
+    Map<Expr, Expr> passed = new HashMap<>();
+    for (Named result : results) {
+      Expr value = result.value();
+      Expr column = plan.column(result.name(), value.type());
+      boolean needed = mode == Mode.DISTINCT || keys.contains(value);
+      list.add(
+          needed ? plan.sql(value) + " AS " + plan.sql(column) : plan.definition(column, value));
+      columns.add(
+          new Named(
+              result.name(),
+              needed || mode != Mode.OUTERMOST || Exprs.path(value) != null
+                  ? column
+                  : Exprs.substitute(
+                      value,
+                      input ->
+                          passed.computeIfAbsent(
+                              input,
+                              key -> {
+                                Expr own = plan.column(input.name(), input.type());
+                                inputs.add(plan.definition(own, input));
+                                return own;
+                              }))));
+    }
+    list.addAll(inputs);
     return new Relation(
-        "(SELECT " + (distinct ? "DISTINCT " : "") + list + " FROM " + rest + ") " + plan.alias(),
+        "(SELECT "
+            + (mode == Mode.DISTINCT ? "DISTINCT " : "")
+            + String.join(", ", list)
+            + " FROM "
+            + rest
+            + ") "
+            + plan.alias(),
         columns,
         List.of(),
         null);

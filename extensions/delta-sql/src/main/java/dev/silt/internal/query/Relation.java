@@ -1,9 +1,13 @@
 package dev.silt.internal.query;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.expr.Casts;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
+import dev.silt.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +52,18 @@ record Relation(String sql, List<Named> columns, List<Feed> filterable, @Nullabl
             .toList(),
         filterable,
         only);
+  }
+
+  /** The rows of a relation that is {@link #only} a feed, cast to the types of a schema. */
+  Input as(StructType schema) {
+    Feed feed = requireNonNull(only);
+    List<Named> own = visible();
+    return feed.input.select(
+        feed.condition(),
+        schema,
+        IntStream.range(0, own.size())
+            .mapToObj(i -> Casts.cast(feed.own(own.get(i).value()), schema.field(i).type()))
+            .toList());
   }
 
   /** Hands down the parts of a condition that concern one feed, and returns the others. */

@@ -13,6 +13,7 @@ import dev.silt.internal.dialect.StatementParser.PropertyContext;
 import dev.silt.internal.dialect.StatementParser.QualifiedNameContext;
 import dev.silt.internal.dialect.StatementParser.QueryContext;
 import dev.silt.internal.dialect.StatementParser.SelectItemContext;
+import dev.silt.internal.grammar.SqlLexer;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
 import java.util.LinkedHashMap;
@@ -87,6 +88,16 @@ public final class Trees {
       text.append(apart ? " " : "").append(text(tree.getChild(i), replacement));
     }
     return text.toString();
+  }
+
+  /** A text that is the same for all spellings of a token. */
+  public static String shape(TerminalNode token) {
+    return Syntax.tokens(token.getText()).stream()
+        .filter(part -> part.getChannel() == Token.DEFAULT_CHANNEL)
+        .map(
+            part ->
+                part.getType() == SqlLexer.STRING ? part.getText() : Names.lower(part.getText()))
+        .collect(joining());
   }
 
   /** The name that a select item is given, if any. */

@@ -1,38 +1,37 @@
-package dev.silt.internal.parquet;
+package dev.silt.internal.util;
 
-import dev.silt.internal.util.Bytes;
 import java.io.OutputStream;
 import java.util.Arrays;
 
 /** A growing byte array that encoders fill in place. */
-final class Sink extends OutputStream {
+public final class ByteSink extends OutputStream {
   private byte[] array = new byte[64];
   private int size;
 
-  byte[] array() {
+  public byte[] array() {
     return array;
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
-  void clear() {
+  public void clear() {
     size = 0;
   }
 
   /** Returns the array with room for {@code count} more bytes, and eight to spare. */
-  byte[] reserve(long count) {
+  public byte[] reserve(long count) {
     array = Bytes.grow(array, size + count + 8);
     return array;
   }
 
   /** Counts bytes that were put into the reserved room. */
-  void advance(int count) {
+  public void advance(int count) {
     size += count;
   }
 
-  void writeInt(int value) {
+  public void writeInt(int value) {
     Bytes.putInt(reserve(4), size, value);
     size += 4;
   }
@@ -48,7 +47,7 @@ final class Sink extends OutputStream {
     size += length;
   }
 
-  byte[] toArray() {
+  public byte[] toArray() {
     return Arrays.copyOf(array, size);
   }
 }
