@@ -503,3 +503,9 @@ SELECT max(string(map(id, mp))) AS x, count(map(id, xs)[1]) AS y FROM n
 SELECT id, pos, key, value FROM n LATERAL VIEW OUTER posexplode(mp) AS pos, key, value
 SELECT g IN ('x', 'y') AS x, count(*) AS n FROM a GROUP BY g in ('x','y')
 SELECT g IN ('x', 'y') AS x, count(*) AS n FROM a GROUP BY g IN ('X', 'y')
+SELECT concat_ws('-', name, 'x') AS x, count(*) AS n FROM a LEFT JOIN b ON a.id = b.id AND concat_ws('', name) <> upper(g) GROUP BY 1
+SELECT concat_ws('-', g, 'x') AS x, max(concat_ws('', name)) AS n FROM a FULL JOIN b ON a.id = b.v GROUP BY 1
+SELECT upper(g) AS x, max(substr(s, 2)) AS y, min(day(ts)) AS z FROM a JOIN b ON lower(g) < name GROUP BY ROLLUP (upper(g))
+SELECT id FROM a WHERE EXISTS (SELECT 1 FROM b WHERE substr(name, 1, 1) > lower(a.g))
+SELECT max(concat_ws('', g)) AS x FROM b LEFT JOIN (SELECT id, g FROM a WHERE id > 3) USING (id) WHERE id < 3
+SELECT id, min(d / 3) AS a, min(d % 2) AS b, min(l % 7) AS c, min(t % 3Y) AS e, min(f % 2) AS h, min(t / 2) AS i FROM a GROUP BY id

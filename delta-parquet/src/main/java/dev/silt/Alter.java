@@ -1,9 +1,12 @@
 package dev.silt;
 
-import dev.silt.action.SchemaJson;
+import dev.silt.errors.ConflictException;
+import dev.silt.errors.ConstraintViolationException;
+import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.alter.Alterations;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.parquet.BloomSpec;
+import dev.silt.internal.protocol.SchemaJson;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.write.FileFormat;
@@ -89,6 +92,7 @@ public final class Alter extends Command<Alter> {
         table -> table.drop(column));
   }
 
+  /** Moves a column or field before its siblings. */
   public Alter moveColumnFirst(String column) {
     return step(
         "CHANGE COLUMN",
@@ -96,6 +100,7 @@ public final class Alter extends Command<Alter> {
         table -> table.move(column, null));
   }
 
+  /** Moves a column or field behind one of its siblings. */
   public Alter moveColumnAfter(String column, String sibling) {
     return step(
         "CHANGE COLUMN",
@@ -111,6 +116,7 @@ public final class Alter extends Command<Alter> {
         table -> table.widen(column, Ddl.type(type)));
   }
 
+  /** Sets a column's description. */
   public Alter commentColumn(String column, String comment) {
     return change(column, field -> field.withMetadata(Ddl.COMMENT, comment));
   }
@@ -130,6 +136,7 @@ public final class Alter extends Command<Alter> {
         table -> table.setNotNull(column));
   }
 
+  /** Lets a column hold NULL. */
   public Alter dropNotNull(String column) {
     return change(column, field -> field.withNullable(true));
   }
@@ -144,6 +151,7 @@ public final class Alter extends Command<Alter> {
         table -> table.addConstraint(name, condition));
   }
 
+  /** Drops a CHECK constraint, which must exist. */
   public Alter dropConstraint(String name) {
     steps.add(
         new Step(
@@ -160,6 +168,7 @@ public final class Alter extends Command<Alter> {
         table -> table.property(key, value));
   }
 
+  /** Removes a property if it is set. The table feature that it added stays. */
   public Alter unsetProperty(String key) {
     return step(
         "UNSET TBLPROPERTIES",
@@ -172,6 +181,7 @@ public final class Alter extends Command<Alter> {
     return setProperty("delta.feature." + name, "supported");
   }
 
+  /** Sets the table's description. */
   public Alter comment(String text) {
     return step(
         "SET TBLPROPERTIES",
@@ -219,6 +229,7 @@ public final class Alter extends Command<Alter> {
         table -> table.index(column, new BloomSpec(fpp, numItems, maxExpectedFpp)));
   }
 
+  /** Gives new files no Bloom filter for a column. Those in existing files stay. */
   public Alter dropBloomFilter(String column) {
     return step(
         "UPDATE FIELD METADATA",
@@ -226,6 +237,15 @@ public final class Alter extends Command<Alter> {
         table -> table.index(column, null));
   }
 
+  /**
+   * Applies all steps in one commit, or none.
+   *
+   * @throws InvalidOperationException if a step needs a feature that is off, or a rule uses the
+   *     column
+   * @throws ConstraintViolationException if an existing row breaks a new rule
+   * @throws ConflictException if another writer has changed the definition, or rows that a new rule
+   *     tested
+   */
   public AlterResult execute() {
     return run(
         AlterResult::new,

@@ -1,5 +1,8 @@
 package dev.silt;
 
+import dev.silt.errors.ConstraintViolationException;
+import dev.silt.errors.InvalidValueException;
+import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.write.ChangeWriter;
@@ -28,6 +31,14 @@ public final class Append extends Command<Append> {
     return this;
   }
 
+  /**
+   * Writes the rows and commits them. Other appends never make it fail, unless it fills an identity
+   * column or reads its own table.
+   *
+   * @throws SchemaMismatchException if the rows have an unknown column, or one of another kind
+   * @throws InvalidValueException if a value would change to fit its column
+   * @throws ConstraintViolationException if a row breaks a rule of the table
+   */
   public WriteResult execute() {
     return write(
         rows.isRepeatable(),

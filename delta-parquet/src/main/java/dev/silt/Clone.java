@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.silt.action.AddFile;
 import dev.silt.action.DeletionVector;
+import dev.silt.errors.TableExistsException;
+import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.deletion.DeletionVectors;
 import dev.silt.internal.maintain.FileCheck;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;
@@ -16,7 +19,6 @@ import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
-import dev.silt.storage.Locations;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -47,6 +49,7 @@ public final class Clone extends Command<Clone> {
     return this;
   }
 
+  /** Clones the last version committed at or before a time. */
   public Clone timestampAsOf(Instant time) {
     version = () -> source.snapshotAt(time);
     return this;
@@ -61,7 +64,12 @@ public final class Clone extends Command<Clone> {
     return this;
   }
 
-  /** Returns the new table. */
+  /**
+   * Returns the new table.
+   *
+   * @throws TableExistsException if there is a table at the location
+   * @throws VersionNotFoundException if the version or one of its files has been deleted
+   */
   public DeltaTable execute() {
     DeltaTable table = new DeltaTable(log);
     return run(

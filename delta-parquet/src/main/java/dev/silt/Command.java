@@ -51,6 +51,7 @@ public abstract class Command<B extends Command<B>> {
     return self();
   }
 
+  /** Hears how much of the work is done. Default: nobody does. */
   public final B onProgress(ProgressListener listener) {
     this.listener = listener;
     return self();

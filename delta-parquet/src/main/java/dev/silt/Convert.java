@@ -5,9 +5,11 @@ import dev.silt.action.Metadata;
 import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.errors.TableExistsException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.parquet.ParquetWriter;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.sql.Ddl;
@@ -15,12 +17,11 @@ import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.util.Selections;
 import dev.silt.internal.write.Job;
 import dev.silt.log.DeltaLog;
-import dev.silt.storage.Locations;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
-import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,13 @@ public final class Convert extends Command<Convert> {
     return this;
   }
 
+  /**
+   * Writes the log, and returns the table.
+   *
+   * @throws TableExistsException if the folder is a table already
+   * @throws SchemaMismatchException if the files differ in their types, or their folders are not
+   *     those of {@link #partitionBy}
+   */
   public DeltaTable execute() {
     DeltaTable table = new DeltaTable(log);
     return run(

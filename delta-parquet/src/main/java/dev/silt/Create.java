@@ -13,6 +13,7 @@ import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.table.ColumnKeys;
 import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.write.ChangeWriter;
@@ -20,7 +21,6 @@ import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
 import dev.silt.log.DeltaLog;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +76,7 @@ public final class Create extends Command<Create> {
     return this;
   }
 
+  /** The columns whose values each get a folder. Default: none. */
   public Create partitionBy(String... columns) {
     partitionBy = List.of(columns);
     return this;
@@ -93,6 +94,7 @@ public final class Create extends Command<Create> {
     return this;
   }
 
+  /** The table's description. Default: none. */
   public Create comment(String text) {
     comment = text;
     return this;
@@ -113,6 +115,13 @@ public final class Create extends Command<Create> {
     return this;
   }
 
+  /**
+   * Creates the table, and returns it. Its rows can fail as those of {@link Append#execute} do.
+   *
+   * @throws TableExistsException if there is one, unless {@link #ifNotExists} or {@link #orReplace}
+   *     was called
+   * @throws InvalidOperationException if the folder holds other files, or there are no columns
+   */
   public DeltaTable execute() {
     DeltaTable table = new DeltaTable(log);
     if (ifNotExists && orReplace) {

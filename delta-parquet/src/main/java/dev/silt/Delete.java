@@ -1,5 +1,8 @@
 package dev.silt;
 
+import dev.silt.errors.ConflictException;
+import dev.silt.errors.ConstraintViolationException;
+import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.edit.Editor;
 import dev.silt.internal.edit.RowAction;
 import dev.silt.internal.sql.SqlText;
@@ -21,6 +24,13 @@ public final class Delete extends Command<Delete> {
     return this;
   }
 
+  /**
+   * Runs the DELETE. It commits nothing if no row matches.
+   *
+   * @throws InvalidExpressionException if the condition is malformed or names an unknown column
+   * @throws ConstraintViolationException if the table is append-only
+   * @throws ConflictException if other writers got there first ten times
+   */
   public DeleteResult execute() {
     return write(
         true,

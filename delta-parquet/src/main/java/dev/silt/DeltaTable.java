@@ -6,6 +6,7 @@ import dev.silt.errors.AmbiguousMergeException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableNotFoundException;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Failures;
@@ -13,7 +14,6 @@ import dev.silt.internal.util.Names;
 import dev.silt.log.Commit;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
-import dev.silt.storage.Locations;
 import dev.silt.types.StructType;
 import java.net.URI;
 import java.nio.file.Path;
@@ -47,14 +47,17 @@ public final class DeltaTable {
     return open(location, SiltConfig.defaults());
   }
 
+  /** As {@link #open(String)}. */
   public static DeltaTable open(Path location) {
     return open(location.toString());
   }
 
+  /** As {@link #open(String)}. */
   public static DeltaTable open(URI location) {
     return open(Locations.of(location));
   }
 
+  /** As {@link #open(String)}, with settings other than {@link SiltConfig#defaults()}. */
   public static DeltaTable open(String location, SiltConfig config) {
     DeltaLog log = DeltaLog.at(location, config);
     log.snapshot();
@@ -71,14 +74,17 @@ public final class DeltaTable {
     return create(location, SiltConfig.defaults());
   }
 
+  /** As {@link #create(String)}. */
   public static Create create(Path location) {
     return create(location.toString());
   }
 
+  /** As {@link #create(String)}. */
   public static Create create(URI location) {
     return create(Locations.of(location));
   }
 
+  /** As {@link #create(String)}, with other settings than the defaults. */
   public static Create create(String location, SiltConfig config) {
     return new Create(DeltaLog.at(location, config));
   }
@@ -88,10 +94,12 @@ public final class DeltaTable {
     return convert(location, SiltConfig.defaults());
   }
 
+  /** As {@link #convert(String)}, with other settings than the defaults. */
   public static Convert convert(String location, SiltConfig config) {
     return new Convert(DeltaLog.at(location, config));
   }
 
+  /** The table's folder, as an absolute path or a URI. */
   public String location() {
     return log.location();
   }
@@ -101,10 +109,12 @@ public final class DeltaTable {
     return log.snapshot().version();
   }
 
+  /** The columns of the newest version. */
   public StructType schema() {
     return log.snapshot().schema();
   }
 
+  /** Describes the newest version, from its log alone. */
   public TableDetail detail() {
     return Failures.about(location(), () -> TableDetail.of(log.snapshot()));
   }
@@ -114,6 +124,7 @@ public final class DeltaTable {
     return history(Integer.MAX_VALUE);
   }
 
+  /** The newest commits, up to a number. Only those are read. */
   public List<Commit> history(int limit) {
     return log.history(limit);
   }
@@ -148,6 +159,7 @@ public final class DeltaTable {
     return new DistributedAppend(log);
   }
 
+  /** Adds rows. */
   public Append append(Rows rows) {
     return new Append(log, rows);
   }
@@ -167,10 +179,12 @@ public final class DeltaTable {
     return TableWriter.ofMaps(log);
   }
 
+  /** Deletes all rows, or some. */
   public Delete delete() {
     return new Delete(log);
   }
 
+  /** Changes all rows, or some. */
   public Update update() {
     return new Update(log);
   }
@@ -202,10 +216,12 @@ public final class DeltaTable {
         .insertAll();
   }
 
+  /** Compacts or orders the files, and leaves the rows as they are. */
   public Optimize optimize() {
     return new Optimize(log);
   }
 
+  /** Deletes the files that no recent version needs. */
   public Vacuum vacuum() {
     return new Vacuum(log);
   }
@@ -227,7 +243,7 @@ public final class DeltaTable {
 
   /** Reads every file of the newest version, and reports those that are missing or damaged. */
   public List<Problem> check() {
-    return Repair.check(log);
+    return Failures.about(location(), () -> TableCheck.of(log));
   }
 
   /** Takes missing files out of the table, giving up their rows. */

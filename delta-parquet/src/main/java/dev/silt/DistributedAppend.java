@@ -37,10 +37,12 @@ public final class DistributedAppend {
       this.ticket = ticket;
     }
 
+    /** Writes rows into new files, with the default settings. */
     public Part write(Rows rows) {
       return write(rows, SiltConfig.defaults());
     }
 
+    /** The same with other settings, such as the storage of this process. */
     public Part write(Rows rows, SiltConfig config) {
       return Failures.about(
           ticket.location(),
@@ -78,6 +80,7 @@ public final class DistributedAppend {
     writer = Failures.about(log.location(), () -> new Writer(Ticket.of(job)));
   }
 
+  /** What to send to the other processes. */
   public Writer writer() {
     return writer;
   }

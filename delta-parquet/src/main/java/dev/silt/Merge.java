@@ -1,6 +1,7 @@
 package dev.silt;
 
 import dev.silt.errors.AmbiguousMergeException;
+import dev.silt.errors.ConflictException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.edit.MergeClause;
 import dev.silt.internal.edit.MergeClause.When;
@@ -58,6 +59,7 @@ public final class Merge extends Command<Merge> {
     return new Matched(null);
   }
 
+  /** The same for those of them that meet a condition on both sides. */
   public Matched whenMatched(String condition, @Nullable Object... parameters) {
     return new Matched(SqlText.of(condition, parameters));
   }
@@ -67,6 +69,7 @@ public final class Merge extends Command<Merge> {
     return new NotMatched(null);
   }
 
+  /** The same for those of them that meet a condition. */
   public NotMatched whenNotMatched(String condition, @Nullable Object... parameters) {
     return new NotMatched(SqlText.of(condition, parameters));
   }
@@ -76,15 +79,18 @@ public final class Merge extends Command<Merge> {
     return new TargetRows(When.NOT_MATCHED_BY_SOURCE, null);
   }
 
+  /** The same for those of them that meet a condition. */
   public TargetRows whenNotMatchedBySource(String condition, @Nullable Object... parameters) {
     return new TargetRows(When.NOT_MATCHED_BY_SOURCE, SqlText.of(condition, parameters));
   }
 
   /**
-   * Runs the MERGE.
+   * Runs the MERGE. Its rows can fail as those of {@link Append#execute} do.
    *
    * @throws AmbiguousMergeException if several source rows match one table row, unless the only
    *     MATCHED clause deletes it
+   * @throws ConflictException if other writers got there first ten times, or once if the source
+   *     cannot be read again
    */
   public MergeResult execute() {
     return write(
@@ -171,6 +177,7 @@ public final class Merge extends Command<Merge> {
       return add(when, guard, false, values);
     }
 
+    /** Deletes the rows. */
     public final Merge delete() {
       return add(when, guard, true, null);
     }

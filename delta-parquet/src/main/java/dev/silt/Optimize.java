@@ -1,6 +1,7 @@
 package dev.silt;
 
 import dev.silt.action.AddFile;
+import dev.silt.errors.ConflictException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.maintain.Optimizer;
@@ -60,6 +61,14 @@ public final class Optimize extends Command<Optimize> {
     return this;
   }
 
+  /**
+   * Rewrites the files. It commits nothing if none needs it.
+   *
+   * @throws InvalidOperationException if the condition uses other than partition columns, or a
+   *     Z-order column has no statistics
+   * @throws ConflictException if another writer has removed one of the files; appends never
+   *     conflict
+   */
   public OptimizeResult execute() {
     return run(
         version -> new OptimizeResult(version, 0, 0, 0, 0),

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.action.AddFile;
 import dev.silt.action.Metadata;
+import dev.silt.errors.ConflictException;
+import dev.silt.errors.ConstraintViolationException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.edit.Editor;
@@ -13,6 +15,7 @@ import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Layout;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Check;
@@ -21,7 +24,6 @@ import dev.silt.internal.write.Job;
 import dev.silt.internal.write.Partitions;
 import dev.silt.log.DeltaLog;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -75,6 +77,15 @@ public final class Overwrite extends Command<Overwrite> {
     return this;
   }
 
+  /**
+   * Writes the rows and commits them in place of the old ones. It can fail as {@link
+   * Append#execute} does.
+   *
+   * @throws ConstraintViolationException if a new row does not meet {@link #where}, or the table is
+   *     append-only
+   * @throws ConflictException if another writer has changed the rows to replace; it is not run
+   *     again
+   */
   public WriteResult execute() {
     return write(
         false,

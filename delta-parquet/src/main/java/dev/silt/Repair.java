@@ -1,16 +1,13 @@
 package dev.silt;
 
 import dev.silt.action.AddFile;
+import dev.silt.errors.StorageException;
 import dev.silt.internal.maintain.FileCheck;
-import dev.silt.internal.util.Failures;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Takes the data files that are missing from storage out of the table, so that the other rows can
@@ -29,6 +26,11 @@ public final class Repair extends Command<Repair> {
     return this;
   }
 
+  /**
+   * Looks for each file, and commits the removal of those that are missing.
+   *
+   * @throws StorageException if it cannot be told whether a file exists
+   */
   public RepairResult execute() {
     return run(
         version -> new RepairResult(version, List.of()),
@@ -53,40 +55,6 @@ public final class Repair extends Command<Repair> {
           return new RepairResult(
               job.commit("FSCK", Map.of(), Map.of("numRemovedFiles", (long) missing.size())),
               paths);
-        });
-  }
-
-  static List<Problem> check(DeltaLog log) {
-    return Failures.about(
-        log.location(),
-        () -> {
-          Snapshot snapshot = log.snapshot();
-          Stream<Problem> inFiles =
-              log
-                  .config()
-                  .workers()
-                  .map(
-                      snapshot.files(),
-                      file ->
-                          FileCheck.missing(log, file)
-                              .map(path -> new Problem(path, true, "It does not exist."))
-                              .or(
-                                  () ->
-                                      FileCheck.damage(log, snapshot, file)
-                                          .map(cause -> new Problem(file.path(), false, cause))))
-                  .stream()
-                  .flatMap(Optional::stream);
-          Set<String> seen = new HashSet<>();
-          Stream<String> twice =
-              snapshot.files().stream()
-                  .map(AddFile::path)
-                  .filter(path -> !seen.add(path))
-                  .map(path -> "The log lists " + path + " twice, so its rows are read twice.");
-          return Stream.concat(
-                  Stream.concat(log.verifyChecksum().stream(), twice)
-                      .map(cause -> new Problem("_delta_log", false, cause)),
-                  inFiles)
-              .toList();
         });
   }
 }

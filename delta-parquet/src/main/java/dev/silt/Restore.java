@@ -2,6 +2,7 @@ package dev.silt;
 
 import dev.silt.action.AddFile;
 import dev.silt.action.DeletionVector;
+import dev.silt.errors.ConflictException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.maintain.FileCheck;
@@ -28,6 +29,7 @@ public final class Restore extends Command<Restore> {
     super(log);
   }
 
+  /** Restores a version. This or {@link #toTimestamp} must be called. */
   public Restore toVersion(long version) {
     target = () -> log.snapshotAt(version);
     parameters = Map.of("version", Long.toString(version));
@@ -44,7 +46,8 @@ public final class Restore extends Command<Restore> {
   /**
    * Runs the RESTORE.
    *
-   * @throws VersionNotFoundException if a file of that version has been deleted
+   * @throws VersionNotFoundException if that version or one of its files has been deleted
+   * @throws ConflictException if a VACUUM is running, or another writer has changed the table
    */
   public RestoreResult execute() {
     return run(

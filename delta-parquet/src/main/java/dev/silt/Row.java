@@ -9,10 +9,10 @@ import dev.silt.internal.bind.ReadyValues;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.keys.KeyIndex;
 import dev.silt.internal.keys.Order;
+import dev.silt.internal.types.Types;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.types.Variant;
 import dev.silt.vector.Batch;
 import dev.silt.vector.BytesVector;
@@ -57,10 +57,12 @@ public final class Row implements LooseValues.Struct {
     return Arrays.asList(all);
   }
 
+  /** The names and types of the values. */
   public StructType schema() {
     return (StructType) rows.type();
   }
 
+  /** The number of values. */
   public int size() {
     return rows.fields().size();
   }
@@ -74,6 +76,7 @@ public final class Row implements LooseValues.Struct {
     return values != null ? values[row] : value(rows.field(column), row);
   }
 
+  /** As {@link #get(int)}, by name. */
   public @Nullable Object get(String column) {
     return get(schema().require(column));
   }
@@ -98,6 +101,7 @@ public final class Row implements LooseValues.Struct {
     return isNull(schema().require(column));
   }
 
+  /** Returns a BOOLEAN. */
   public boolean getBoolean(int column) {
     return primitive(column, "boolean", type -> type == Primitive.BOOLEAN).getBoolean(row);
   }
@@ -143,10 +147,12 @@ public final class Row implements LooseValues.Struct {
     return type.cast(value);
   }
 
+  /** As {@link #get(int, Class)}, by name. */
   public <T> @Nullable T get(String column, Class<T> type) {
     return get(schema().require(column), type);
   }
 
+  /** Returns a STRING. */
   public @Nullable String getString(int column) {
     return get(column, String.class);
   }
@@ -155,6 +161,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, String.class);
   }
 
+  /** Returns a DECIMAL, with its column's scale. */
   public @Nullable BigDecimal getDecimal(int column) {
     return get(column, BigDecimal.class);
   }
@@ -163,6 +170,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, BigDecimal.class);
   }
 
+  /** Returns a DATE. */
   public @Nullable LocalDate getDate(int column) {
     return get(column, LocalDate.class);
   }
@@ -171,6 +179,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, LocalDate.class);
   }
 
+  /** Returns a TIMESTAMP. */
   public @Nullable Instant getInstant(int column) {
     return get(column, Instant.class);
   }
@@ -179,6 +188,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, Instant.class);
   }
 
+  /** Returns a TIMESTAMP_NTZ. */
   public @Nullable LocalDateTime getDateTime(int column) {
     return get(column, LocalDateTime.class);
   }
@@ -187,6 +197,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, LocalDateTime.class);
   }
 
+  /** Returns a STRUCT. */
   public @Nullable Row getStruct(int column) {
     return get(column, Row.class);
   }

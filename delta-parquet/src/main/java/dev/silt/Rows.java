@@ -8,16 +8,16 @@ import dev.silt.internal.bind.RecordBinding;
 import dev.silt.internal.bind.RowBuffer;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.read.ItemStream;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.write.Job;
 import dev.silt.log.SiltConfig;
 import dev.silt.log.Snapshot;
-import dev.silt.storage.Locations;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.vector.Batch;
 import dev.silt.vector.Vector;
 import java.nio.file.Path;
@@ -137,6 +137,7 @@ public abstract class Rows {
         });
   }
 
+  /** As {@link #parquet(String)}. */
   public static Rows parquet(Path location) {
     return parquet(location.toString());
   }
@@ -209,6 +210,7 @@ public abstract class Rows {
     return action.get();
   }
 
+  /** The columns. It reads a table's log or files' footers, but no rows. */
   public final StructType schema() {
     return open().schema();
   }
@@ -218,6 +220,7 @@ public abstract class Rows {
     return stream(open(), batch -> batch.size() == 0 ? List.of() : List.of(batch));
   }
 
+  /** Returns the rows one by one. */
   public final Stream<Row> rows() {
     Source source = open();
     ReadyValues values = new ReadyValues(source.schema().size());

@@ -25,10 +25,12 @@ public final class ScanSplit implements Serializable {
     return Job.bytes(files.files());
   }
 
+  /** The part's rows, read with the default settings. */
   public Rows rows() {
     return rows(SiltConfig.defaults());
   }
 
+  /** The same with other settings, such as the storage of this process. */
   public Rows rows(SiltConfig config) {
     return new TableRows(DeltaLog.at(files.location(), config)) {
       @Override

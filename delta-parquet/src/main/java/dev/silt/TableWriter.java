@@ -2,12 +2,16 @@ package dev.silt;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.silt.errors.ConstraintViolationException;
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.bind.RecordBinding;
 import dev.silt.internal.bind.RowBuffer;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.maintain.Optimizer;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Selections;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.RowRules;
@@ -15,8 +19,6 @@ import dev.silt.internal.write.RowWriter;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Transaction;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
-import dev.silt.vector.Selections;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -96,6 +98,13 @@ public final class TableWriter<T> implements AutoCloseable {
         });
   }
 
+  /**
+   * Adds a row, which readers see after the next commit.
+   *
+   * @throws InvalidValueException if a value does not fit its column; the other rows stay
+   * @throws ConstraintViolationException if this or an earlier row breaks a rule; all uncommitted
+   *     rows are gone
+   */
   public void add(T row) {
     Failures.about(
         log.location(),

@@ -1,6 +1,10 @@
 package dev.silt;
 
+import dev.silt.errors.ConflictException;
+import dev.silt.errors.ConstraintViolationException;
+import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.edit.Editor;
 import dev.silt.internal.edit.RowAction;
 import dev.silt.internal.edit.SetClauses;
@@ -36,6 +40,14 @@ public final class Update extends Command<Update> {
     return this;
   }
 
+  /**
+   * Runs the UPDATE. It commits nothing if no row matches.
+   *
+   * @throws InvalidExpressionException if any SQL is malformed or names an unknown column
+   * @throws InvalidValueException if a new value overflows its column
+   * @throws ConstraintViolationException if a new row breaks a rule, or the table is append-only
+   * @throws ConflictException if other writers got there first ten times
+   */
   public UpdateResult execute() {
     return write(
         true,

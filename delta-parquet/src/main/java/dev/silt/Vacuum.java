@@ -61,11 +61,18 @@ public final class Vacuum {
     return this;
   }
 
+  /** Hears how many of the files are deleted. Default: nobody does. */
   public Vacuum onProgress(ProgressListener listener) {
     this.listener = listener;
     return this;
   }
 
+  /**
+   * Deletes the files, between two commits that tell other writers so. If it fails midway, only
+   * files that no retained version needs are gone.
+   *
+   * @throws InvalidOperationException if the period is too short
+   */
   public VacuumResult execute() {
     return Failures.about(
         log.location(),

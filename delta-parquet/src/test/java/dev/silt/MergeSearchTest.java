@@ -26,6 +26,8 @@ class MergeSearchTest extends TableFixture {
   @ValueSource(
       strings = {
         "t.x BETWEEN s.low AND s.high",
+        "s.k = 1 AND t.k > 0 AND abs(t.x - s.low) < 3",
+        "s.low > t.x AND s.low < 0 OR t.x = s.high AND s.k = 1",
         "s.low > t.x AND s.low < t.y",
         "t.x <= s.high AND s.low < t.y AND t.id % 2 = s.id % 2",
         "t.k = s.k AND t.x >= s.low AND t.x < s.high",

@@ -1,13 +1,13 @@
 package dev.silt;
 
 import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.types.Types;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.types.Variant;
 import java.math.BigDecimal;
 import java.math.BigInteger;

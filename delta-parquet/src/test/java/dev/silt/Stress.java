@@ -3,9 +3,9 @@ package dev.silt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.errors.ConflictException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Workers;
 import dev.silt.log.Commit;
-import dev.silt.storage.Locations;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;

@@ -23,6 +23,7 @@ public record Field(String name, DataType type, boolean nullable, Map<String, Ob
     this(name, type, nullable, Map.of());
   }
 
+  /** A field that may be NULL, with no metadata. */
   public Field(String name, DataType type) {
     this(name, type, true);
   }

@@ -2,6 +2,7 @@ package dev.silt.types;
 
 /** Pairs of a key, which is never NULL, and a value. */
 public record MapType(DataType key, DataType value, boolean valueContainsNull) implements DataType {
+  /** A map whose values may be NULL. */
   public MapType(DataType key, DataType value) {
     this(key, value, true);
   }

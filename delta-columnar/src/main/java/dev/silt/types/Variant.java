@@ -54,10 +54,12 @@ public final class Variant {
     }
   }
 
+  /** A copy of the encoded value. */
   public byte[] value() {
     return value.clone();
   }
 
+  /** A copy of the encoded names of its fields. */
   public byte[] metadata() {
     return metadata.clone();
   }

@@ -1,6 +1,7 @@
 package dev.silt.vector;
 
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.StructType;
 import java.util.List;
 
@@ -37,6 +38,7 @@ public record Batch(StructType schema, int size, List<Vector> columns) {
     return new Batch((StructType) structs.type(), structs.size(), structs.fields());
   }
 
+  /** The same rows as one vector of structs. */
   public StructVector asStruct() {
     return new StructVector(schema, size, columns, null);
   }
@@ -45,6 +47,7 @@ public record Batch(StructType schema, int size, List<Vector> columns) {
     return columns.get(index);
   }
 
+  /** The column of a name, in any letter case. */
   public Vector column(String name) {
     return columns.get(schema.require(name));
   }
@@ -54,6 +57,7 @@ public record Batch(StructType schema, int size, List<Vector> columns) {
     return of(asStruct().take(rows));
   }
 
+  /** So many rows from a position on. */
   public Batch slice(int from, int count) {
     return count == size ? this : take(Selections.range(from, count));
   }

@@ -1,5 +1,7 @@
 package dev.silt.vector;
 
+import dev.silt.internal.types.Values;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
@@ -51,14 +53,17 @@ public final class BytesVector extends Vector {
     this.dictionary = dictionary;
   }
 
+  /** The array that holds all rows' bytes. It must not be changed. */
   public byte[] data() {
     return data;
   }
 
+  /** Where a row's bytes start in {@link #data()}. */
   public int start(int row) {
     return starts[ids == null ? row : ids[row]];
   }
 
+  /** How many bytes a row has. */
   public int length(int row) {
     return lengths[ids == null ? row : ids[row]];
   }

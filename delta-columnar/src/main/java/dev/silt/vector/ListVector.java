@@ -1,9 +1,9 @@
 package dev.silt.vector;
 
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Bytes;
 import dev.silt.types.DataType;
 import dev.silt.types.MapType;
-import dev.silt.types.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,10 +27,12 @@ public final class ListVector extends Vector {
     this.elements = elements;
   }
 
+  /** Where each row's elements start. The array must not be changed. */
   public int[] offsets() {
     return offsets;
   }
 
+  /** The elements of all rows, end to end. */
   public Vector elements() {
     return elements;
   }

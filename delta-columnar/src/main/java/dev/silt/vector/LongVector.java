@@ -1,5 +1,6 @@
 package dev.silt.vector;
 
+import dev.silt.internal.types.Values;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
@@ -25,6 +26,7 @@ public final class LongVector extends Vector {
         : !type.isNested() && type != Primitive.STRING && type != Primitive.BINARY;
   }
 
+  /** The values, which must not be changed. The array may be longer than the vector. */
   public long[] values() {
     return values;
   }

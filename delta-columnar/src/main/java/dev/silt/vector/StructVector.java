@@ -2,6 +2,7 @@ package dev.silt.vector;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.silt.internal.util.Selections;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;

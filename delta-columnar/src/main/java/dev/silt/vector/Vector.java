@@ -2,6 +2,7 @@ package dev.silt.vector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.silt.internal.util.Selections;
 import dev.silt.types.DataType;
 import org.jspecify.annotations.Nullable;
 

@@ -2,13 +2,14 @@ package dev.silt.vector;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.types.Types;
+import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Bytes;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.types.Variant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -128,6 +129,7 @@ public final class VectorBuilder {
     size = count;
   }
 
+  /** Returns the vector. The builder cannot be used afterwards. */
   public Vector build() {
     if (fixed) {
       return new LongVector(type, size, longs, nulls);

@@ -2,10 +2,11 @@ package dev.silt.vector;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.DataType;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -25,6 +26,7 @@ public final class Vectors {
     return builder.build();
   }
 
+  /** Returns so many NULLs. */
   public static Vector nulls(DataType type, int size) {
     return repeat(of(type, (Object) null), 0, size);
   }

@@ -1,5 +1,6 @@
 package dev.silt.action;
 
+import dev.silt.internal.protocol.SchemaJson;
 import dev.silt.types.StructType;
 import java.util.Collections;
 import java.util.List;

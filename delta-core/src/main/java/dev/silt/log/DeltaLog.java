@@ -6,11 +6,11 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableNotFoundException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.errors.VersionNotFoundException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Workers;
-import dev.silt.storage.Locations;
 import dev.silt.storage.Storage;
 import java.time.Instant;
 import java.util.Comparator;
@@ -47,11 +47,13 @@ public final class DeltaLog {
     return at(location, SiltConfig.defaults());
   }
 
+  /** The same with other settings than the defaults. */
   public static DeltaLog at(String location, SiltConfig config) {
     String table = Locations.normalize(location);
     return new DeltaLog(new LogStore(table, config, config.storage(table)));
   }
 
+  /** The table's folder, as an absolute path or a URI. */
   public String location() {
     return store.table();
   }

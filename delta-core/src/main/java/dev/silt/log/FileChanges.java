@@ -4,7 +4,7 @@ import dev.silt.action.Action;
 import dev.silt.action.AddFile;
 import dev.silt.action.DeletionVector;
 import dev.silt.action.RemoveFile;
-import dev.silt.storage.Locations;
+import dev.silt.internal.protocol.Locations;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -1,6 +1,7 @@
 package dev.silt.log;
 
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.util.Workers;
 import dev.silt.storage.Storage;
 import java.nio.file.Path;
@@ -45,6 +46,7 @@ public final class SiltConfig {
     this.storage = storage;
   }
 
+  /** The settings that all tables share unless they are given others. */
   public static SiltConfig defaults() {
     return DEFAULTS;
   }
@@ -123,6 +125,11 @@ public final class SiltConfig {
     return tableDefaults;
   }
 
+  /**
+   * The storage of a location.
+   *
+   * @throws UnsupportedFeatureException if none is known for its scheme
+   */
   public Storage storage(String location) {
     return storage.apply(location);
   }

@@ -47,12 +47,22 @@ public final class Timeline {
     return List.copyOf(fileTimes.keySet());
   }
 
+  /**
+   * When a version was committed.
+   *
+   * @throws VersionNotFoundException if the log no longer has its commit
+   */
   public Instant timestamp(long version) {
     return version >= inCommitFrom
         ? commit(version).timestamp()
         : Instant.ofEpochMilli(fileTime(version));
   }
 
+  /**
+   * Reads what a version's commit says of itself.
+   *
+   * @throws VersionNotFoundException if the log no longer has it
+   */
   public Commit commit(long version) {
     long fileTime = fileTime(version);
     CommitInfo info = info(store.readCommit(version));

@@ -1,7 +1,5 @@
 package dev.silt.log;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.silt.action.Action;
 import dev.silt.action.AddFile;
 import dev.silt.action.AppVersion;
@@ -15,23 +13,17 @@ import dev.silt.errors.ConstraintViolationException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Predicates;
-import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.table.Adoption;
 import dev.silt.internal.table.Clustering;
-import dev.silt.internal.table.ColumnKeys;
-import dev.silt.internal.table.ColumnMapping;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.MetadataRules;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
-import dev.silt.internal.util.Json;
-import dev.silt.types.Field;
-import dev.silt.types.StructType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -160,70 +152,18 @@ public final class Transaction {
   /** Takes over another version's or table's metadata as it is, and its features. */
   public void adopt(Snapshot other) {
     TableFeature.checkWritable(other.protocol());
-    Metadata adopted =
-        other
-            .metadata()
-            .withId(snapshot == null ? UUID.randomUUID().toString() : snapshot.metadata().id());
-    if (snapshot != null) {
-      // Ids of dropped columns must never be given out again.
-      long maxId =
-          Math.max(
-              TableProperty.MAX_COLUMN_ID.of(adopted),
-              TableProperty.MAX_COLUMN_ID.of(snapshot.metadata()));
-      adopted =
-          maxId > 0 && other.layout().mapping() != ColumnMapping.NONE
-              ? adopted.withProperty(TableProperty.MAX_COLUMN_ID.key(), Long.toString(maxId))
-              : adopted;
-      adopted = keepIdentityMarks(adopted, snapshot.layout(), other.layout());
-    }
     layout =
-        new Layout(
-            snapshot == null
-                ? other.protocol()
-                : TableFeature.upgrade(snapshot.protocol(), TableFeature.of(other.protocol())),
-            adopted);
+        snapshot == null
+            ? new Layout(other.protocol(), other.metadata().withId(UUID.randomUUID().toString()))
+            : new Layout(
+                TableFeature.upgrade(snapshot.protocol(), TableFeature.of(other.protocol())),
+                Adoption.of(snapshot.layout(), other.layout()));
     if (!domain(Clustering.DOMAIN)
         .equals(Optional.ofNullable(other.domains().get(Clustering.DOMAIN)))) {
       setFeatureDomain(
           Clustering.DOMAIN,
           other.domains().getOrDefault(Clustering.DOMAIN, Clustering.format(layout(), List.of())));
     }
-  }
-
-  /** Values that an identity column has given out must not be given out again. */
-  private static Metadata keepIdentityMarks(Metadata adopted, Layout current, Layout other) {
-    List<Field> fields = new ArrayList<>(other.schema().fields());
-    for (int i = 0; i < fields.size(); i++) {
-      int same = current.physicalSchema().indexOf(other.physicalSchema().field(i).name());
-      Object mark =
-          same < 0
-              ? null
-              : current.schema().field(same).metadata().get(ColumnKeys.IDENTITY_HIGH_WATER_MARK);
-      if (mark != null
-          && Objects.equals(
-              fields.get(i).metadata().get(Ddl.IDENTITY_STEP),
-              current.schema().field(same).metadata().get(Ddl.IDENTITY_STEP))) {
-        fields.set(
-            i,
-            fields
-                .get(i)
-                .withMetadata(
-                    ColumnKeys.IDENTITY_HIGH_WATER_MARK, further(fields.get(i), (Number) mark)));
-      }
-    }
-    return fields.equals(other.schema().fields())
-        ? adopted
-        : adopted.withSchema(new StructType(fields));
-  }
-
-  private static long further(Field identity, Number mark) {
-    long own =
-        requireNonNullElse(
-            Json.optional(identity.metadata(), ColumnKeys.IDENTITY_HIGH_WATER_MARK, Long.class),
-            mark.longValue());
-    return Json.required(identity.metadata(), Ddl.IDENTITY_STEP, Long.class) > 0
-        ? Math.max(own, mark.longValue())
-        : Math.min(own, mark.longValue());
   }
 
   /** The configuration of a metadata domain, with this transaction's changes. */

@@ -1,6 +1,7 @@
 package dev.silt.storage;
 
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Workers;

@@ -3,6 +3,7 @@ package dev.silt.storage;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.StorageException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Failures;
 import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;

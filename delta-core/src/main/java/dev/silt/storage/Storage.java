@@ -2,6 +2,7 @@ package dev.silt.storage;
 
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Bytes;
 import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;

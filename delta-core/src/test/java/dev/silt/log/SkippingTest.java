@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.action.AddFile;
-import dev.silt.storage.Locations;
+import dev.silt.internal.protocol.Locations;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

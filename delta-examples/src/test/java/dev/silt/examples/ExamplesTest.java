@@ -39,6 +39,13 @@ class ExamplesTest {
   }
 
   @Test
+  void firstSteps() throws IOException {
+    assertThat(run(FirstSteps::main))
+        .containsSubsequence(
+            "Now [Trade[symbol=ACME, date=2024-03-04, price=13]]", "price=12", "price=7");
+  }
+
+  @Test
   void quickstart() throws IOException {
     assertThat(run(Quickstart::main))
         .containsSubsequence(

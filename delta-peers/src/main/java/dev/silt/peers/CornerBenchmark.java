@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * skip=command,Spark} to leave interfaces out.
  */
 final class CornerBenchmark {
-  /** Silt repeats a job up to so many times, or until it has taken this long. */
+  /** Silt does a job twice, and then up to so many times or until it has taken this long. */
   private static final int ROUNDS = 5;
 
   private static final double ENOUGH_SECONDS = 2;
@@ -144,7 +144,7 @@ final class CornerBenchmark {
       case Corner.COMMAND -> false;
       // Its first run of a job is mostly code generation.
       case Corner.SPARK -> round == 1 && rows == sizes.get(0);
-      default -> round * seconds < ENOUGH_SECONDS;
+      default -> round == 1 || round * seconds < ENOUGH_SECONDS;
     };
   }
 

@@ -142,7 +142,7 @@ final class CornerTables {
         NEW
             + "(id BIGINT) TBLPROPERTIES (delta.checkpointInterval = 100, delta.enableChangeDataFeed = true, delta.logRetentionDuration = '9999 weeks', delta.deletedFileRetentionDuration = '9999 weeks')");
     DeltaTable table = site.table("new");
-    long last = site.rows() / 1000 + 2;
+    long last = site.rows() / 1000 + 2L;
     for (long id = 1; id <= last; id++) {
       table.append(Rows.ofMaps(List.of(Map.of("id", id)))).execute();
     }

@@ -36,6 +36,11 @@ record Site(Path folder, String location, int rows, List<String> options, Peer p
     return DeltaTable.open(path(name), SiltJobs.SNAPPY);
   }
 
+  /** With so little memory that all but the tiny tables spill. */
+  DeltaTable cramped(String name) {
+    return DeltaTable.open(path(name), SiltJobs.SNAPPY.withMemoryBudget(32 << 20));
+  }
+
   /** The table's files, read past the S3 server. */
   DeltaTable local(String name) {
     return SiltJobs.open(folder.resolve(name));

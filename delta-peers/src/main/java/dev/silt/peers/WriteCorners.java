@@ -125,7 +125,10 @@ final class WriteCorners {
                             "id")
                         .execute()),
         write("upsert-all", "MERGE INTO @marked t USING @events s ON t.id = s.id" + UPSERT)
-            .java(site -> site.table("marked").upsert(site.table("events").scan(), "id").execute()),
+            .java(site -> site.table("marked").upsert(site.table("events").scan(), "id").execute())
+            .with(
+                "spilled",
+                site -> site.cramped("marked").upsert(site.table("events").scan(), "id").execute()),
         write(
                 "merge-insert",
                 "MERGE INTO @target t USING @changes s ON t.note = s.note AND t.id = s.id WHEN NOT MATCHED THEN INSERT *")
@@ -184,7 +187,8 @@ final class WriteCorners {
             .java(site -> site.table("log").optimize().execute())
             .with(Corner.COMMAND, site -> site.command("optimize", "#log")),
         write("cluster", "OPTIMIZE @clustered")
-            .java(site -> site.table("clustered").optimize().execute()),
+            .java(site -> site.table("clustered").optimize().execute())
+            .with("spilled", site -> site.cramped("clustered").optimize().execute()),
         write("purge", "REORG TABLE @marked APPLY (PURGE)")
             .java(site -> site.table("marked").optimize().purge().execute()),
         write("vacuum", "VACUUM @replaced")

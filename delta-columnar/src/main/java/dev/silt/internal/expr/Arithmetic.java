@@ -6,9 +6,9 @@ import static dev.silt.types.Primitive.FLOAT;
 import static dev.silt.types.Primitive.LONG;
 import static dev.silt.types.Primitive.VOID;
 
+import dev.silt.internal.types.Types;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
-import dev.silt.types.Types;
 import dev.silt.vector.LongVector;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

@@ -13,17 +13,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.types.Types;
+import dev.silt.internal.types.Values;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.LongVector;
 import dev.silt.vector.StructVector;
-import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import dev.silt.vector.Vectors;
@@ -53,11 +53,7 @@ public final class Casts {
   }
 
   public static Expr tryCast(Expr value, DataType to) {
-    UnaryOperator<Vector> strict = require(value, to);
-    UnaryOperator<Vector> converter =
-        value.type() == STRING && LongVector.holds(to)
-            ? vector -> rows(vector, to, row -> Text.parseOrNull(vector.getString(row), to))
-            : strict;
+    UnaryOperator<Vector> converter = lenient(value.type(), to, require(value, to));
     return Exprs.map("try_cast", to, value, vector -> orNull(converter, vector, to));
   }
 
@@ -69,6 +65,21 @@ public final class Casts {
               .formatted(value, value.type(), to));
     }
     return converter;
+  }
+
+  /** Finds the common failures without an exception for each. */
+  private static UnaryOperator<Vector> lenient(
+      DataType from, DataType to, UnaryOperator<Vector> strict) {
+    if (from == STRING && LongVector.holds(to)) {
+      return vector -> rows(vector, to, row -> Text.parseOrNull(vector.getString(row), to));
+    }
+    return from.isIntegral() && to.isIntegral()
+        ? vector ->
+            rows(
+                vector,
+                to,
+                row -> Values.fits(to, vector.getLong(row)) ? vector.getLong(row) : null)
+        : strict;
   }
 
   /** Halves the rows until those that fail stand alone. */

@@ -9,13 +9,13 @@ import static dev.silt.types.Primitive.TIMESTAMP_NTZ;
 import static dev.silt.types.Primitive.VOID;
 
 import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.types.Types;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;

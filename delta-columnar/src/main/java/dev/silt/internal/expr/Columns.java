@@ -1,8 +1,8 @@
 package dev.silt.internal.expr;
 
+import dev.silt.internal.util.Selections;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
-import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import java.util.HashMap;
 import java.util.Map;

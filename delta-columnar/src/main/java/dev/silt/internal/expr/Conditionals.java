@@ -5,8 +5,8 @@ import static dev.silt.types.Primitive.DOUBLE;
 import static dev.silt.types.Primitive.VOID;
 
 import dev.silt.internal.keys.Order;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.DataType;
-import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.ArrayList;

@@ -1,17 +1,17 @@
 package dev.silt.internal.expr;
 
+import static dev.silt.internal.types.Values.MICROS_PER_DAY;
+import static dev.silt.internal.types.Values.MICROS_PER_SECOND;
 import static dev.silt.types.Primitive.DATE;
 import static dev.silt.types.Primitive.INTEGER;
 import static dev.silt.types.Primitive.LONG;
 import static dev.silt.types.Primitive.STRING;
 import static dev.silt.types.Primitive.TIMESTAMP;
-import static dev.silt.vector.Values.MICROS_PER_DAY;
-import static dev.silt.vector.Values.MICROS_PER_SECOND;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Names;
 import dev.silt.types.DataType;
-import dev.silt.vector.Values;
 import java.time.DateTimeException;
 import java.time.DayOfWeek;
 import java.time.Instant;

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.vector.Selections;
 import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
@@ -34,7 +34,7 @@ public sealed interface Expr {
 
   /** Returns the rows for which this condition is true, ascending. */
   default int[] select(Columns input) {
-    return Selections.whereTrue(evaluate(input));
+    return Kernels.whereTrue(evaluate(input));
   }
 
   /** The input column at a position. */

@@ -2,11 +2,11 @@ package dev.silt.internal.expr;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.silt.internal.util.Selections;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.LongVector;
-import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import java.math.BigDecimal;
@@ -137,6 +137,19 @@ public final class Kernels {
       results[row] = (nulls == null || !nulls[row]) && test.test(row) ? 1 : 0;
     }
     return new LongVector(Primitive.BOOLEAN, size, results, nulls);
+  }
+
+  /** Returns the rows of a boolean vector that are true. */
+  static int[] whereTrue(Vector booleans) {
+    long[] values = ((LongVector) booleans).values();
+    boolean[] nulls = booleans.nulls();
+    int[] rows = new int[booleans.size()];
+    int count = 0;
+    for (int i = 0; i < rows.length; i++) {
+      rows[count] = i;
+      count += nulls != null && nulls[i] ? 0 : (int) values[i];
+    }
+    return count == rows.length ? rows : Arrays.copyOf(rows, count);
   }
 
   /** Applies a test that cannot fail to a vector's dictionary, if that is the smaller job. */

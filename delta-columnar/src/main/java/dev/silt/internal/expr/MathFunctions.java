@@ -4,10 +4,10 @@ import static dev.silt.types.Primitive.DOUBLE;
 import static dev.silt.types.Primitive.INTEGER;
 import static dev.silt.types.Primitive.LONG;
 
+import dev.silt.internal.types.Types;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
-import dev.silt.types.Types;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;

@@ -8,12 +8,12 @@ import static dev.silt.types.Primitive.VOID;
 
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.keys.Order;
+import dev.silt.internal.types.Types;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.types.Variant;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.LongVector;

@@ -6,12 +6,12 @@ import static dev.silt.types.Primitive.STRING;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.vector.BytesVector;
-import dev.silt.vector.Selections;
-import dev.silt.vector.Values;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;

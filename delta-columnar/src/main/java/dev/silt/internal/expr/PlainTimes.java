@@ -1,8 +1,8 @@
 package dev.silt.internal.expr;
 
+import dev.silt.internal.types.Values;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
-import dev.silt.vector.Values;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;

@@ -4,10 +4,10 @@ import static dev.silt.types.Primitive.BOOLEAN;
 import static dev.silt.types.Primitive.VARIANT;
 
 import dev.silt.internal.keys.Order;
+import dev.silt.internal.types.Types;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.MapType;
-import dev.silt.types.Types;
 import dev.silt.vector.LongVector;
-import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.Arrays;

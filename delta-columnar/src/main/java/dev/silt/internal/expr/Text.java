@@ -12,6 +12,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Names;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
@@ -20,7 +21,6 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.StructVector;
-import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import java.math.BigDecimal;
 import java.time.DateTimeException;

@@ -1,10 +1,10 @@
 package dev.silt.internal.keys;
 
 import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.Selections;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.LongVector;
-import dev.silt.vector.Selections;
 import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import java.util.Arrays;

@@ -3,9 +3,9 @@ package dev.silt.internal.parquet;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.internal.expr.Kernels;
+import dev.silt.internal.types.Values;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
-import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -5,6 +5,7 @@ import static org.apache.parquet.format.FieldRepetitionType.REPEATED;
 import static org.apache.parquet.format.FieldRepetitionType.REQUIRED;
 
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
@@ -12,7 +13,6 @@ import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.vector.Selections;
 import dev.silt.vector.StructVector;
 import java.math.BigInteger;
 import java.util.ArrayList;

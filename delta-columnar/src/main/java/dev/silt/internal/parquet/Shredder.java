@@ -3,8 +3,8 @@ package dev.silt.internal.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.util.Selections;
 import dev.silt.vector.ListVector;
-import dev.silt.vector.Selections;
 import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import java.util.function.BiConsumer;

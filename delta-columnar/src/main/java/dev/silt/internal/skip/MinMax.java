@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.silt.internal.keys.Order;
 import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.LongVector;
-import dev.silt.vector.Selections;
 import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import dev.silt.vector.Vectors;

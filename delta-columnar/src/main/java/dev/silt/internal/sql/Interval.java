@@ -1,8 +1,8 @@
 package dev.silt.internal.sql;
 
 import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Names;
-import dev.silt.vector.Values;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

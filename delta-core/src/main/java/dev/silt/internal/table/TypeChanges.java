@@ -1,13 +1,13 @@
 package dev.silt.internal.table;
 
-import dev.silt.action.SchemaJson;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.protocol.SchemaJson;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Json;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.ArrayList;
 import java.util.List;
 

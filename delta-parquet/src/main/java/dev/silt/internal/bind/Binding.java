@@ -1,14 +1,14 @@
 package dev.silt.internal.bind;
 
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.types.Types;
+import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Json;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.MapType;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
-import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import java.lang.reflect.Array;

@@ -5,13 +5,12 @@ import static java.util.stream.Collectors.joining;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
-import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.keys.KeyIndex;
+import dev.silt.internal.types.Values;
+import dev.silt.internal.util.Selections;
 import dev.silt.internal.util.Workers;
 import dev.silt.vector.Batch;
-import dev.silt.vector.Selections;
-import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
@@ -19,7 +18,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Matches target rows with the rows of a source in memory. Equalities in the condition go through a
@@ -41,8 +39,8 @@ final class Join {
   private final boolean[] matched;
 
   private final KeyIndex index;
-  private final Search plain;
-  private final List<Search> searches;
+  private final PairSearch plain;
+  private final List<PairSearch> searches;
 
   /** Hears of matching pairs. */
   interface Matches {
@@ -57,45 +55,16 @@ final class Join {
 
     index = new KeyIndex(sourceKeys, source.size());
     matched = new boolean[source.size()];
-    plain = new Search(condition, index, null);
+    plain = PairSearch.byKeys(condition, index);
     searches =
         source.size() <= (long) FEW_ROWS * index.firstRows().length
             ? List.of(plain)
             : unlessGuarded(
-                () -> condition.branches().stream().map(this::search).toList(),
+                () ->
+                    condition.branches().stream()
+                        .map(branch -> PairSearch.byAll(branch, source))
+                        .toList(),
                 () -> List.of(plain));
-  }
-
-  /** A way to find the pairs that may meet a condition. */
-  private record Search(JoinCondition condition, KeyIndex index, @Nullable RangeIndex ranges) {
-    Consumer<Matches> probe(Columns target) {
-      List<Vector> keys = Exprs.evaluate(condition.targetKeys(), target);
-      int[] first = index.find(keys, target.size());
-      for (int row = 0; row < first.length; row++) {
-        if (first[row] >= 0 && condition.cannotMatch(keys, row)) {
-          first[row] = -1;
-        }
-      }
-      return ranges != null
-          ? ranges.probe(target, first)
-          : found -> {
-            for (int row = 0; row < first.length; row++) {
-              for (int match = first[row]; match >= 0; match = index.next(match)) {
-                found.pair(row, match);
-              }
-            }
-          };
-    }
-  }
-
-  private Search search(JoinCondition branch) {
-    KeyIndex keys = new KeyIndex(branch.keysOfSource(Columns.of(source)), source.size());
-    return new Search(
-        branch,
-        keys,
-        branch.bounds().isEmpty()
-            ? null
-            : new RangeIndex(branch.bounds(), branch.sourceSide(Columns.of(source)), keys));
   }
 
   /** A search computes values that an earlier part of the condition may be there to guard. */
@@ -146,7 +115,7 @@ final class Join {
   }
 
   void match(Columns target, Matches matches) {
-    Function<Search, Runnable> prepare =
+    Function<PairSearch, Runnable> prepare =
         search -> {
           Consumer<Matches> probe = search.probe(target);
           return () -> {

@@ -131,6 +131,15 @@ record JoinCondition(
     return List.of(this);
   }
 
+  /** What the parts that read the source alone demand. */
+  Expr sourceOnly() {
+    return Predicates.and(
+        rest.stream()
+            .filter(
+                part -> Exprs.columns(part).nextSetBit(0) >= width && Exprs.isDeterministic(part))
+            .toList());
+  }
+
   /** Source rows at the place that the condition and the clauses expect them. */
   Columns sourceSide(Columns rows) {
     return Columns.none(rows.size()).beside(width, rows);

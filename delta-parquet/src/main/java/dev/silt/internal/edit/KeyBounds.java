@@ -3,7 +3,7 @@ package dev.silt.internal.edit;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.skip.MinMax;
-import dev.silt.vector.Selections;
+import dev.silt.internal.util.Selections;
 import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.silt.internal.spill;
 
 import dev.silt.internal.keys.Order;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.util.Selections;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
-import dev.silt.vector.Selections;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,12 +2,12 @@ package dev.silt.internal.spill;
 
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.StorageException;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.DataType;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.vector.Batch;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.ListVector;

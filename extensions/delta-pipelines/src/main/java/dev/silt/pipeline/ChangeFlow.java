@@ -86,6 +86,7 @@ public final class ChangeFlow {
     return set(Clause.COLUMNS, "COLUMNS " + list(columns));
   }
 
+  /** The source's columns that the table does not get. */
   public ChangeFlow columnsExcept(String... columns) {
     return set(Clause.COLUMNS, "COLUMNS * EXCEPT " + list(columns));
   }
@@ -98,6 +99,7 @@ public final class ChangeFlow {
     return set(Clause.TRACK, "TRACK HISTORY ON " + list(columns));
   }
 
+  /** In SCD type 2, the columns that change in place. */
   public ChangeFlow trackHistoryExcept(String... columns) {
     return set(Clause.TRACK, "TRACK HISTORY ON * EXCEPT " + list(columns));
   }

@@ -9,16 +9,16 @@ import dev.silt.internal.model.Expectation;
 import dev.silt.internal.model.Flow;
 import dev.silt.internal.model.Origin;
 import dev.silt.internal.model.Transform;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.statement.Settings;
 import dev.silt.internal.statement.Warehouse;
-import dev.silt.storage.Locations;
+import dev.silt.internal.types.Types;
+import dev.silt.internal.types.Values;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.vector.Batch;
-import dev.silt.vector.Values;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -143,21 +143,25 @@ public final class Dataset {
     return Origin.ofCaller().naming(null, () -> Ddl.columns(columns));
   }
 
+  /** The table's description. Default: none. */
   public Dataset comment(String text) {
     definition.comment = text;
     return this;
   }
 
+  /** Sets a table property. */
   public Dataset property(String key, String value) {
     definition.properties.put(key, value);
     return this;
   }
 
+  /** The partition columns. Default: none. */
   public Dataset partitionBy(String... columns) {
     definition.partitionBy = List.of(columns);
     return this;
   }
 
+  /** The clustering columns, in place of partitioning. Default: none. */
   public Dataset clusterBy(String... columns) {
     definition.clusterBy = List.of(columns);
     return this;

@@ -56,6 +56,7 @@ public final class Pipeline {
     return this;
   }
 
+  /** The threads, memory and storage to use. Default: {@link SiltConfig#defaults()}. */
   public Pipeline config(SiltConfig config) {
     this.config = config;
     return this;

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -143,6 +144,33 @@ class ChangeFlowTest extends PipelineFixture {
     run("INSERT INTO s VALUES (2, 'revived', 'u', 8)");
     update(script);
     assertThat(rows("t")).isEqualTo("[1,new] [3,c] [4,d] [5,e]");
+  }
+
+  @Test
+  void javaHasEachClause() {
+    run(
+        "CREATE TABLE s (id INT, v STRING, w STRING, op STRING, seq INT); INSERT INTO s VALUES (2, 'x', 'x', 'u', 1), (0, NULL, NULL, 't', 2), (1, 'a', 'p', 'u', 3), (1, NULL, 'q', 'u', 4)");
+    Pipeline pipeline = pipeline();
+    pipeline.view("kept").query("SELECT * FROM STREAM(s) WHERE id = 1");
+    BiFunction<String, String, ChangeFlow> flow =
+        (table, source) ->
+            pipeline
+                .streamingTable(table)
+                .expectOrFail("known", "id >= 0")
+                .changesFrom(source)
+                .keys("id")
+                .sequenceBy("seq")
+                .columnsExcept("op", "seq")
+                .ignoreNullUpdates();
+    flow.apply("one", "s").truncateWhen("op = 't'").asScdType1();
+    flow.apply("on_v", "kept").trackHistoryOn("v").asScdType2();
+    flow.apply("but_v", "kept").trackHistoryExcept("v").asScdType2().unpublished();
+    pipeline.materializedView("shown").query("SELECT * FROM but_v");
+    pipeline.update().execute();
+    assertThat(rows("one")).isEqualTo("[1,a,q]");
+    assertThat(rows("on_v")).isEqualTo("[1,a,q,3,null]");
+    assertThat(rows("shown")).isEqualTo("[1,a,p,3,4] [1,a,q,4,null]");
+    assertThat(run("SHOW TABLES")).doesNotContain("but_v");
   }
 
   @Test

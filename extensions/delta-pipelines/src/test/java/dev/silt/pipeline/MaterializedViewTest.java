@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.internal.sql.Ddl;
-import dev.silt.types.Types;
+import dev.silt.internal.types.Types;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;

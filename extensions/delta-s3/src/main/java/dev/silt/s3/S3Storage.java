@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.StorageException;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Failures;
 import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
-import dev.silt.storage.Locations;
 import dev.silt.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;

@@ -1,6 +1,5 @@
 package dev.silt.s3;
 
-
 import dev.silt.Jvms;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;

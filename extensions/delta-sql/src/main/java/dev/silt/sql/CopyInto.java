@@ -15,6 +15,7 @@ import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.ingest.FileSearch;
 import dev.silt.internal.ingest.Stores;
 import dev.silt.internal.maintain.Optimizer;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.Input;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Plan;
@@ -22,6 +23,7 @@ import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.statement.Warehouse;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Inserts;
@@ -30,10 +32,8 @@ import dev.silt.internal.write.LoadedFiles;
 import dev.silt.internal.write.Progress;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
-import dev.silt.storage.Locations;
 import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.vector.Batch;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -148,6 +148,7 @@ public final class CopyInto {
     return this;
   }
 
+  /** Hears how many of the bytes are loaded. Default: nobody does. */
   public CopyInto onProgress(ProgressListener listener) {
     this.listener = listener;
     return this;

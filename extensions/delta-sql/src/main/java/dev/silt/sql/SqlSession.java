@@ -46,6 +46,9 @@ public final class SqlSession {
     return open(warehouse, SiltConfig.defaults());
   }
 
+  /**
+   * The same with other settings than the defaults. Without a warehouse, tables have only paths.
+   */
   public static SqlSession open(@Nullable String warehouse, SiltConfig config) {
     return new SqlSession(new Warehouse(warehouse, config));
   }
@@ -64,6 +67,7 @@ public final class SqlSession {
     return this;
   }
 
+  /** Hears how much of each long statement is done. Default: nobody does. */
   public SqlSession onProgress(ProgressListener listener) {
     this.listener = listener;
     return this;

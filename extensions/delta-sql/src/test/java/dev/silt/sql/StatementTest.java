@@ -3,7 +3,7 @@ package dev.silt.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.internal.sql.Ddl;
-import dev.silt.types.Types;
+import dev.silt.internal.types.Types;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -23,10 +23,7 @@ import dev.silt.internal.query.TimeWindows;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
-import dev.silt.types.DataType;
-import dev.silt.types.DecimalType;
 import dev.silt.types.StructType;
-import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,10 +42,6 @@ import org.jspecify.annotations.Nullable;
  * given out once, when the watermark reaches it. Without one, all groups are given out each time.
  */
 final class Aggregation {
-  private static final String ROWS = "__rows";
-
-  /** Above this, an exact average cannot be had from a sum and a count in 38 digits. */
-  private static final int MAX_AVERAGED_DIGITS = 22;
 
   private final BlockContext block;
   private final @Nullable QueryContext query;
@@ -61,9 +54,7 @@ final class Aggregation {
   /** The keys by their shapes. */
   private final Map<String, ExpressionContext> keys = new LinkedHashMap<>();
 
-  /** The state's other columns: the SQL of each, and the function that merges it. */
-  private final Map<String, String> parts = new LinkedHashMap<>();
-
+  /** The aggregates by their shapes, as SQL on the state. */
   private final Map<String, String> results = new HashMap<>();
 
   /** {@code replace} rewrites the relations, subqueries and parameters in the block. */
@@ -131,18 +122,23 @@ final class Aggregation {
             .map(FunctionCallContext.class::cast)
             .filter(call -> !Aggregates.name(call).equals("grouping"))
             .toList();
-    boolean merges = calls.stream().allMatch(this::merges);
+    Partials partials =
+        new Partials(
+            calls,
+            keys.size(),
+            this::text,
+            sql -> program.plan("SELECT " + sql + from).field(0).type());
+    boolean merges = partials.merge;
     if (!merges && reads.isForView()) {
       throw Rewriter.notOnStreams("An aggregate that needs all its rows");
     }
-    parts.put(merges ? "count(*)" : "1L", "sum");
-    calls.forEach(call -> results.put(shape(call), merges ? merged(call) : onArguments(call)));
+    calls.forEach(call -> results.put(shape(call), partials.add(call)));
 
     List<String> keyTexts = keys.values().stream().map(this::text).toList();
-    List<String> columns = Stream.concat(keyTexts.stream(), parts.keySet().stream()).toList();
+    List<String> columns = Stream.concat(keyTexts.stream(), partials.columns()).toList();
     String fresh =
         IntStream.range(0, columns.size())
-                .mapToObj(i -> columns.get(i) + " AS " + name(i))
+                .mapToObj(i -> columns.get(i) + " AS " + partials.name(i))
                 .collect(joining(", ", "SELECT ", from))
             + (merges ? groupBy(keyTexts) : "");
     String time = watermark == null ? null : eventTime(watermark);
@@ -155,7 +151,8 @@ final class Aggregation {
     StructType schema = program.plan(fresh);
     String old = program.kept(key, signature, schema);
     UnaryOperator<String> withOld =
-        rows -> program.stage(merge("SELECT * FROM " + old + " UNION ALL " + rows, merges, schema));
+        rows ->
+            program.stage(merge("SELECT * FROM " + old + " UNION ALL " + rows, partials, schema));
     if (watermark == null || time == null) {
       program.replaces = true;
       return Rel.whole(
@@ -176,7 +173,7 @@ final class Aggregation {
     program.count(
         Compiler.LATE_ROWS,
         "SELECT coalesce(sum(%s), 0L) FROM %s WHERE %s"
-            .formatted(ROWS, arrived, watermark.hadReached(time)));
+            .formatted(Partials.ROWS, arrived, watermark.hadReached(time)));
     String all =
         withOld.apply(
             "SELECT * FROM %s WHERE NOT %s".formatted(arrived, watermark.hadReached(time)));
@@ -261,85 +258,14 @@ final class Aggregation {
         && !name.getText().equalsIgnoreCase(TimeWindows.NAME);
   }
 
-  private String name(int column) {
-    return column == keys.size() ? ROWS : "__c" + column;
-  }
-
-  /** The state's column for some SQL. */
-  private String part(String sql, String merge) {
-    parts.putIfAbsent(sql, merge);
-    return name(keys.size() + List.copyOf(parts.keySet()).indexOf(sql));
-  }
-
-  private DataType type(String sql) {
-    return program.plan("SELECT " + sql + from).field(0).type();
-  }
-
-  private boolean merges(FunctionCallContext call) {
-    String name = Aggregates.name(call);
-    return call.DISTINCT() == null
-        && (name.matches("count|count_if|sum|min|max")
-            || (name.matches("avg|mean")
-                && !(type(text(call.arguments.get(0))) instanceof DecimalType decimal
-                    && decimal.precision() > MAX_AVERAGED_DIGITS)));
-  }
-
-  /** The aggregate, from the partial results of its group. */
-  private String merged(FunctionCallContext call) {
-    String name = Aggregates.name(call);
-    if (name.matches("min|max")) {
-      return name + "(" + part(text(call), name) + ")";
-    } else if (name.startsWith("count")) {
-      return "coalesce(sum(" + part(text(call), "sum") + "), 0L)";
-    }
-    DataType type = type(text(call));
-    if (name.equals("sum")) {
-      return "CAST(sum(%s) AS %s)".formatted(part(text(call), "sum"), type);
-    }
-    String value =
-        type instanceof DecimalType
-            ? text(call.arguments.get(0))
-            : "CAST(" + text(call.arguments.get(0)) + " AS DOUBLE)";
-    String filter = call.where() == null ? "" : " FILTER (" + text(call.where()) + ")";
-    String sum =
-        "CAST(sum(%s) AS %s)"
-            .formatted(part("sum(" + value + ")" + filter, "sum"), type("sum(" + value + ")"));
-    String count = "nullif(sum(%s), 0L)".formatted(part("count(" + value + ")" + filter, "sum"));
-    // Division would round the quotient before the cast does. Cut off one digit past the result's,
-    // it is exact.
-    return type instanceof DecimalType decimal
-        ? "CAST((%1$s - %1$s %% (%2$s * %3$sBD)) / %2$s AS %4$s)"
-            .formatted(
-                sum, count, BigDecimal.ONE.movePointLeft(decimal.scale() + 1).toPlainString(), type)
-        : "(" + sum + " / " + count + ")";
-  }
-
-  /** The aggregate, from the arguments of each row. */
-  private String onArguments(FunctionCallContext call) {
-    return Trees.text(
-        call,
-        part ->
-            part instanceof ExpressionContext argument
-                ? Trees.isConstant(argument) ? text(argument) : part(text(argument), "")
-                : null);
-  }
-
   private static String groupBy(List<String> keys) {
     return keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys);
   }
 
-  private String merge(String rows, boolean merges, StructType schema) {
-    List<String> names = IntStream.range(0, keys.size()).mapToObj(this::name).toList();
-    List<String> functions = List.copyOf(parts.values());
-    Stream<String> values =
-        IntStream.range(keys.size(), schema.size())
-            .mapToObj(
-                i ->
-                    "CAST(%s(%s) AS %s) AS %2$s"
-                        .formatted(
-                            functions.get(i - keys.size()), name(i), schema.field(i).type()));
-    return merges
-        ? Stream.concat(names.stream(), values)
+  private String merge(String rows, Partials partials, StructType schema) {
+    List<String> names = IntStream.range(0, keys.size()).mapToObj(Partials::column).toList();
+    return partials.merge
+        ? Stream.concat(names.stream(), partials.merged(schema))
                 .collect(joining(", ", "SELECT ", " FROM (" + rows + ")"))
             + groupBy(names)
         : rows;
@@ -352,7 +278,7 @@ final class Aggregation {
     for (int i = 0; i < all.size() && clause.kind == null && clause.sets == null; i++) {
       ParseTree key = Trees.core(all.get(i));
       if (mark.isOn(TimeWindows.isOne(key) ? ((FunctionCallContext) key).arguments.get(0) : key)) {
-        return name(i) + (TimeWindows.isOne(key) ? ".end" : "");
+        return Partials.column(i) + (TimeWindows.isOne(key) ? ".end" : "");
       }
     }
     return null;
@@ -396,7 +322,7 @@ final class Aggregation {
       if (shapes.get(i).equals(shape)
           || (shape.equals(TimeWindows.NAME)
               && TimeWindows.isOne(Trees.core(requireNonNull(keys.get(shapes.get(i))))))) {
-        return name(i);
+        return Partials.column(i);
       }
     }
     return results.containsKey(shape) ? results.get(shape) : replace.apply(part);

@@ -16,10 +16,10 @@ import dev.silt.internal.read.TableFiles;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.state.StaleProgressException;
 import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.types.Types;
 import dev.silt.log.Snapshot;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -107,7 +107,6 @@ final class ChangeFlows {
   /** {@code target} is the table as it is, if its rows stay. Returns the program. */
   Program apply(@Nullable Snapshot target) {
     History rows = requireNonNull(history);
-    StructType schema = program.schema(events.get(0));
     if (table.columns.fields().stream()
             .anyMatch(column -> column.metadata().containsKey(Ddl.IDENTITY_STEP))
         || table.properties.entrySet().stream()
@@ -119,50 +118,42 @@ final class ChangeFlows {
       throw Trees.unsupported(
           "An identity column or row tracking in the target of AUTO CDC", "Leave it out");
     }
-    String fresh = "(" + Program.union(events) + ")";
-    String keys = Sql.names(rows.keys());
-    String order = Sql.names(rows.order());
-    List<String> comparable =
-        schema.fields().stream()
-            .filter(field -> History.isComparable(field.type()))
-            .map(Field::name)
-            .toList();
-    program.stage(
-        "SELECT %1$s, %2$s FROM (SELECT DISTINCT %3$s FROM %4$s e LEFT SEMI JOIN (SELECT %1$s, %2$s FROM %4$s GROUP BY %1$s, %2$s HAVING count(*) > 1) k ON %5$s AND %6$s WHERE NOT __truncate) GROUP BY %1$s, %2$s HAVING count(*) > 1"
-            .formatted(
-                keys,
-                order,
-                Sql.names(comparable),
-                fresh,
-                Sql.same(rows.keys()),
-                Sql.same(rows.order())),
-        null,
-        List.of(
-            demand(
-                "a key has one change at each value of SEQUENCE BY; add a column that settles ties, as in STRUCT(time, id)",
-                "false")));
+    String arrived = "(" + Program.union(events) + ")";
     program.count(
         "num_upserted_rows",
-        "SELECT count(*) FROM %s WHERE NOT __delete AND NOT __truncate".formatted(fresh));
-    program.count("num_deleted_rows", "SELECT count(*) FROM %s WHERE __delete".formatted(fresh));
+        "SELECT count(*) FROM %s WHERE NOT __delete AND NOT __truncate".formatted(arrived));
+    program.count("num_deleted_rows", "SELECT count(*) FROM %s WHERE __delete".formatted(arrived));
+    List<String> kept =
+        rows.needsOnlyNewest()
+            ? List.of(program.stage(rows.newestOf(arrived, program.schema(events.get(0)))))
+            : events;
+    StructType schema = program.schema(kept.get(0));
+    String fresh = "(" + Program.union(kept) + ")";
+    refuseTies(rows, fresh, program.schema(events.get(0)));
 
     String signature = rows.signature();
     String old = program.kept(STATE, signature, schema);
     if (!program.before.state().containsKey(STATE) && !program.before.sources().isEmpty()) {
       throw new StaleProgressException("The table was filled by flows that append.");
     }
-    program.keepMore(STATE, signature, old, events, all -> rows.needed(all, schema));
-    String all = "(SELECT * FROM %s UNION ALL SELECT * FROM %s)".formatted(old, fresh);
-    String changed =
-        program.stage(
-            "SELECT DISTINCT %s FROM %s WHERE NOT __truncate".formatted(keys, fresh)
-                + (truncates
-                    ? " UNION SELECT %s FROM %s WHERE NOT __truncate AND EXISTS (SELECT 1 FROM %s WHERE __truncate)"
-                        .formatted(keys, old, fresh)
-                    : ""));
-    String made = rows.of(all, changed);
-    if (target != null && program.before.batch() > 0) {
-      made = rewrite(target, rows, made, changed);
+    program.keepMore(STATE, signature, old, kept, all -> rows.needed(all, schema));
+    String made;
+    if (program.before.batch() == 0 && !truncates) {
+      made = rows.ofFirst(fresh);
+    } else {
+      String keys = Sql.names(rows.keys());
+      String changed =
+          program.stage(
+              "SELECT DISTINCT %s FROM %s WHERE NOT __truncate".formatted(keys, fresh)
+                  + (truncates
+                      ? " UNION SELECT %s FROM %s WHERE NOT __truncate AND EXISTS (SELECT 1 FROM %s WHERE __truncate)"
+                          .formatted(keys, old, fresh)
+                      : ""));
+      made =
+          rows.of("(SELECT * FROM %s UNION ALL SELECT * FROM %s)".formatted(old, fresh), changed);
+      if (target != null && program.before.batch() > 0) {
+        made = rewrite(target, rows, made, changed);
+      }
     }
     program.outputs.add(
         new Program.Step(
@@ -171,6 +162,35 @@ final class ChangeFlows {
             program.sink(
                 made, null, List.of(), table.declaresTypes() ? Sink.Mode.CAST : Sink.Mode.EXACT)));
     return program;
+  }
+
+  /** Plans to fail if two different events have one key and sequence. */
+  private void refuseTies(History rows, String fresh, StructType event) {
+    String place = Sql.names(rows.keys()) + ", " + Sql.names(rows.order());
+    String repeated =
+        (rows.needsOnlyNewest()
+                ? "SELECT %s FROM %s WHERE __repeat"
+                : "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1")
+            .formatted(place, fresh);
+    List<String> comparable =
+        event.fields().stream()
+            .filter(field -> History.isComparable(field.type()))
+            .map(Field::name)
+            .toList();
+    program.stage(
+        "SELECT %1$s FROM (SELECT DISTINCT %2$s FROM %3$s e LEFT SEMI JOIN (%4$s) k ON %5$s AND %6$s WHERE NOT __truncate) GROUP BY %1$s HAVING count(*) > 1"
+            .formatted(
+                place,
+                Sql.names(comparable),
+                fresh,
+                repeated,
+                Sql.same(rows.keys()),
+                Sql.same(rows.order())),
+        null,
+        List.of(
+            demand(
+                "a key has one change at each value of SEQUENCE BY; add a column that settles ties, as in STRUCT(time, id)",
+                "false")));
   }
 
   /** Plans to take the keys' old rows out of the table, and returns the query of the new ones. */

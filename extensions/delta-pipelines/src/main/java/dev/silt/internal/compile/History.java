@@ -6,11 +6,11 @@ import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.dialect.StatementParser.ChangeFlowContext;
 import dev.silt.internal.dialect.StatementParser.ChoiceContext;
 import dev.silt.internal.query.Trees;
+import dev.silt.internal.types.Types;
 import dev.silt.types.DataType;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -109,23 +109,46 @@ record History(
             Sql.each(order(), "%s DESC", ", "));
   }
 
+  /** Whether a key's newest event alone decides its row. */
+  boolean needsOnlyNewest() {
+    return tracked == null && !ignoresNulls;
+  }
+
+  /** Each key's events with its highest sequence. All but one of them have {@code __repeat}. */
+  String newestOf(String events, StructType schema) {
+    String key = Sql.names(keys) + ", __truncate";
+    return "SELECT %s, __rank > 1 AS __repeat FROM (SELECT *, %s, rank() OVER (PARTITION BY %s ORDER BY %s) AS __place FROM %s) WHERE __place = 1"
+        .formatted(
+            Sql.names(schema.names()),
+            newest(key),
+            key,
+            Sql.each(order(), "%s DESC", ", "),
+            events);
+  }
+
   /** The events that can still decide a row, whatever comes later. */
   String needed(String events, StructType schema) {
-    return tracked != null || ignoresNulls
+    return !needsOnlyNewest()
         ? events
         : "SELECT %s FROM (SELECT *, %s FROM (%s)) WHERE __rank = 1"
             .formatted(Sql.names(schema.names()), newest(Sql.names(keys) + ", __truncate"), events);
   }
 
+  /** The rows that the first batch's events make, if none of them truncates. */
+  String ofFirst(String events) {
+    return needsOnlyNewest()
+        ? "SELECT %s FROM %s WHERE NOT __repeat AND NOT __delete"
+            .formatted(Sql.names(columns), events)
+        : rows("SELECT * FROM " + events);
+  }
+
   /** The rows of some keys. */
   String of(String all, String someKeys) {
-    String key = Sql.names(keys);
     String order = Sql.names(order());
-    List<String> values = columns.stream().filter(name -> !keys.contains(name)).toList();
-    String rest = order + ", __delete, __batch";
     String events =
         "SELECT %s, %s FROM %s e LEFT SEMI JOIN %s k ON %s WHERE NOT __truncate"
-            .formatted(Sql.names(columns), rest, all, someKeys, Sql.same(keys));
+            .formatted(
+                Sql.names(columns), order + ", __delete, __batch", all, someKeys, Sql.same(keys));
     if (truncates) {
       // To each key, a truncation is a delete.
       events +=
@@ -139,7 +162,16 @@ record History(
                   newest(""),
                   all);
     }
-    if (tracked != null || ignoresNulls) {
+    return rows(events);
+  }
+
+  private String rows(String all) {
+    String key = Sql.names(keys);
+    String order = Sql.names(order());
+    List<String> values = columns.stream().filter(name -> !keys.contains(name)).toList();
+    String rest = order + ", __delete, __batch";
+    String events = all;
+    if (!needsOnlyNewest()) {
       events =
           "SELECT %s, %s FROM (SELECT *, %s FROM (%s)) WHERE __rank = 1"
               .formatted(Sql.names(columns), rest, newest(key + ", " + order), events);

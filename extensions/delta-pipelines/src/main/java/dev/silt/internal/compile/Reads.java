@@ -2,7 +2,6 @@ package dev.silt.internal.compile;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.InvalidExpressionException;
-import dev.silt.internal.dialect.StatementParser.BlockContext;
 import dev.silt.internal.dialect.StatementParser.ReadOptionContext;
 import dev.silt.internal.dialect.StatementParser.RelationContext;
 import dev.silt.internal.dialect.StatementParser.TableContext;
@@ -11,6 +10,7 @@ import dev.silt.internal.engine.TableSlice;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.model.Definition;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.AsOf;
 import dev.silt.internal.query.FileCall;
 import dev.silt.internal.query.Parsed;
@@ -21,13 +21,12 @@ import dev.silt.internal.read.TableFiles;
 import dev.silt.internal.state.Bookmark;
 import dev.silt.internal.state.StaleProgressException;
 import dev.silt.internal.statement.Warehouse;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
-import dev.silt.storage.Locations;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -37,9 +36,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.tree.ParseTree;
-import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,24 +106,6 @@ final class Reads {
         || IntStream.range(0, tree.getChildCount()).anyMatch(i -> namesStream(tree.getChild(i)));
   }
 
-  /** Whether the SELECT that a relation is in names {@code _metadata}. */
-  static boolean wantsMetadata(RelationContext relation) {
-    ParserRuleContext block = relation;
-    while (block != null && !(block instanceof BlockContext)) {
-      block = block.getParent();
-    }
-    return block != null
-        && Trees.find(
-                block,
-                part ->
-                    part instanceof TerminalNode
-                        && part.getText()
-                            .replace("`", "")
-                            .equalsIgnoreCase(FileRows.METADATA.name()))
-            .findAny()
-            .isPresent();
-  }
-
   private String key(String source) {
     return flow + "/" + source + "#" + uses.merge(source, 1, Integer::sum);
   }
@@ -177,7 +156,7 @@ final class Reads {
               List.copyOf(read)));
     }
     boolean described =
-        wantsMetadata(relation) && arrivals.columns().indexOf(FileRows.METADATA.name()) < 0;
+        FileMetadata.isWanted(relation) && arrivals.columns().indexOf(FileRows.METADATA.name()) < 0;
     return new Rel(
         program.input(new FileSlice(taken, arrivals.options(), arrivals.columns(), described)),
         streams,

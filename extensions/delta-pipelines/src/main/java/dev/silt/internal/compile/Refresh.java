@@ -2,13 +2,13 @@ package dev.silt.internal.compile;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.silt.action.SchemaJson;
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.engine.FileSlice;
 import dev.silt.internal.engine.TableSlice;
 import dev.silt.internal.model.Definition;
+import dev.silt.internal.protocol.SchemaJson;
 import dev.silt.internal.read.Increments;
 import dev.silt.internal.state.Bookmark;
 import dev.silt.internal.state.StaleProgressException;

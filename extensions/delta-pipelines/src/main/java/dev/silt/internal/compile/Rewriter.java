@@ -13,11 +13,9 @@ import dev.silt.internal.dialect.StatementParser.NestedContext;
 import dev.silt.internal.dialect.StatementParser.ParameterContext;
 import dev.silt.internal.dialect.StatementParser.QueryContext;
 import dev.silt.internal.dialect.StatementParser.RelationContext;
-import dev.silt.internal.dialect.StatementParser.SelectItemContext;
 import dev.silt.internal.dialect.StatementParser.TableContext;
 import dev.silt.internal.dialect.StatementParser.TermContext;
 import dev.silt.internal.dialect.StatementParser.WatermarkContext;
-import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.model.Definition;
 import dev.silt.internal.model.Flow;
 import dev.silt.internal.model.Model;
@@ -26,7 +24,6 @@ import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.sql.Interval;
 import dev.silt.internal.sql.Syntax;
-import dev.silt.types.Field;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,7 +32,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
@@ -137,7 +133,7 @@ final class Rewriter {
             .map(joined -> joined(joined, done))
             .reduce((a, b) -> join(a, b, null))
             .orElse(Rel.whole(""));
-    hideFileMetadata(block, done);
+    done.putAll(FileMetadata.stars(block, this::text));
     Function<ParseTree, @Nullable String> replace =
         part -> done.containsKey(part) ? done.get(part) : replacement(part, done);
     String sql = Trees.text(block, replace);
@@ -146,62 +142,15 @@ final class Rewriter {
     }
     if (Aggregates.groups(block, query == null ? List.of() : query.sortKey())) {
       Rel groups = new Aggregation(block, query, replace, reads).rewrite(from.mark());
-      return groups.streams() && block.DISTINCT() != null ? distinct(groups) : groups;
+      return groups.streams() && block.DISTINCT() != null
+          ? Deduplication.of(groups, reads)
+          : groups;
     }
     if (Aggregation.hasWindowFunction(block)) {
       throw notOnStreams("A function with OVER");
     }
     Rel rows = new Rel(sql, true, from.mark() == null ? null : from.mark().after(block));
-    return block.DISTINCT() == null ? rows : distinct(rows);
-  }
-
-  /**
-   * With a watermark, rows that it has reached are forgotten, and later ones as old are dropped.
-   */
-  private Rel distinct(Rel rows) {
-    if (reads.isForView()) {
-      throw notOnStreams("DISTINCT");
-    }
-    String key = reads.operator(rows.sql());
-    String seen = program.kept(key, "distinct", program.plan(rows.sql()));
-    Watermark mark = rows.mark();
-    String time = mark == null ? "" : Sql.name(mark.column());
-    if (mark != null) {
-      program.count(
-          Compiler.LATE_ROWS,
-          "SELECT count(*) FROM (%s) WHERE %s".formatted(rows.sql(), mark.hadReached(time)));
-    }
-    String fresh =
-        program.stage(
-            "SELECT * FROM (%s)%s"
-                .formatted(rows.sql(), mark == null ? "" : " WHERE NOT " + mark.hadReached(time)));
-    if (program.before.state().containsKey(key)) {
-      // With the join, it is the new rows that are held in memory, and the old ones only pass by.
-      List<String> flat =
-          program.schema(seen).fields().stream()
-              .filter(field -> !field.type().isNested())
-              .map(Field::name)
-              .toList();
-      fresh =
-          program.stage(
-              "SELECT * FROM %s EXCEPT SELECT * FROM %s e%s"
-                  .formatted(
-                      fresh,
-                      seen,
-                      flat.isEmpty()
-                          ? ""
-                          : " LEFT SEMI JOIN " + fresh + " k ON " + Sql.same(flat)));
-    }
-    program.keepMore(
-        key,
-        "distinct",
-        seen,
-        List.of(fresh),
-        all ->
-            mark == null
-                ? all
-                : "SELECT * FROM (%s) WHERE NOT %s".formatted(all, mark.hasReached(time)));
-    return rows.with("SELECT * FROM " + fresh);
+    return block.DISTINCT() == null ? rows : Deduplication.of(rows, reads);
   }
 
   /** Of the result, only the kind counts. The text of each relation goes into {@code done}. */
@@ -273,7 +222,7 @@ final class Rewriter {
     return named;
   }
 
-  private static String alias(RelationContext relation) {
+  static String alias(RelationContext relation) {
     TableContext table = relation.table();
     return relation.alias() != null
         ? Trees.name(relation.alias())
@@ -338,49 +287,6 @@ final class Rewriter {
                       rows.streams(),
                       view.transform == null ? rows.mark() : null);
                 }));
-  }
-
-  /**
-   * An input has {@code _metadata} as an ordinary column, so the stars that cover it must leave it
-   * out.
-   */
-  private void hideFileMetadata(BlockContext block, Map<ParseTree, String> done) {
-    List<String> files =
-        block.joined().stream()
-            .flatMap(
-                joined ->
-                    Trees.find(
-                        joined,
-                        part ->
-                            part instanceof RelationContext relation && relation.joined() == null))
-            .map(RelationContext.class::cast)
-            .filter(relation -> Reads.isOfFiles(relation) && Reads.wantsMetadata(relation))
-            .map(Rewriter::alias)
-            .toList();
-    for (SelectItemContext item : block.selectItem()) {
-      List<String> hidden =
-          files.stream()
-              .filter(
-                  alias ->
-                      item.star != null
-                          && (item.qualifier == null
-                              || Trees.name(item.qualifier).equalsIgnoreCase(alias)))
-              .map(
-                  alias ->
-                      (item.qualifier == null ? Sql.name(alias) + "." : "")
-                          + FileRows.METADATA.name())
-              .toList();
-      if (!hidden.isEmpty()) {
-        Stream<String> others =
-            Stream.ofNullable(item.except)
-                .flatMap(list -> list.qualifiedName().stream())
-                .map(this::text);
-        done.put(
-            item,
-            (item.qualifier == null ? "" : text(item.qualifier) + ".")
-                + Stream.concat(others, hidden.stream()).collect(joining(", ", "* EXCEPT (", ")")));
-      }
-    }
   }
 
   String text(ParseTree tree) {

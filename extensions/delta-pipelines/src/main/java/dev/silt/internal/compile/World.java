@@ -3,10 +3,10 @@ package dev.silt.internal.compile;
 import dev.silt.internal.model.Definition;
 import dev.silt.internal.model.Model;
 import dev.silt.internal.model.Places;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Lazy;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
-import dev.silt.storage.Locations;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

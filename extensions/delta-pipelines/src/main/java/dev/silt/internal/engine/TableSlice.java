@@ -11,12 +11,12 @@ import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableFiles;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.write.Job;
 import dev.silt.log.SiltConfig;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.List;
 import java.util.Map;
 

@@ -2,8 +2,8 @@ package dev.silt.internal.run;
 
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.model.Places;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Failures;
-import dev.silt.storage.Locations;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

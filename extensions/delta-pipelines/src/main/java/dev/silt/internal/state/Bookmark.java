@@ -1,8 +1,8 @@
 package dev.silt.internal.state;
 
 import dev.silt.action.AddFile;
-import dev.silt.action.SchemaJson;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.protocol.SchemaJson;
 import dev.silt.internal.util.Json;
 import dev.silt.types.StructType;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.silt.internal.spark;
 
-import dev.silt.action.SchemaJson;
+import dev.silt.internal.protocol.SchemaJson;
+import dev.silt.internal.types.Values;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
@@ -12,7 +13,6 @@ import dev.silt.vector.Batch;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.StructVector;
-import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import java.math.BigDecimal;

@@ -2,16 +2,16 @@ package dev.silt.internal.arrow;
 
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Kernels;
+import dev.silt.internal.types.Types;
+import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Bytes;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.LongVector;
 import dev.silt.vector.StructVector;
-import dev.silt.vector.Values;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.io.IOException;

@@ -9,10 +9,10 @@ import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.ingest.Cells;
 import dev.silt.internal.ingest.JsonText;
+import dev.silt.internal.types.Types;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
-import dev.silt.types.Types;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
@@ -59,7 +59,7 @@ final class Callback {
                       || part == Primitive.BINARY
                       || part == Primitive.FLOAT)) {
         throw new UnsupportedFeatureException(
-            "%s works on %s, which is not supported after a join, an aggregate or a sort. Compute it in a subquery on the table alone."
+            "%s works on %s, which is not supported inside a join, an aggregate or a sort. Compute it in a subquery on the table alone, or in the outermost select list."
                 .formatted(call, type));
       }
     }

@@ -27,11 +27,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DuckSql {
   private final Function<Expr.Column, String> columns;
+  private final Function<Expr.Call, @Nullable String> ahead;
   private final List<Callback> callbacks = new ArrayList<>();
   private final IdentityHashMap<Expr, String> spelled = new IdentityHashMap<>();
 
-  public DuckSql(Function<Expr.Column, String> columns) {
+  /** {@code ahead} names a call's result if that can be computed before the rows reach DuckDB. */
+  public DuckSql(
+      Function<Expr.Column, String> columns, Function<Expr.Call, @Nullable String> ahead) {
     this.columns = columns;
+    this.ahead = ahead;
   }
 
   List<Callback> callbacks() {
@@ -53,7 +57,8 @@ public final class DuckSql {
     String sql = spelled.get(expression);
     if (sql == null) {
       Expr.Call call = (Expr.Call) expression;
-      sql = builtIn(call);
+      String early = ahead.apply(call);
+      sql = early != null ? early : builtIn(call);
       if (sql == null) {
         Callback callback = new Callback("silt" + callbacks.size(), call, DuckSql::isOurs);
         callbacks.add(callback);
@@ -69,7 +74,7 @@ public final class DuckSql {
     List<Expr> plain =
         call.children().stream().<Expr>map(child -> new Expr.Column(0, "", child.type())).toList();
     return !plain.isEmpty()
-        && new DuckSql(column -> "")
+        && new DuckSql(column -> "", inner -> null)
                 .builtIn(new Expr.Call(call.name(), plain, call.type(), call.kernel()))
             == null;
   }
@@ -91,6 +96,14 @@ public final class DuckSql {
       case "case" -> when(all);
       case "coalesce" -> "coalesce" + list(all, ", ");
       case "+", "-", "*" -> arithmetic(call);
+      case "/", "%" ->
+          (call.type() == DOUBLE || call.type().isIntegral())
+                  && call.child(1) instanceof Expr.Literal divisor
+                  && divisor.value() instanceof Number number
+                  && number.doubleValue() >= 1
+                  && Double.isFinite(number.doubleValue())
+              ? list(all, " " + call.name() + " ")
+              : null;
       case "cast" ->
           isExact(call.child(0).type(), call.type())
               ? DuckTypes.cast(of(call.child(0)), call.type())

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.internal.expr.Text;
+import dev.silt.internal.types.Types;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import dev.silt.vector.BytesVector;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.StructVector;

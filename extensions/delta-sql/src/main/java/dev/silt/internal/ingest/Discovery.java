@@ -1,12 +1,12 @@
 package dev.silt.internal.ingest;
 
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.silt.internal.ingest;
 
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.util.Failures;
-import dev.silt.storage.Locations;
 import dev.silt.storage.Storage;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;

@@ -9,10 +9,10 @@ import static dev.silt.types.Primitive.SHORT;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import dev.silt.internal.expr.PlainTimes;
+import dev.silt.internal.types.Values;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.vector.LongVector;
-import dev.silt.vector.Values;
 import java.util.stream.LongStream;
 
 /**

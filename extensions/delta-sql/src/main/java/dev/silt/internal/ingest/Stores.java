@@ -4,9 +4,9 @@ import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.types.Types;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
-import dev.silt.types.Types;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -37,6 +37,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all parts of one query share. Each column of each part has a number of its own, so DuckDB's
@@ -57,7 +58,7 @@ public final class Plan {
   private final List<String> columns = new ArrayList<>();
   private final Map<Integer, Lazy<String>> definitions = new HashMap<>();
   private final List<Feed> feeds = new ArrayList<>();
-  private final DuckSql spelling = new DuckSql(this::spell);
+  private final DuckSql spelling = new DuckSql(this::spell, this::ahead);
   private final Map<String, Snapshot> snapshots = new HashMap<>();
   private int aliases;
   private int inputs;
@@ -157,6 +158,15 @@ public final class Plan {
         .forEach(feed -> feed.use(column.index()));
     Optional.ofNullable(definitions.get(column.index())).ifPresent(Lazy::get);
     return columns.get(column.index());
+  }
+
+  private @Nullable String ahead(Expr.Call call) {
+    int column = Exprs.columns(call).nextSetBit(0);
+    return feeds.stream()
+        .filter(feed -> feed.has(column))
+        .findFirst()
+        .map(feed -> feed.compute(call))
+        .orElse(null);
   }
 
   /** All uses of a table see one version. */

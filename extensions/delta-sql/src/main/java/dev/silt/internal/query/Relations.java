@@ -125,14 +125,16 @@ final class Relations {
               .filter(
                   env.with(both(left.columns(), right.columns())).condition(join.expression())));
     }
-    return new Relation(
+    String sql =
         "(%s %s JOIN %s ON %s)"
-            .formatted(left.sql(), kind, right.sql(), env.plan.sql(Predicates.and(conditions))),
-        columns,
+            .formatted(left.sql(), kind, right.sql(), env.plan.sql(Predicates.and(conditions)));
+    List<Feed> kept =
         both(
             kind.matches("FULL|RIGHT") ? List.of() : left.filterable(),
-            kind.matches("INNER|RIGHT") ? right.filterable() : List.of()),
-        null);
+            kind.matches("INNER|RIGHT") ? right.filterable() : List.of());
+    both(left.filterable(), right.filterable())
+        .forEach(feed -> feed.optional = !kept.contains(feed));
+    return new Relation(sql, columns, kept, null);
   }
 
   static Relation relation(RelationContext relation, Env env) {

@@ -1,4 +1,4 @@
-package dev.silt.action;
+package dev.silt.internal.protocol;
 
 import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.UnsupportedFeatureException;

@@ -1,5 +1,12 @@
-package dev.silt.types;
+package dev.silt.internal.types;
 
+import dev.silt.types.ArrayType;
+import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
+import dev.silt.types.Field;
+import dev.silt.types.MapType;
+import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 

@@ -1,4 +1,4 @@
-package dev.silt.vector;
+package dev.silt.internal.types;
 
 import static dev.silt.types.Primitive.BINARY;
 import static dev.silt.types.Primitive.BOOLEAN;
@@ -156,7 +156,7 @@ public final class Values {
     return date;
   }
 
-  static long toLong(DataType type, Object value) {
+  public static long toLong(DataType type, Object value) {
     try {
       if (value instanceof Number number && type.isNumeric()) {
         return numberToLong(type, number);
@@ -238,7 +238,7 @@ public final class Values {
     return value.setScale(type.scale(), RoundingMode.UNNECESSARY);
   }
 
-  static byte[] toBytes(DataType type, Object value) {
+  public static byte[] toBytes(DataType type, Object value) {
     if (type == STRING && value instanceof String text) {
       return utf8(text);
     } else if (type == STRING && typeOf(value.getClass()) == STRING) {
@@ -267,7 +267,7 @@ public final class Values {
     return text.getBytes(UTF_8);
   }
 
-  /** Turns a big-endian two's complement number into the form that a {@link BytesVector} holds. */
+  /** Turns a big-endian two's complement number into the form that a {@code BytesVector} holds. */
   public static byte[] wideDecimal(byte[] number, int start, int length) {
     byte[] wide = new byte[WIDE_DECIMAL_BYTES];
     int kept = Math.min(length, wide.length);
@@ -277,7 +277,7 @@ public final class Values {
     return wide;
   }
 
-  static BigDecimal fromWideDecimal(DecimalType type, byte[] copy) {
+  public static BigDecimal fromWideDecimal(DecimalType type, byte[] copy) {
     copy[0] ^= Byte.MIN_VALUE;
     long low = Long.reverseBytes(Bytes.getLong(copy, 8));
     return Bytes.getLong(copy, 0) == low >> 63
@@ -285,7 +285,7 @@ public final class Values {
         : new BigDecimal(new BigInteger(copy), type.scale());
   }
 
-  static SchemaMismatchException mismatch(Object value, DataType type) {
+  public static SchemaMismatchException mismatch(Object value, DataType type) {
     return new SchemaMismatchException(
         "The %s %s cannot be stored as %s. Convert it first."
             .formatted(value.getClass().getSimpleName(), abbreviate(value), type));

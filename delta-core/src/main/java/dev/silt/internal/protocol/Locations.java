@@ -1,4 +1,4 @@
-package dev.silt.storage;
+package dev.silt.internal.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,7 +12,7 @@ import java.util.HexFormat;
 import java.util.UUID;
 import java.util.function.IntPredicate;
 
-/** Converts between the URIs in the log and the plain paths that {@link Storage} takes. */
+/** Converts between the URIs in the log and the plain paths that {@code Storage} takes. */
 public final class Locations {
   private Locations() {}
 

@@ -1,4 +1,4 @@
-package dev.silt.vector;
+package dev.silt.internal.util;
 
 import java.util.Arrays;
 import java.util.function.IntPredicate;
@@ -34,19 +34,6 @@ public final class Selections {
       count += test.test(i) ? 1 : 0;
     }
     return count == size ? rows : Arrays.copyOf(rows, count);
-  }
-
-  /** Returns the rows of a boolean vector that are true. */
-  public static int[] whereTrue(Vector booleans) {
-    long[] values = ((LongVector) booleans).values();
-    boolean[] nulls = booleans.nulls();
-    int[] rows = new int[booleans.size()];
-    int count = 0;
-    for (int i = 0; i < rows.length; i++) {
-      rows[count] = i;
-      count += nulls != null && nulls[i] ? 0 : (int) values[i];
-    }
-    return count == rows.length ? rows : Arrays.copyOf(rows, count);
   }
 
   /** Returns the rows below {@code size} that are not among the ascending {@code rows}. */
