@@ -35,7 +35,12 @@ final class CornerBenchmark {
   private final List<String> s3Options;
   private final List<Integer> sizes;
 
-  private CornerBenchmark(Peer spark, List<String> s3Options, List<Integer> sizes) {
+  /** The command starts a JVM, so Spark's time beside it includes Spark's start. */
+  private final double sparkStart;
+
+  private CornerBenchmark(
+      Peer spark, List<String> s3Options, List<Integer> sizes, double sparkStart) {
+    this.sparkStart = sparkStart;
     this.spark = spark;
     this.s3Options = s3Options;
     this.sizes = sizes;
@@ -58,12 +63,16 @@ final class CornerBenchmark {
         "| corner | interface | seconds at "
             + sizes
             + " rows | Spark's time over that |\n|---|---|---|---|");
+    long start = System.nanoTime();
     try (Peer spark = new Peer("spark", sparkOptions(s3Options))) {
+      spark.sql("SELECT 1");
+      CornerBenchmark benchmark =
+          new CornerBenchmark(spark, s3Options, sizes, (System.nanoTime() - start) / 1e9);
+      System.out.printf(Locale.ROOT, "| start | Spark | %.3f | |%n", benchmark.sparkStart);
       for (String name : names.isEmpty() ? corners.keySet() : names) {
-        new CornerBenchmark(spark, s3Options, sizes)
-            .report(
-                Optional.ofNullable(corners.get(name))
-                    .orElseThrow(() -> Names.unknown("corner", name, corners.keySet())));
+        benchmark.report(
+            Optional.ofNullable(corners.get(name))
+                .orElseThrow(() -> Names.unknown("corner", name, corners.keySet())));
       }
     }
   }
@@ -80,7 +89,7 @@ final class CornerBenchmark {
                     "aws.credentials.provider=org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
                     "path.style.access=true",
                     // The linked files have no ETag.
-                    "change.detection.mode=none")
+                    "change.detection.source=none")
                 .map(setting -> "-Dspark.hadoop.fs.s3a." + setting);
     return Stream.of(Stream.of("-Xmx6g"), s3Options.stream(), s3)
         .flatMap(some -> some)
@@ -90,6 +99,7 @@ final class CornerBenchmark {
   private void report(Corner corner) {
     List<Map<String, Double>> bySize = sizes.stream().map(rows -> time(corner, rows)).toList();
     for (String way : corner.ways().keySet()) {
+      double start = way.equals(Corner.COMMAND) ? sparkStart : 0;
       boolean compared = corner.ways().containsKey(Corner.SPARK) && !way.equals(Corner.SPARK);
       System.out.printf(
           "| %s | %s | %s | %s |%n",
@@ -105,7 +115,7 @@ final class CornerBenchmark {
                       String.format(
                           Locale.ROOT,
                           "%.1f",
-                          requireNonNull(seconds.get(Corner.SPARK))
+                          (start + requireNonNull(seconds.get(Corner.SPARK)))
                               / requireNonNull(seconds.get(way))))
               .collect(joining(" ")));
     }

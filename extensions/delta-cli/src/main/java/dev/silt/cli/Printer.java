@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.silt.Rows;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.ingest.JsonText;
+import dev.silt.internal.util.Ahead;
+import dev.silt.log.SiltConfig;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
@@ -39,31 +41,51 @@ record Printer(PrintWriter out, Format format) {
     }
     try (Stream<Batch> batches = rows.batches()) {
       // When the reader of a pipe has gone, reading on is in vain.
-      Iterator<String[]> lines =
-          batches
-              .takeWhile(batch -> !out.checkError())
-              .flatMap(batch -> IntStream.range(0, batch.size()).mapToObj(row -> cells(batch, row)))
-              .iterator();
-      // A query that fails at once prints nothing.
-      boolean any = lines.hasNext();
+      Stream<Batch> wanted = batches.takeWhile(batch -> !out.checkError());
       if (format == Format.TABLE) {
-        table(schema, lines);
+        table(
+            schema,
+            wanted
+                .flatMap(
+                    batch -> IntStream.range(0, batch.size()).mapToObj(row -> cells(batch, row)))
+                .iterator());
         return;
       }
+      Iterator<Batch> each = wanted.iterator();
+      Ahead<Batch, String> texts =
+          new Ahead<>(
+              () -> each.hasNext() ? each.next() : null,
+              this::lines,
+              SiltConfig.defaults().workers());
+      // A query that fails at once prints nothing.
+      String text = texts.next();
       if (format == Format.CSV) {
         out.println(schema.names().stream().map(Printer::csv).collect(joining(",")));
       }
-      for (; any; any = lines.hasNext()) {
-        out.println(String.join(",", lines.next()));
+      for (; text != null; text = texts.next()) {
+        out.print(text);
       }
     }
   }
 
-  private String[] cells(Batch batch, int row) {
-    if (format == Format.JSON) {
-      return new String[] {JsonText.of(batch.asStruct(), row)};
+  private String lines(Batch batch) {
+    StringBuilder text = new StringBuilder();
+    Vector objects = batch.asStruct();
+    for (int row = 0; row < batch.size(); row++) {
+      if (format == Format.JSON) {
+        JsonText.append(objects, row, text);
+      } else {
+        text.append(String.join(",", cells(batch, row)));
+      }
+      text.append(System.lineSeparator());
     }
-    return batch.columns().stream().map(column -> cell(column, row)).toArray(String[]::new);
+    return text.toString();
+  }
+
+  private String[] cells(Batch batch, int row) {
+    String[] cells = new String[batch.columns().size()];
+    Arrays.setAll(cells, column -> cell(batch.column(column), row));
+    return cells;
   }
 
   private String cell(Vector column, int row) {
@@ -85,9 +107,11 @@ record Printer(PrintWriter out, Format format) {
         !text.isEmpty() && "=+-@\t\r".indexOf(text.charAt(0)) >= 0 && !text.matches("[+-]?[\\d.]*")
             ? "'" + text
             : text;
-    return plain.isEmpty() || plain.chars().anyMatch(c -> ",;\"\r\n\t".indexOf(c) >= 0)
-        ? '"' + plain.replace("\"", "\"\"") + '"'
-        : plain;
+    boolean quoted = plain.isEmpty();
+    for (int i = 0; i < plain.length() && !quoted; i++) {
+      quoted = ",;\"\r\n\t".indexOf(plain.charAt(i)) >= 0;
+    }
+    return quoted ? '"' + plain.replace("\"", "\"\"") + '"' : plain;
   }
 
   /** The text without the control characters that a terminal would obey. */

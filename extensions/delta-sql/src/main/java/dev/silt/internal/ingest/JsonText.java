@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.util.Json;
 import dev.silt.types.DataType;
+import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.BytesVector;
@@ -21,7 +23,6 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,37 +97,49 @@ public final class JsonText {
    * strings.
    */
   public static String of(Vector vector, int row) {
-    return of(plain(vector, row));
+    StringBuilder json = new StringBuilder();
+    append(vector, row, json);
+    return json.toString();
   }
 
-  private static @Nullable Object plain(Vector vector, int row) {
+  /** As {@link #of(Vector, int)}, at the end of a text. */
+  public static void append(Vector vector, int row, StringBuilder json) {
     DataType type = vector.type();
     if (vector.isNull(row)) {
-      return null;
+      json.append("null");
     } else if (type instanceof StructType struct) {
-      Map<String, @Nullable Object> members = new LinkedHashMap<>();
-      IntStream.range(0, struct.size())
-          .forEach(
-              i ->
-                  members.put(
-                      struct.field(i).name(), plain(((StructVector) vector).field(i), row)));
-      return members;
-    } else if (vector instanceof ListVector list) {
-      Object value = list.get(row, JsonText::plain);
-      if (!(value instanceof Map<?, ?> entries)) {
-        return value;
+      json.append('{');
+      for (int i = 0; i < struct.size(); i++) {
+        quote(struct.field(i).name(), json.append(i > 0 ? "," : "")).append(':');
+        append(((StructVector) vector).field(i), row, json);
       }
-      Map<String, @Nullable Object> members = new LinkedHashMap<>();
-      entries.forEach(
-          (key, each) -> members.put(key instanceof String text ? text : of(key), each));
-      return members;
+      json.append('}');
+    } else if (vector instanceof ListVector list) {
+      json.append(type instanceof MapType ? '{' : '[');
+      for (int i = list.offsets()[row]; i < list.offsets()[row + 1]; i++) {
+        json.append(i > list.offsets()[row] ? "," : "");
+        if (type instanceof MapType && list.elements() instanceof StructVector entries) {
+          String key = of(entries.field(0), i);
+          (key.startsWith("\"") ? json.append(key) : quote(key, json)).append(':');
+          append(entries.field(1), i, json);
+        } else {
+          append(list.elements(), i, json);
+        }
+      }
+      json.append(type instanceof MapType ? '}' : ']');
     } else if (type == Primitive.BINARY) {
-      return Base64.getEncoder().encodeToString(((BytesVector) vector).bytes(row));
+      quote(Base64.getEncoder().encodeToString(((BytesVector) vector).bytes(row)), json);
+    } else if (type == Primitive.BOOLEAN
+        || type == Primitive.VARIANT
+        || (type.isNumeric() && (!type.isFloating() || Double.isFinite(vector.getDouble(row))))) {
+      json.append(Text.format(vector, row));
+    } else {
+      quote(Text.format(vector, row), json);
     }
-    boolean bare =
-        type == Primitive.BOOLEAN
-            || type == Primitive.VARIANT
-            || (type.isNumeric() && (!type.isFloating() || Double.isFinite(vector.getDouble(row))));
-    return bare ? new Bare(Text.format(vector, row)) : Text.format(vector, row);
+  }
+
+  private static StringBuilder quote(String text, StringBuilder json) {
+    JsonStringEncoder.getInstance().quoteAsString(text, json.append('"'));
+    return json.append('"');
   }
 }
