@@ -5,11 +5,9 @@ import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.util.Json;
-import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
 import dev.silt.log.DeltaLog;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -48,7 +46,7 @@ public final class Append extends Command<Append> {
           if (mergeSchema) {
             job.evolve(data.schema());
           }
-          return commit(job, Inserts.write(job, data, List.of(), new ChangeWriter(job, false)));
+          return commit(job, Inserts.write(job, data));
         });
   }
 

@@ -16,7 +16,6 @@ import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Json;
-import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
 import dev.silt.log.DeltaLog;
@@ -163,10 +162,7 @@ public final class Create extends Command<Create> {
     Definitions.define(
         job, isNew ? metadata : succeeding(job.transaction().metadata(), metadata), clusterBy);
     Map<String, Long> metrics =
-        data == null
-            ? Map.of()
-            : Inserts.metrics(
-                job, Inserts.write(job, data, List.of(), new ChangeWriter(job, false)));
+        data == null ? Map.of() : Inserts.metrics(job, Inserts.write(job, data));
     Map<String, String> parameters =
         new TreeMap<>(
             Map.of(

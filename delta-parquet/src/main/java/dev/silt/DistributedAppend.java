@@ -4,7 +4,6 @@ import dev.silt.action.Action;
 import dev.silt.errors.ConflictException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.util.Failures;
-import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.Ticket;
@@ -48,12 +47,7 @@ public final class DistributedAppend {
           ticket.location(),
           () -> {
             try (Job job = ticket.open(config)) {
-              long count =
-                  Inserts.write(
-                      job,
-                      rows.open(job.layout().schema(), config),
-                      List.of(),
-                      new ChangeWriter(job, false));
+              long count = Inserts.write(job, rows.open(job.layout().schema(), config));
               return new Part(append, job.handOver(), count);
             }
           });

@@ -17,7 +17,6 @@ import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Json;
-import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Check;
 import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
@@ -107,7 +106,7 @@ public final class Overwrite extends Command<Overwrite> {
           if (condition != null) {
             return replace(job, data, condition);
           }
-          long written = Inserts.write(job, data, List.of(), new ChangeWriter(job, false));
+          long written = Inserts.write(job, data);
           deleted += dynamic ? job.removeAll(Partitions.of(job.layout(), job.added())) : 0;
           return commit(job, written, deleted, 0, job.removed());
         });

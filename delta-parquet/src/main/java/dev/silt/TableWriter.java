@@ -201,7 +201,7 @@ public final class TableWriter<T> implements AutoCloseable {
           schema,
           key -> {
             RowBuffer buffer = new RowBuffer(schema);
-            plans.put(buffer, job.rules().insert(job.rules().byName(schema, 0, false), List.of()));
+            plans.put(buffer, job.rules().insert(schema));
             return buffer;
           });
     }

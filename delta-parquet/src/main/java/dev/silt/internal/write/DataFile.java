@@ -27,7 +27,7 @@ public final class DataFile implements AutoCloseable {
     this.partition = partition;
     ParquetWriter.Options options = job.format().options(kind);
     boolean changes = kind == FileFormat.Kind.CHANGES;
-    String name =
+    path =
         (changes ? CHANGE_FOLDER + "/" : "")
             + PartitionValues.folder(partition)
             + (changes ? "cdc-" : "part-")
@@ -35,8 +35,7 @@ public final class DataFile implements AutoCloseable {
             + "."
             + Names.lower(options.codec().name())
             + ".parquet";
-    path = name;
-    writer = new ParquetWriter(() -> job.create(name), job.format().fileSchema(kind), options);
+    writer = new ParquetWriter(() -> job.create(path), job.format().fileSchema(kind), options);
   }
 
   public ParquetWriter writer() {

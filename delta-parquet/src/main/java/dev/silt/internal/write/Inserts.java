@@ -18,6 +18,11 @@ public final class Inserts {
   private Inserts() {}
 
   /** Conforms and checks the rows, writes them, and returns their number. */
+  public static long write(Job job, Source data) {
+    return write(job, data, List.of(), new ChangeWriter(job, false));
+  }
+
+  /** The same with more rules, in a commit whose change feed may need the rows. */
   public static long write(Job job, Source data, List<Check> moreChecks, ChangeWriter changes) {
     RowRules.Plan plan =
         job.rules().insert(job.rules().byName(data.schema(), 0, false), moreChecks);

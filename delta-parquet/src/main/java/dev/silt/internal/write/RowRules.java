@@ -134,6 +134,11 @@ public final class RowRules {
     return values;
   }
 
+  /** Plans new rows from data whose columns the table all has. */
+  public Plan insert(StructType data) {
+    return insert(byName(data, 0, false), List.of());
+  }
+
   /** Plans new rows from values, of the columns' own types, for some columns. */
   public Plan insert(Map<Integer, Expr> values, List<Check> moreChecks) {
     Map<Integer, Expr> all = new HashMap<>(values);

@@ -25,7 +25,6 @@ import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.statement.Warehouse;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Failures;
-import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.LoadedFiles;
@@ -164,10 +163,7 @@ public final class CopyInto {
   public CopyResult execute() {
     return run(
         (job, load) -> {
-          long rows =
-              load.rows == null
-                  ? 0
-                  : Inserts.write(job, load.rows, List.of(), new ChangeWriter(job, false));
+          long rows = load.rows == null ? 0 : Inserts.write(job, load.rows);
           Map<String, Long> metrics = Inserts.metrics(job, rows);
           metrics.put("numLoadedFiles", load.fresh);
           long version = job.commit("COPY INTO", Map.of(), metrics);
@@ -188,11 +184,7 @@ public final class CopyInto {
           if (load.rows != null) {
             load.rows
                 .limit(rows)
-                .map(
-                    schema,
-                    job.rules()
-                        .insert(job.rules().byName(load.rows.schema(), 0, false), List.of())
-                        .compute())
+                .map(schema, job.rules().insert(load.rows.schema()).compute())
                 .sequential()
                 .drain(
                     some -> {

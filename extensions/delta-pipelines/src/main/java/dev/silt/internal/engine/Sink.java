@@ -11,7 +11,6 @@ import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.util.Selections;
-import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Check;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Inserts;
@@ -136,9 +135,7 @@ public record Sink(
                     ? some
                     : some.filter(Selections.complement(places, some.size()));
               });
-      long written =
-          Inserts.write(
-              job, fit(kept, job.layout().schema()), List.of(), new ChangeWriter(job, false));
+      long written = Inserts.write(job, fit(kept, job.layout().schema()));
       if (aside != null) {
         aside.finish();
       }

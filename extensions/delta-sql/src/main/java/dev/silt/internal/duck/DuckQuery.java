@@ -143,6 +143,9 @@ public final class DuckQuery implements Cursor {
             "false",
             "autoload_known_extensions",
             "false",
+            // Below this many rows, a join on a range compares every pair. The default is 1,000.
+            "merge_join_threshold",
+            "20",
             "jdbc_stream_results",
             "true"));
     return settings;
