@@ -511,3 +511,6 @@ SELECT max(concat_ws('', g)) AS x FROM b LEFT JOIN (SELECT id, g FROM a WHERE id
 SELECT id, min(d / 3) AS a, min(d % 2) AS b, min(l % 7) AS c, min(t % 3Y) AS e, min(f % 2) AS h, min(t / 2) AS i FROM a GROUP BY id
 SELECT r.id, low FROM range(300) r JOIN (SELECT id * 5 AS low, nullif(id * 5 + 2, 12) AS high FROM range(50)) ON r.id BETWEEN low AND high
 SELECT r.id, low FROM range(300) r FULL JOIN (SELECT id * 7 / 2 AS low, id * 7 / 2 + 1 AS high FROM range(100)) ON r.id > low AND r.id <= high
+SELECT upper(g) AS x, max(substr(s, 2)) AS y, min(day(ts)) AS z FROM a JOIN b ON lower(g) > name GROUP BY ROLLUP (upper(g))
+SELECT g, count(*) AS n FROM a WHERE id < 0 GROUP BY GROUPING SETS ((g), ())
+SELECT g, count(*) AS n FROM a WHERE id < 0 GROUP BY g WITH CUBE

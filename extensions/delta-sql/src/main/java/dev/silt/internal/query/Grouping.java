@@ -59,7 +59,12 @@ final class Grouping {
       sets =
           (groupBy.kind == null ? "" : groupBy.kind.getText()) + list.apply(groupBy.expression());
     }
-    clause = " GROUP BY GROUPING SETS (" + sets + ")";
+    // In Spark, no rows give no grand total.
+    clause =
+        " GROUP BY GROUPING SETS ("
+            + sets
+            + ")"
+            + (groupBy.kind == null && groupBy.sets == null ? "" : " HAVING count(*) > 0");
   }
 
   private String add(ExpressionContext key, List<Block.Item> items) {
