@@ -107,8 +107,8 @@
 
   <profiles>
     <profile>
-      <id>benchmark</id>
-      <!-- S3, and what starts S3Proxy. -->
+      <!-- S3, and what starts S3Proxy. So many jars would slow down the workload that starts a JVM. -->
+      <id>s3</id>
       <dependencies>
         <dependency>
           <groupId>dev.silt</groupId>
@@ -154,6 +154,9 @@
           <scope>runtime</scope>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <id>benchmark</id>
       <build>
         <plugins>
           <plugin>

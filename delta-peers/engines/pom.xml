@@ -71,7 +71,7 @@
 
   <profiles>
     <profile>
-      <id>benchmark</id>
+      <id>s3</id>
       <!-- Spark on S3, with the parts of the AWS SDK that it uses in place of the whole bundle. -->
       <dependencies>
         <dependency>
