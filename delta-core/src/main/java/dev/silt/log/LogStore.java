@@ -36,7 +36,7 @@ record LogStore(String table, SiltConfig config, Storage storage) {
 
   /** The threads for many small calls to the storage. */
   Workers io() {
-    return storage.isRemote() ? Workers.REMOTE : config.workers();
+    return config.workers().orRemote(storage.isRemote());
   }
 
   long now() {

@@ -124,8 +124,16 @@ public final class Transaction {
     if (snapshot != null && snapshot.appVersion(appId).stream().anyMatch(done -> done >= version)) {
       return false;
     }
-    apps.put(appId, new AppVersion(appId, version, log.store().now()));
+    setAppVersion(appId, version);
     return true;
+  }
+
+  /**
+   * Records an application's version with this commit, be it higher or lower than the table's. The
+   * commit conflicts with any other that sets a version for the application.
+   */
+  public void setAppVersion(String appId, long version) {
+    apps.put(appId, new AppVersion(appId, version, log.store().now()));
   }
 
   /**

@@ -54,6 +54,11 @@ public final class Workers {
     return parallelism;
   }
 
+  /** The pool for tasks that read files, which are {@code remote} or not. */
+  public Workers orRemote(boolean remote) {
+    return remote ? REMOTE : this;
+  }
+
   /** Stops the current operation if its thread was interrupted. */
   public static void checkInterrupt() {
     if (Thread.currentThread().isInterrupted()) {

@@ -104,7 +104,7 @@ public final class ParquetFiles {
   /** The columns of all the files together. */
   public static StructType schema(Storage storage, List<Found> files, Workers workers) {
     List<StructType> schemas =
-        (storage.isRemote() ? Workers.REMOTE : workers)
+        workers.orRemote(storage.isRemote())
             .map(
                 files,
                 file -> {

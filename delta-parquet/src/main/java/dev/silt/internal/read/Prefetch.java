@@ -51,7 +51,7 @@ public final class Prefetch<T> {
     waiting = source.splits().iterator();
     width = 2 * workers.parallelism();
     remote = source.splits().stream().anyMatch(Source.Split::remote);
-    this.workers = remote ? Workers.REMOTE : workers;
+    this.workers = workers.orRemote(remote);
     this.inOrder = inOrder;
     this.finish = finish;
     direct = source.bytes() == 0 ? source.sequential() : null;

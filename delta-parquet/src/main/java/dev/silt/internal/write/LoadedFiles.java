@@ -1,4 +1,5 @@
 package dev.silt.internal.write;
+import java.util.OptionalLong;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,14 +14,22 @@ import java.util.stream.Stream;
 
 /**
  * The record of the files that a table has loaded: one application transaction a file. Every Delta
- * engine keeps those through checkpoints, and two commits with the same one conflict. As versions
- * only rise, an even one means that the file's rows are in the table, and an odd one that they were
- * taken back.
+ * engine keeps those through checkpoints, and two commits with the same one conflict. Its version is a number that the loader knows the file by, or -1 once the
+ * file's rows were taken back; the protocol lets a version fall.
  */
 public final class LoadedFiles {
   private static final String PREFIX = "silt.copy.";
+  private static final long TAKEN_BACK = -1;
 
-  private LoadedFiles() {}
+  private final Transaction transaction;
+  private final Metadata table;
+
+  /** The record of a table that has this metadata when the transaction commits. */
+  public LoadedFiles(Transaction transaction, Metadata table) {
+    checkRemembers(table.configuration());
+    this.transaction = transaction;
+    this.table = table;
+  }
 
   /** Fails if the table would forget its application transactions. */
   public static void checkRemembers(Map<String, String> properties) {
@@ -31,12 +40,20 @@ public final class LoadedFiles {
     }
   }
 
-  /** Records a file with the transaction, or returns false if the table has it already. */
-  public static boolean record(Transaction transaction, Metadata table, String path) {
-    checkRemembers(table.configuration());
+  /** The number that a file was recorded with, if the table has its rows. */
+  public OptionalLong find(String path) {
+    long version = version(transaction, id(path));
+    return version == TAKEN_BACK ? OptionalLong.empty() : OptionalLong.of(version);
+  }
+
+  public void record(String path, long number) {
+    set(transaction, id(path), number);
+  }
+
+  private String id(String path) {
     // A table that is replaced has another time of creation, and so starts afresh.
     String file = table.createdTime() + " " + path.replaceFirst("^s3a:", "s3:");
-    return set(transaction, PREFIX + UUID.nameUUIDFromBytes(file.getBytes(UTF_8)), true);
+    return PREFIX + UUID.nameUUIDFromBytes(file.getBytes(UTF_8));
   }
 
   /** Makes the record that of the version whose rows the transaction takes over. */
@@ -45,12 +62,16 @@ public final class LoadedFiles {
             other.appIds().stream(),
             transaction.createsTable() ? Stream.empty() : transaction.snapshot().appIds().stream())
         .filter(id -> id.startsWith(PREFIX))
-        .forEach(id -> set(transaction, id, other.appVersion(id).orElse(1) % 2 == 0));
+        .forEach(id -> set(transaction, id, other.appVersion(id).orElse(TAKEN_BACK)));
   }
 
-  private static boolean set(Transaction transaction, String id, boolean loaded) {
-    long version =
-        transaction.createsTable() ? -1 : transaction.snapshot().appVersion(id).orElse(-1);
-    return (version % 2 == 0) != loaded && transaction.advance(id, version + 1);
+  private static long version(Transaction transaction, String id) {
+    return transaction.createsTable() ? TAKEN_BACK : transaction.snapshot().appVersion(id).orElse(TAKEN_BACK);
+  }
+
+  private static void set(Transaction transaction, String id, long version) {
+    if (version != version(transaction, id)) {
+      transaction.setAppVersion(id, version);
+    }
   }
 }

@@ -40,6 +40,29 @@ class StreamingTest extends PipelineFixture {
   }
 
   @Test
+  void rowsAppendedToAFileThatWasReadAreNotPassedOver() {
+    write("in/a.csv", "id\n1\n");
+    String script =
+        """
+        CREATE STREAMING TABLE t AS SELECT id FROM STREAM read_files('${root}/in');
+        CREATE STREAMING TABLE later AS SELECT id FROM STREAM read_files('${root}/in', includeExistingFiles => false);
+        CREATE MATERIALIZED VIEW v AS SELECT id FROM read_files('${root}/in')""";
+    update(script);
+    write("in/a.csv", "id\n1\n2\n");
+    write("in/b.csv", "id\n3\n");
+    refused(script, "t failed", "a.csv was loaded with 5 bytes and has grown to 7");
+    assertThat(Stream.of("t", "later", "v").map(this::rows)).containsExactly("[1]", "[3]", "[1] [2] [3]");
+
+    write("in/a.csv", "id\n1\n");
+    write("in/c.csv", "id\n2\n");
+    update(script);
+    assertThat(rows("t")).isEqualTo("[1] [2] [3]");
+    write("in/c.csv", "id\n2\n4\n");
+    pipeline(script).update().fullRefresh().execute();
+    assertThat(rows("t")).isEqualTo("[1] [2] [3] [4]");
+  }
+
+  @Test
   void aValueThatDoesNotFitIsNeverLostUnseen() {
     write("in/a.csv", "id\n1");
     String script = "CREATE STREAMING TABLE t AS SELECT id FROM STREAM read_files('${root}/in')";
@@ -62,12 +85,12 @@ class StreamingTest extends PipelineFixture {
         CREATE STREAMING TABLE fixed AS SELECT *, _metadata.file_name FROM STREAM read_files('${root}/in', schema => 'id INT');
         CREATE STREAMING TABLE strict AS SELECT id FROM STREAM read_files('${root}/in', schemaEvolutionMode => 'failOnNewColumns')""";
     update(script);
-    write("in/a.csv", "id\n11");
+    write("in/a.csv", "id\n31");
     write("in/b.csv", "id,more\n2,m");
     refused(script, "strict failed", "[more]");
     assertThat(table("texts").schema()).isEqualTo(Ddl.columns("id STRING"));
     assertThat(Stream.of("later", "again", "fixed", "strict").map(this::rows))
-        .containsExactly("[2]", "[11] [1] [2]", "[1,a.csv] [2,b.csv]", "[1]");
+        .containsExactly("[2]", "[1] [2] [31]", "[1,a.csv] [2,b.csv]", "[1]");
     assertThat(run("SELECT id FROM rescued WHERE _rescued_data LIKE '%more%'")).isEqualTo("[2]");
   }
 

@@ -1,4 +1,6 @@
 package dev.silt.sql;
+import dev.silt.internal.ingest.FileEnds;
+import java.util.OptionalLong;
 
 import dev.silt.DeltaTable;
 import dev.silt.ProgressListener;
@@ -156,8 +158,7 @@ public final class CopyInto {
   /**
    * Runs the load.
    *
-   * @throws InvalidValueException if a file is malformed or ambiguous; the message gives the file,
-   *     line and column
+   * @throws InvalidValueException if a file is malformed or ambiguous, with the file, line and column; or if one that was loaded has been appended to
    * @throws ConflictException if another load took one of the files meanwhile
    */
   public CopyResult execute() {
@@ -223,12 +224,7 @@ public final class CopyInto {
     Storage storage = log.config().storage(location);
     List<ParquetFiles.Found> all =
         chosen(FileSearch.find(storage, location, given, creates), location);
-    List<ParquetFiles.Found> fresh =
-        all.stream()
-            // An empty file may still be on its way.
-            .filter(file -> file.entry().size() > 0)
-            .filter(file -> LoadedFiles.record(job.transaction(), metadata, file.path()) || force)
-            .toList();
+    List<ParquetFiles.Found> fresh = take(all, storage, new LoadedFiles(job.transaction(), metadata));
     if (fresh.isEmpty()) {
       return new Load(null, 0, all.size());
     }
@@ -258,6 +254,24 @@ public final class CopyInto {
         select == null ? rows : Stores.byName(rows, table),
         fresh.size(),
         all.size() - fresh.size());
+  }
+
+  /** Records the files that are to be loaded, and returns them. */
+  private List<ParquetFiles.Found> take(List<ParquetFiles.Found> all, Storage storage, LoadedFiles loaded) {
+    List<ParquetFiles.Found> fresh = new ArrayList<>();
+    for (ParquetFiles.Found file : all) {
+      OptionalLong end = force ? OptionalLong.empty() : loaded.find(file.path());
+      if (end.isPresent()) {
+        FileEnds.checkNotGrown(storage, file, end.getAsLong(), "delete its rows from the table and load it alone with force");
+      } else if (file.entry().size() > 0) { // An empty file may still be on its way.
+        fresh.add(file);
+      }
+    }
+    List<Long> ends = FileEnds.of(storage, fresh, log.config());
+    for (int i = 0; i < fresh.size(); i++) {
+      loaded.record(fresh.get(i).path(), ends.get(i));
+    }
+    return fresh;
   }
 
   /** Where the table fills in a column that the files lack, it matters which they have. */

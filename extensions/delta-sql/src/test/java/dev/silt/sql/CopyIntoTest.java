@@ -246,6 +246,25 @@ class CopyIntoTest extends SqlFixture {
   }
 
   @Test
+  void rowsAppendedToALoadedFileAreNotPassedOver() throws IOException {
+    String rows = "id\n" + "1\n".repeat(5000);
+    write("in/a.csv", rows);
+    load();
+    write("in/a.csv", rows + "2\n");
+    write("in/b.csv", "id\n3");
+    refused(COPY, "a.csv was loaded with 10003 bytes and has grown to 10005");
+    run("CREATE TABLE c CLONE t");
+    refused("COPY INTO c FROM '${root}/in'", "has grown");
+
+    run("DELETE FROM t;" + COPY + "FILES = ('a.csv') COPY_OPTIONS (force = true)");
+    assertThat(run(COPY + "; SELECT id, count(*) FROM t GROUP BY id")).isEqualTo("[1,5000] [2,1] [3,1]");
+    write("in/b.csv", "id\n40\n50");
+    assertThat(run(COPY)).as("a file that was replaced").isEqualTo("[0,0,0]");
+    run("RESTORE t TO VERSION AS OF 0");
+    refused(COPY, "loaded with 10003 bytes");
+  }
+
+  @Test
   void concurrentLoadsConflictOnlyOverOneFile() throws IOException {
     List.of("a", "b", "c")
         .forEach(

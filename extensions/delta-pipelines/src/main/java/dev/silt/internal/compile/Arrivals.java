@@ -1,5 +1,8 @@
 package dev.silt.internal.compile;
+import dev.silt.internal.ingest.FileEnds;
+import java.util.stream.IntStream;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.action.Metadata;
@@ -37,31 +40,23 @@ import org.jspecify.annotations.Nullable;
  * The files that a {@code read_files} has not read yet, oldest first, and their columns.
  *
  * @param options those that the parsers take
- * @param passedOver the names of files that count as read without being so
+ * @param found what each new file is like, by its path below the folder; those that are not among {@code files} count as read without being so
  */
 record Arrivals(
     List<ParquetFiles.Found> files,
     Map<String, String> options,
     StructType columns,
-    List<String> passedOver,
-    boolean overwrites,
+    Map<String, Bookmark.Seen> found,
     long maxFiles,
     long maxBytes) {
   private static final String RESCUE = "rescuedDataColumn";
 
-  /** The name under which a file is remembered. */
-  String name(ParquetFiles.Found file) {
-    return name(file, overwrites);
+  Bookmark.Seen seen(ParquetFiles.Found file) {
+    return requireNonNull(found.get(file.relativePath()));
   }
 
-  private static String name(ParquetFiles.Found file, boolean overwrites) {
-    // No path has two slashes in a row.
-    return file.relativePath()
-        + (overwrites ? "//" + file.entry().modified() + "-" + file.entry().size() : "");
-  }
-
-  static String path(String name) {
-    return name.split("//", 2)[0];
+  Map<String, Bookmark.Seen> passedOver() {
+    return files.isEmpty() ? found : Map.of();
   }
 
   /** What the columns of files that are no stream depend on, besides the files. */
@@ -93,8 +88,7 @@ record Arrivals(
 
     String location = Locations.normalize(call.path());
     Storage storage = config.storage(location);
-    Set<String> read = before == null ? Set.of() : Set.copyOf(before.files());
-    Set<String> paths = read.stream().map(Arrivals::path).collect(Collectors.toSet());
+    Map<String, Bookmark.Seen> read = before == null ? Map.of() : before.files();
     List<ParquetFiles.Found> all =
         FileSearch.find(storage, location, new FileOptions(options), !streams).stream()
             // An empty file may still be on its way.
@@ -103,14 +97,7 @@ record Arrivals(
                 Comparator.comparingLong((ParquetFiles.Found file) -> file.entry().modified())
                     .thenComparing(ParquetFiles.Found::path))
             .toList();
-    List<ParquetFiles.Found> fresh =
-        all.stream()
-            .filter(
-                file ->
-                    (overwrites && !read.contains(file.relativePath()))
-                        ? !read.contains(name(file, true))
-                        : !paths.contains(file.relativePath()))
-            .toList();
+    List<ParquetFiles.Found> fresh = all.stream().filter(file -> isNew(storage, file, read.get(file.relativePath()), overwrites)).toList();
 
     boolean unchanged =
         !streams
@@ -158,10 +145,24 @@ record Arrivals(
         skips ? List.of() : files,
         new TreeMap<>(options),
         rescue == null ? columns : last(columns, new Field(rescue, Primitive.STRING)),
-        skips ? files.stream().map(file -> name(file, overwrites)).toList() : List.of(),
-        overwrites,
+        describe(files, streams && !skips ? FileEnds.of(storage, files, config) : files.stream().map(FileEnds::unread).toList()),
         maxFiles,
         maxBytes);
+  }
+
+  private static boolean isNew(Storage storage, ParquetFiles.Found file, Bookmark.@Nullable Seen seen, boolean overwrites) {
+    if (seen == null) {
+      return true;
+    }
+    if (overwrites) {
+      return seen.modified() != file.entry().modified() || FileEnds.size(seen.end()) != file.entry().size();
+    }
+    FileEnds.checkNotGrown(storage, file, seen.end(), "refresh the table fully");
+    return false;
+  }
+
+  private static Map<String, Bookmark.Seen> describe(List<ParquetFiles.Found> files, List<Long> ends) {
+    return IntStream.range(0, files.size()).boxed().collect(Collectors.toMap(i -> files.get(i).relativePath(), i -> new Bookmark.Seen(files.get(i).entry().modified(), ends.get(i))));
   }
 
   /** Known columns keep their places and types. */

@@ -129,12 +129,14 @@ final class Reads {
     String key = key(Locations.normalize(call.path()));
     Bookmark.Position before = program.before.sources().get(key);
     Arrivals arrivals = compiler.arrivals(key, call, streams, before);
-    Set<String> read =
-        new LinkedHashSet<>(streams && before != null ? before.files() : arrivals.passedOver());
+    Map<String, Bookmark.Seen> read = new HashMap<>(streams && before != null ? before.files() : arrivals.passedOver());
     List<ParquetFiles.Found> taken = new ArrayList<>();
     long bytes = 0;
-    for (ParquetFiles.Found file :
-        arrivals.files().stream().filter(file -> !read.contains(arrivals.name(file))).toList()) {
+    for (ParquetFiles.Found file : arrivals.files()) {
+      Bookmark.Seen seen = arrivals.seen(file);
+      if (seen.equals(read.get(file.relativePath()))) {
+        continue; // An earlier batch of this update took it.
+      }
       bytes += file.entry().size();
       if (streams
           && !taken.isEmpty()
@@ -143,7 +145,7 @@ final class Reads {
         break;
       }
       taken.add(file);
-      read.add(arrivals.name(file));
+      read.put(file.relativePath(), seen);
     }
     program.fresh |= streams && !taken.isEmpty();
     if (streams || isForView()) {
@@ -153,7 +155,7 @@ final class Reads {
               streams ? arrivals.options().getOrDefault("format", "") : Arrivals.id(call),
               0,
               arrivals.columns(),
-              List.copyOf(read)));
+              read));
     }
     boolean described =
         FileMetadata.isWanted(relation) && arrivals.columns().indexOf(FileRows.METADATA.name()) < 0;
@@ -183,7 +185,7 @@ final class Reads {
     if (compiler.predicted != null) {
       StructType schema = own != null ? compiler.predicted.apply(own) : log.snapshot().schema();
       if (streams) {
-        program.sources.put(key, new Bookmark.Position("", 0, StructType.of(), List.of()));
+        program.sources.put(key, new Bookmark.Position("", 0, StructType.of(), Map.of()));
       }
       return new Rel(program.relation((StructType) Types.plain(schema)), streams, null);
     }
@@ -241,7 +243,7 @@ final class Reads {
   }
 
   private static Bookmark.Position position(Snapshot table, long offset) {
-    return new Bookmark.Position(table.metadata().id(), offset, StructType.of(), List.of());
+    return new Bookmark.Position(table.metadata().id(), offset, StructType.of(), Map.of());
   }
 
   private List<AddFile> fresh(

@@ -118,7 +118,7 @@ public record Refresh(Program program, String definition) {
   private static boolean hasChanged(
       World world, Bookmark.Position now, Bookmark.Position before, @Nullable Snapshot table) {
     return table == null
-        ? !Set.copyOf(now.files()).equals(Set.copyOf(before.files()))
+        ? !now.files().equals(before.files())
         : !now.id().equals(before.id()) || !hasNoChanges(world, table, before.offset());
   }
 

@@ -1,4 +1,5 @@
 package dev.silt.internal.state;
+import dev.silt.internal.ingest.FileEnds;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.UnsupportedFeatureException;
@@ -49,7 +50,14 @@ public record Bookmark(
    * @param offset in a table
    * @param files those that were read, by their paths below the folder
    */
-  public record Position(String id, long offset, StructType schema, List<String> files) {}
+  public record Position(String id, long offset, StructType schema, Map<String, Seen> files) {}
+
+  /**
+   * What a file was like when it was read.
+   *
+   * @param end as {@link FileEnds} gives it
+   */
+  public record Seen(long modified, long end) {}
 
   /**
    * The rows that an operator keeps.
@@ -100,7 +108,7 @@ public record Bookmark(
                         "schema",
                         SchemaJson.toJson(at.schema),
                         "files",
-                        at.files)),
+                        convert(at.files, file -> Json.of("modified", file.modified, "end", file.end)))),
             "state",
             convert(
                 state,
@@ -139,7 +147,7 @@ public record Bookmark(
         Json.required(json, "kind", String.class),
         Json.required(json, "definition", String.class),
         Json.required(json, "version", Long.class),
-        Set.copyOf(texts(json, "done")),
+        texts(json, "done"),
         members(
             json,
             "sources",
@@ -148,7 +156,7 @@ public record Bookmark(
                     Json.required(at, "id", String.class),
                     Json.required(at, "offset", Long.class),
                     schema(at),
-                    texts(at, "files"))),
+                    members(at, "files", file -> new Seen(Json.required(file, "modified", Long.class), Json.required(file, "end", Long.class))))),
         members(
             json,
             "state",
@@ -177,9 +185,9 @@ public record Bookmark(
     return convert(Json.object(json.get(key)), member -> read.apply(Json.object(member)));
   }
 
-  private static List<String> texts(Map<String, Object> json, String key) {
+  private static Set<String> texts(Map<String, Object> json, String key) {
     List<?> values = Json.required(json, key, List.class);
-    return values.stream().map(String::valueOf).toList();
+    return values.stream().map(String::valueOf).collect(Collectors.toSet());
   }
 
   private static StructType schema(Map<String, Object> json) {

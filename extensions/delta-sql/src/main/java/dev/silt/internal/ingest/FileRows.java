@@ -143,7 +143,7 @@ public final class FileRows {
       return reading(wanted -> described ? described(rows, files) : rows);
     }
     boolean json = format.equals("json");
-    Workers workers = storage.isRemote() ? Workers.REMOTE : config.workers();
+    Workers workers = config.workers().orRemote(storage.isRemote());
     List<Piece> pieces =
         workers
             .map(files, file -> Piece.of(new TextFile(storage, file, options), json, known.names()))
