@@ -59,6 +59,7 @@ final class ReadCorners {
         computed(
             "try-cast",
             "struct(try_cast(substr(note, 1, 2) AS INT), try_cast(note AS DATE), try_cast(id AS SMALLINT))"),
+        computed("json", "get_json_object(" + CornerTables.JSON + ", '$.tags[0]')"),
         whole("deletion-vectors", "marked"),
         whole("nested", "nested"),
         whole("variant", "variants"),

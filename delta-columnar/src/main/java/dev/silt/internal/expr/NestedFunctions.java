@@ -75,6 +75,11 @@ public final class NestedFunctions {
         2,
         (name, a) -> contains(name, entries(name, a.get(0), 0), a.get(1)));
     table.scalar("parse_json", VARIANT, List.of(STRING), a -> Variant.parse(a.text(0)));
+    table.scalar(
+        "get_json_object",
+        STRING,
+        List.of(STRING, STRING),
+        a -> a.compiled(a.text(1), JsonPath::parse).find(a.text(0)));
   }
 
   /** {@code value.name}: a struct's field, that field of each element, or a map's entry. */

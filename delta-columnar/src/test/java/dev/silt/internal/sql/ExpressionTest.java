@@ -58,6 +58,7 @@ class ExpressionTest {
       textBlock =
           """
       n + 1L => BIGINT: 1 5 null
+      get_json_object('[{"a":"x"},1,2,3,{"a":[1, null]}]', concat('$[', n, '].a')) => STRING: x [1,null] null
       price * 2 => DECIMAL(8,2): 2.50 -19999.98 null
       price / 3 => DECIMAL(10,6): 0.416667 -3333.330000 null
       n / 8 => DOUBLE: 0.0 0.5 null
@@ -88,6 +89,7 @@ class ExpressionTest {
         "CAST(name AS INT)",
         "array(1)[n]",
         "repeat(name, 2000000000)",
+        "get_json_object(name, '$.a[*]')",
         "CAST('1e999999999' AS DECIMAL(5,2))"
       })
   void refusesValuesWithoutAResult(String sql) {
