@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -52,6 +53,7 @@ class RecoveryTest extends PipelineFixture {
       }
       Workshop.pipeline(root, killed).update().execute();
       assertThat(Workshop.contents(killed)).isEqualTo(Workshop.contents(root + "/calm"));
+      assertThat(logged("killed")).isEqualTo(logged("calm"));
     }
     assertThat(Workshop.contents(killed).values()).noneMatch(List::isEmpty);
   }
@@ -87,6 +89,41 @@ class RecoveryTest extends PipelineFixture {
       assertThat(Workshop.contents(root + "/faulty")).isEqualTo(Workshop.contents(root + "/calm"));
       assertThat(result.table("silver").expectations())
           .isEqualTo(calm.table("silver").expectations());
+    }
+  }
+
+  /** The rows that the event log counts for silver. */
+  private String logged(String warehouse) {
+    return run(
+        """
+        SELECT sum(get_json_object(details, '$.flow_progress.metrics.num_output_rows')::INT),
+          sum(get_json_object(details, '$.flow_progress.data_quality.dropped_records')::INT)
+        FROM delta.`%s/%s/p_event_log` WHERE origin.flow_name = 'silver'"""
+            .formatted(root, warehouse));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4, 100})
+  void theNextRunLogsTheEventsThatARunCouldNot(int commits) {
+    FaultyStorage storage = new FaultyStorage();
+    AtomicInteger left = new AtomicInteger();
+    storage.before =
+        (verb, path) -> {
+          if (verb.equals("put")
+              && path.matches(".*event_log.*[1-9]0*\\.json")
+              && left.decrementAndGet() < 0) {
+            throw new IOException("The disk is away");
+          }
+        };
+    for (int file = 0; file < 2; file++) {
+      Workshop.deliver(root, file);
+      left.set(commits);
+      Workshop.pipeline(root, root + "/calm").update().execute();
+      Workshop.pipeline(root, root + "/faulty").config(storage.config()).update().execute();
+    }
+    for (int run = 0; run < 2; run++) {
+      Workshop.pipeline(root, root + "/faulty").update().execute();
+      assertThat(logged("faulty")).isEqualTo(logged("calm")).matches("\\[[1-9]\\d*,[1-9]\\d*]");
     }
   }
 

@@ -51,7 +51,8 @@ class StreamingTest extends PipelineFixture {
     write("in/a.csv", "id\n1\n2\n");
     write("in/b.csv", "id\n3\n");
     refused(script, "t failed", "a.csv was loaded with 5 bytes and has grown to 7");
-    assertThat(Stream.of("t", "later", "v").map(this::rows)).containsExactly("[1]", "[3]", "[1] [2] [3]");
+    assertThat(Stream.of("t", "later", "v").map(this::rows))
+        .containsExactly("[1]", "[3]", "[1] [2] [3]");
 
     write("in/a.csv", "id\n1\n");
     write("in/c.csv", "id\n2\n");

@@ -1,6 +1,4 @@
 package dev.silt.internal.compile;
-import dev.silt.internal.ingest.FileEnds;
-import java.util.stream.IntStream;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -10,6 +8,7 @@ import dev.silt.action.Protocol;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Text;
+import dev.silt.internal.ingest.FileEnds;
 import dev.silt.internal.ingest.FileOptions;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.ingest.FileSearch;
@@ -31,16 +30,17 @@ import dev.silt.types.StructType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The files that a {@code read_files} has not read yet, oldest first, and their columns.
  *
  * @param options those that the parsers take
- * @param found what each new file is like, by its path below the folder; those that are not among {@code files} count as read without being so
+ * @param found what each new file is like, by its path below the folder; those that are not among
+ *     {@code files} count as read without being so
  */
 record Arrivals(
     List<ParquetFiles.Found> files,
@@ -97,7 +97,10 @@ record Arrivals(
                 Comparator.comparingLong((ParquetFiles.Found file) -> file.entry().modified())
                     .thenComparing(ParquetFiles.Found::path))
             .toList();
-    List<ParquetFiles.Found> fresh = all.stream().filter(file -> isNew(storage, file, read.get(file.relativePath()), overwrites)).toList();
+    List<ParquetFiles.Found> fresh =
+        all.stream()
+            .filter(file -> isNew(storage, file, read.get(file.relativePath()), overwrites))
+            .toList();
 
     boolean unchanged =
         !streams
@@ -145,24 +148,36 @@ record Arrivals(
         skips ? List.of() : files,
         new TreeMap<>(options),
         rescue == null ? columns : last(columns, new Field(rescue, Primitive.STRING)),
-        describe(files, streams && !skips ? FileEnds.of(storage, files, config) : files.stream().map(FileEnds::unread).toList()),
+        describe(
+            files,
+            streams && !skips
+                ? FileEnds.of(storage, files, config)
+                : files.stream().map(FileEnds::unread).toList()),
         maxFiles,
         maxBytes);
   }
 
-  private static boolean isNew(Storage storage, ParquetFiles.Found file, Bookmark.@Nullable Seen seen, boolean overwrites) {
+  private static boolean isNew(
+      Storage storage, ParquetFiles.Found file, Bookmark.@Nullable Seen seen, boolean overwrites) {
     if (seen == null) {
       return true;
     }
     if (overwrites) {
-      return seen.modified() != file.entry().modified() || FileEnds.size(seen.end()) != file.entry().size();
+      return seen.modified() != file.entry().modified()
+          || FileEnds.size(seen.end()) != file.entry().size();
     }
     FileEnds.checkNotGrown(storage, file, seen.end(), "refresh the table fully");
     return false;
   }
 
-  private static Map<String, Bookmark.Seen> describe(List<ParquetFiles.Found> files, List<Long> ends) {
-    return IntStream.range(0, files.size()).boxed().collect(Collectors.toMap(i -> files.get(i).relativePath(), i -> new Bookmark.Seen(files.get(i).entry().modified(), ends.get(i))));
+  private static Map<String, Bookmark.Seen> describe(
+      List<ParquetFiles.Found> files, List<Long> ends) {
+    return IntStream.range(0, files.size())
+        .boxed()
+        .collect(
+            Collectors.toMap(
+                i -> files.get(i).relativePath(),
+                i -> new Bookmark.Seen(files.get(i).entry().modified(), ends.get(i))));
   }
 
   /** Known columns keep their places and types. */

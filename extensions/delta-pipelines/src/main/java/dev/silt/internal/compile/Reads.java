@@ -29,10 +29,8 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -129,7 +127,8 @@ final class Reads {
     String key = key(Locations.normalize(call.path()));
     Bookmark.Position before = program.before.sources().get(key);
     Arrivals arrivals = compiler.arrivals(key, call, streams, before);
-    Map<String, Bookmark.Seen> read = new HashMap<>(streams && before != null ? before.files() : arrivals.passedOver());
+    Map<String, Bookmark.Seen> read =
+        new HashMap<>(streams && before != null ? before.files() : arrivals.passedOver());
     List<ParquetFiles.Found> taken = new ArrayList<>();
     long bytes = 0;
     for (ParquetFiles.Found file : arrivals.files()) {

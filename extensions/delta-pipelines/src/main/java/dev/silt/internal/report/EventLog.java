@@ -1,5 +1,6 @@
 package dev.silt.internal.report;
 
+import dev.silt.Append;
 import dev.silt.Create;
 import dev.silt.DeltaTable;
 import dev.silt.Rows;
@@ -14,20 +15,27 @@ import dev.silt.pipeline.PipelineResult;
 import dev.silt.pipeline.TableResult;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One run's part of a pipeline's event log. Its first commit gives the run a number, and a run
  * stops writing once there is a higher one. That keeps two runs apart where there is no lock.
  * Thread-safe.
+ *
+ * <p>A table's commit and its event cannot be one. So each batch keeps a {@link #draft} of the
+ * event with the table's progress, and the run after one that did not finish logs the drafts that
+ * are missing.
  */
 public final class EventLog {
   private static final String RUNS = "silt.pipeline.run";
+  private static final String FINISHED = "silt.pipeline.finished";
   private static final String SCHEMA =
       """
       id STRING, sequence BIGINT, origin STRUCT<pipeline_name: STRING, update_id: STRING, flow_name: STRING>, timestamp TIMESTAMP,
@@ -40,7 +48,9 @@ public final class EventLog {
   private final List<Map<String, Object>> unwritten = new ArrayList<>();
   private long sequence;
 
-  public EventLog(Places places, Map<String, String> properties) {
+  /** {@code drafts} gives the last one of each table. */
+  public EventLog(
+      Places places, Map<String, String> properties, Supplier<List<Map<String, Object>>> drafts) {
     this.places = places;
     SiltConfig config = places.warehouse.config();
     Create create =
@@ -49,15 +59,26 @@ public final class EventLog {
     table = create.execute();
     started = config.clock().instant();
     run = newest() + 1;
-    add("create_update", null, "Update " + run + " has started.", null, Map.of());
-    if (table
-        .append(Rows.ofMaps(SCHEMA, List.copyOf(unwritten)))
-        .idempotent(RUNS, run)
-        .execute()
-        .skipped()) {
+    long finished = table.appVersion(FINISHED).orElse(0);
+    if (finished < run - 1) {
+      drafts.get().stream()
+          .filter(draft -> runOf(draft) > finished && !isLogged(draft))
+          .forEach(unwritten::add);
+    }
+    unwritten.add(event("create_update", null, "Update " + run + " has started.", null, Map.of()));
+    if (append().idempotent(RUNS, run).execute().skipped()) {
       throw Journal.overtaken();
     }
     unwritten.clear();
+  }
+
+  private static long runOf(Map<String, Object> event) {
+    return Long.parseLong(
+        Json.required(Json.object(event.get("origin")), "update_id", String.class));
+  }
+
+  private boolean isLogged(Map<String, Object> event) {
+    return table.scan().where("id = ?", event.get("id")).count() > 0;
   }
 
   public long run() {
@@ -78,8 +99,17 @@ public final class EventLog {
     }
   }
 
-  /** Logs one update of a table. */
-  public synchronized void flow(TableResult result, Map<String, Long> more) {
+  /** Logs one update of a table, in place of its drafts. */
+  public synchronized void flow(UUID id, TableResult result, Map<String, Long> more) {
+    unwritten.add(draft(id, result, more));
+    if (result.state() != TableResult.State.UNCHANGED) {
+      write(false);
+    }
+  }
+
+  /** The event of a table's update so far, as JSON. */
+  public synchronized Map<String, Object> draft(
+      UUID id, TableResult result, Map<String, Long> more) {
     String status =
         switch (result.state()) {
           case FAILED -> "FAILED";
@@ -103,23 +133,23 @@ public final class EventLog {
                         "failed_records",
                         rule.failed()))
             .toList();
-    add(
-        "flow_progress",
-        result.name(),
-        "%s is %s.".formatted(result.name(), Report.word(result.state())),
-        result.error(),
-        Json.of(
-            "status",
-            status,
-            "state",
-            result.state().name(),
-            "metrics",
-            metrics,
-            "data_quality",
-            Json.of("dropped_records", result.dropped(), "expectations", expectations)));
-    if (result.state() != TableResult.State.UNCHANGED) {
-      write();
-    }
+    Map<String, Object> event =
+        event(
+            "flow_progress",
+            result.name(),
+            "%s is %s.".formatted(result.name(), Report.word(result.state())),
+            result.error(),
+            Json.of(
+                "status",
+                status,
+                "state",
+                result.state().name(),
+                "metrics",
+                metrics,
+                "data_quality",
+                Json.of("dropped_records", result.dropped(), "expectations", expectations)));
+    event.put("id", id.toString());
+    return event;
   }
 
   public synchronized void finish(PipelineResult result, boolean stopped) {
@@ -130,57 +160,66 @@ public final class EventLog {
             .findFirst()
             .orElse(null);
     String state = error != null ? "FAILED" : stopped ? "STOPPED" : "COMPLETED";
-    add(
-        "update_progress",
-        null,
-        "Update %s has %s.".formatted(run, Names.lower(state)),
-        error,
-        Map.of("state", state));
-    write();
+    unwritten.add(
+        event(
+            "update_progress",
+            null,
+            "Update %s has %s.".formatted(run, Names.lower(state)),
+            error,
+            Map.of("state", state)));
+    write(true);
   }
 
-  private void add(
+  private Map<String, Object> event(
       String type,
       @Nullable String flow,
       String message,
       @Nullable DeltaException error,
       Map<String, Object> details) {
-    unwritten.add(
+    return Json.of(
+        "id",
+        UUID.randomUUID().toString(),
+        "sequence",
+        sequence++,
+        "origin",
         Json.of(
-            "id",
-            UUID.randomUUID().toString(),
-            "sequence",
-            sequence++,
-            "origin",
-            Json.of(
-                "pipeline_name",
-                places.pipeline,
-                "update_id",
-                Long.toString(run),
-                "flow_name",
-                flow),
-            "timestamp",
-            places.warehouse.config().clock().instant(),
-            "message",
-            message,
-            "level",
-            error == null ? "INFO" : "ERROR",
-            "maturity_level",
-            "STABLE",
-            "error",
-            error == null ? null : error.getMessage(),
-            "details",
-            Json.write(Map.of(type, details)),
-            "event_type",
-            type));
+            "pipeline_name", places.pipeline, "update_id", Long.toString(run), "flow_name", flow),
+        "timestamp",
+        places.warehouse.config().clock().instant().toString(),
+        "message",
+        message,
+        "level",
+        error == null ? "INFO" : "ERROR",
+        "maturity_level",
+        "STABLE",
+        "error",
+        error == null ? null : error.getMessage(),
+        "details",
+        Json.write(Map.of(type, details)),
+        "event_type",
+        type);
+  }
+
+  private Append append() {
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (Map<String, Object> event : unwritten) {
+      Map<String, Object> row = new HashMap<>(event);
+      row.put("timestamp", Instant.parse(Json.required(event, "timestamp", String.class)));
+      rows.add(row);
+    }
+    return table.append(Rows.ofMaps(SCHEMA, rows));
   }
 
   /** Events that cannot be written wait for the next ones, and fail no table. */
-  private void write() {
+  private void write(boolean last) {
     Upkeep.quietly(
         table.location(),
         () -> {
-          table.append(Rows.ofMaps(SCHEMA, List.copyOf(unwritten))).execute();
+          boolean overtaken = newest() != run;
+          if (overtaken) {
+            unwritten.removeIf(this::isLogged);
+          }
+          (last && !overtaken ? append().idempotent(FINISHED, run) : append()).execute();
           unwritten.clear();
         });
   }

@@ -126,7 +126,7 @@ final class Execution {
    * A streaming table keeps the progress of flows that are gone, so that one which comes back
    * repeats no row.
    */
-  Bookmark progress(Definition table, String definition) {
+  Bookmark progress(Definition table, String definition, Map<String, Object> event) {
     Bookmark kept = table.kind == Definition.Kind.STREAMING_TABLE ? program.before : Bookmark.NONE;
     Map<String, Bookmark.Position> sources = new HashMap<>(kept.sources());
     sources.putAll(program.sources);
@@ -156,6 +156,7 @@ final class Execution {
         state,
         droppedSchema.size() == 0
             ? null
-            : new Bookmark.Dropped(droppedSchema, dropped, program.replacesAll()));
+            : new Bookmark.Dropped(droppedSchema, dropped, program.replacesAll()),
+        event);
   }
 }

@@ -12,21 +12,25 @@ import dev.silt.internal.model.Places;
 import dev.silt.internal.report.EventLog;
 import dev.silt.internal.report.Report;
 import dev.silt.internal.sql.Interval;
+import dev.silt.internal.state.Journal;
 import dev.silt.internal.table.Upkeep;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Workers;
 import dev.silt.io.FileOutput;
+import dev.silt.log.DeltaLog;
 import dev.silt.pipeline.PipelineResult;
 import dev.silt.pipeline.TableResult;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
@@ -109,7 +113,7 @@ public final class Runner {
           new Runner(
               request,
               engine,
-              new EventLog(world.places, Target.properties(world, Map.of())),
+              new EventLog(world.places, Target.properties(world, Map.of()), () -> drafts(world)),
               world.places);
       for (TableResult table : waiting) {
         runner.nodes.put(
@@ -118,6 +122,24 @@ public final class Runner {
       }
       return runner.run(world);
     }
+  }
+
+  /** Damaged progress is passed over, as a full refresh must be able to mend it. */
+  private static List<Map<String, Object>> drafts(World world) {
+    List<Map<String, Object>> drafts = new ArrayList<>();
+    for (Definition table : world.model.datasets()) {
+      if (table.kind != Definition.Kind.VIEW) {
+        DeltaLog log = world.log(world.places.of(table));
+        Upkeep.quietly(
+            log.location(),
+            () ->
+                log.findSnapshot()
+                    .map(new Journal(log)::read)
+                    .filter(progress -> progress.batch() > 0)
+                    .ifPresent(progress -> drafts.add(progress.event())));
+      }
+    }
+    return drafts;
   }
 
   static Duration interval(Definition table, @Nullable String otherwise) {
@@ -210,7 +232,8 @@ public final class Runner {
       return false;
     }
     if (node.result.reads().stream().map(nodes::get).anyMatch(Node::isStuck)) {
-      events.flow(tell(node, TableResult.State.BLOCKED, Duration.ZERO, null), Map.of());
+      events.flow(
+          UUID.randomUUID(), tell(node, TableResult.State.BLOCKED, Duration.ZERO, null), Map.of());
       return true;
     }
     if (runs(node) && !node.started && request.isStopped()) {
@@ -228,14 +251,14 @@ public final class Runner {
     node.started = true;
     node.dueNanos = now + interval(node.dataset, request.interval).toNanos();
     tell(node, TableResult.State.RUNNING, Duration.ZERO, null);
-    long start = System.nanoTime();
     TableUpdate update =
         new TableUpdate(
             node.dataset,
+            node.result,
             world,
             engine,
             first && request.resets(node.dataset),
-            events::checkNewest);
+            events);
     DeltaException error = null;
     try {
       update.run(request::isStopped);
@@ -251,10 +274,11 @@ public final class Runner {
               .about(node.dataset.origin.toString());
     }
     TableResult.State state = error != null ? TableResult.State.FAILED : update.state;
-    Duration time = Duration.ofNanos(System.nanoTime() - start);
+    Duration time = update.time();
     boolean changed = state != TableResult.State.UNCHANGED;
     if (changed || first) {
-      events.flow(update.tally.result(node.result, state, time, error), update.tally.metrics);
+      events.flow(
+          update.id, update.tally.result(node.result, state, time, error), update.tally.metrics);
     }
     node.total.add(update.tally);
     tell(node, changed || first ? state : earlier, time, error);

@@ -13,6 +13,7 @@ import dev.silt.internal.engine.Engine;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.maintain.Optimizer;
 import dev.silt.internal.model.Definition;
+import dev.silt.internal.report.EventLog;
 import dev.silt.internal.state.Bookmark;
 import dev.silt.internal.state.Journal;
 import dev.silt.internal.state.StaleProgressException;
@@ -24,8 +25,10 @@ import dev.silt.internal.write.Job;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
 import dev.silt.pipeline.TableResult;
+import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,13 +37,16 @@ final class TableUpdate {
   private static final int MAX_ATTEMPTS = 4;
   private static final int MAX_BACK_OFF_MILLIS = 2000;
 
+  final UUID id = UUID.randomUUID();
   final Tally tally = new Tally();
   TableResult.State state = TableResult.State.UNCHANGED;
 
   private final Definition table;
+  private final TableResult running;
   private final World world;
   private final Engine engine;
-  private final Runnable fence;
+  private final EventLog events;
+  private final long startNanos = System.nanoTime();
   private final Target target;
   private final DeltaLog log;
   private final Journal journal;
@@ -49,16 +55,26 @@ final class TableUpdate {
   /** A commit that may have landed, and what it would have done. */
   private Map.@Nullable Entry<Long, Runnable> doubtful;
 
-  /** {@code fence} fails if the run may no longer write. */
-  TableUpdate(Definition table, World world, Engine engine, boolean resets, Runnable fence) {
+  TableUpdate(
+      Definition table,
+      TableResult running,
+      World world,
+      Engine engine,
+      boolean resets,
+      EventLog events) {
     this.table = table;
+    this.running = running;
     this.world = world;
     this.engine = engine;
     this.resets = resets;
-    this.fence = fence;
+    this.events = events;
     target = new Target(table, world);
     log = target.log();
     journal = new Journal(log);
+  }
+
+  Duration time() {
+    return Duration.ofNanos(System.nanoTime() - startNanos);
   }
 
   void run(BooleanSupplier stopped) {
@@ -116,14 +132,14 @@ final class TableUpdate {
               ? "The table has rows, but no record of what it has read."
               : "The table was another kind of dataset.");
     }
-    Quarantine.deliver(table, before, world, engine, fence);
+    Quarantine.deliver(table, before, world, engine, events::checkNewest);
     return before;
   }
 
   private boolean write(Program program, String definition, @Nullable Snapshot existing) {
     boolean runs = program.fresh || program.before.batch() == 0;
     boolean replaces = runs && program.replacesAll();
-    fence.run();
+    events.checkNewest();
     target.prepare(target.layout(program, existing, replaces), existing, !replaces);
     try (Job job = new Job(log)) {
       Snapshot start = job.transaction().snapshot();
@@ -150,24 +166,30 @@ final class TableUpdate {
     long attempt = Journal.newAttempt(job.transaction().snapshot());
     Execution execution = new Execution(program, engine, job, attempt, table.quarantine() != null);
     boolean replaces = program.replacesAll();
+    TableResult.State after =
+        program.recomputes || program.before.batch() == 0 || state == TableResult.State.RECOMPUTED
+            ? TableResult.State.RECOMPUTED
+            : TableResult.State.UPDATED;
     Runnable landed =
         () -> {
           tally.add(execution.tally);
           resets = false;
-          state =
-              program.recomputes
-                      || program.before.batch() == 0
-                      || state == TableResult.State.RECOMPUTED
-                  ? TableResult.State.RECOMPUTED
-                  : TableResult.State.UPDATED;
+          state = after;
         };
     Bookmark progress;
     try {
       execution.run();
-      progress = execution.progress(table, definition);
+      Tally total = new Tally();
+      total.add(tally);
+      total.add(execution.tally);
+      progress =
+          execution.progress(
+              table,
+              definition,
+              events.draft(id, total.result(running, after, time(), null), total.metrics));
       journal.write(attempt, progress);
       job.transaction().advance(Journal.APP, attempt);
-      fence.run();
+      events.checkNewest();
       doubtful = Map.entry(attempt, landed);
       job.commit(
           table.kind == Definition.Kind.STREAMING_TABLE ? "STREAMING UPDATE" : "REFRESH",
@@ -185,7 +207,7 @@ final class TableUpdate {
     doubtful = null;
     landed.run();
     journal.tidy(attempt, progress);
-    Quarantine.deliver(table, progress, world, engine, fence);
+    Quarantine.deliver(table, progress, world, engine, events::checkNewest);
     compact(job, engine);
   }
 

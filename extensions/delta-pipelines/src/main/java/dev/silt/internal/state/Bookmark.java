@@ -1,8 +1,8 @@
 package dev.silt.internal.state;
-import dev.silt.internal.ingest.FileEnds;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.ingest.FileEnds;
 import dev.silt.internal.protocol.SchemaJson;
 import dev.silt.internal.util.Json;
 import dev.silt.types.StructType;
@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param version the table's version after the update, unless another commit came between
  * @param done the flows that run once, and have
  * @param dropped rows that are still to reach the quarantine, unless it has this batch
+ * @param event the update's row for the event log, which a killed run may not have logged
  */
 public record Bookmark(
     long batch,
@@ -36,11 +37,12 @@ public record Bookmark(
     Set<String> done,
     Map<String, Position> sources,
     Map<String, State> state,
-    @Nullable Dropped dropped) {
+    @Nullable Dropped dropped,
+    Map<String, Object> event) {
   private static final long FORMAT = 1;
 
   public static final Bookmark NONE =
-      new Bookmark(0, "", "", -1, Set.of(), Map.of(), Map.of(), null);
+      new Bookmark(0, "", "", -1, Set.of(), Map.of(), Map.of(), null, Map.of());
 
   /**
    * How far a source has been read.
@@ -108,7 +110,9 @@ public record Bookmark(
                         "schema",
                         SchemaJson.toJson(at.schema),
                         "files",
-                        convert(at.files, file -> Json.of("modified", file.modified, "end", file.end)))),
+                        convert(
+                            at.files,
+                            file -> Json.of("modified", file.modified, "end", file.end)))),
             "state",
             convert(
                 state,
@@ -131,7 +135,9 @@ public record Bookmark(
                     "files",
                     sizes(dropped.files),
                     "replaces",
-                    dropped.replaces)));
+                    dropped.replaces),
+            "event",
+            event));
   }
 
   static Bookmark parse(String text) {
@@ -156,7 +162,13 @@ public record Bookmark(
                     Json.required(at, "id", String.class),
                     Json.required(at, "offset", Long.class),
                     schema(at),
-                    members(at, "files", file -> new Seen(Json.required(file, "modified", Long.class), Json.required(file, "end", Long.class))))),
+                    members(
+                        at,
+                        "files",
+                        file ->
+                            new Seen(
+                                Json.required(file, "modified", Long.class),
+                                Json.required(file, "end", Long.class))))),
         members(
             json,
             "state",
@@ -169,9 +181,8 @@ public record Bookmark(
         dropped == null
             ? null
             : new Dropped(
-                schema(dropped),
-                files(dropped),
-                Json.required(dropped, "replaces", Boolean.class)));
+                schema(dropped), files(dropped), Json.required(dropped, "replaces", Boolean.class)),
+        Json.object(json.get("event")));
   }
 
   private static <A, B> Map<String, B> convert(Map<String, A> map, Function<A, B> change) {
