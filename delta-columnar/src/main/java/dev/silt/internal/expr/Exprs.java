@@ -9,7 +9,9 @@ import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -132,6 +134,13 @@ public final class Exprs {
           call.kernel());
     }
     return expression;
+  }
+
+  /** Substitutes in many expressions, and asks for each column's replacement just once. */
+  public static UnaryOperator<Expr> substitution(Function<Expr.Column, Expr> replacement) {
+    Map<Expr.Column, Expr> known = new HashMap<>();
+    return expression ->
+        substitute(expression, column -> known.computeIfAbsent(column, replacement));
   }
 
   /** The positions that lead to a column or to a field inside one; null for other expressions. */

@@ -120,12 +120,7 @@ public final class Ddl {
   private static Map<List<String>, Integer> lengths(SqlParser.DataTypeContext context) {
     Map<List<String>, Integer> lengths = new LinkedHashMap<>();
     BiConsumer<String, SqlParser.DataTypeContext> part =
-        (name, type) ->
-            lengths(type)
-                .forEach(
-                    (path, length) ->
-                        lengths.put(
-                            Stream.concat(Stream.of(name), path.stream()).toList(), length));
+        (name, type) -> lengths.putAll(below(name, lengths(type)));
     if (context instanceof SqlParser.ArrayTypeContext array) {
       part.accept("element", array.dataType());
     } else if (context instanceof SqlParser.MapTypeContext map) {
@@ -140,6 +135,15 @@ public final class Ddl {
         && !name.NUMBER().isEmpty()) {
       lengths.put(List.of(), size(name.NUMBER(0).getText()));
     }
+    return lengths;
+  }
+
+  /** The lengths of a part, by the names that lead to them from its parent. */
+  public static Map<List<String>, Integer> below(String name, Map<List<String>, Integer> part) {
+    Map<List<String>, Integer> lengths = new LinkedHashMap<>();
+    part.forEach(
+        (path, length) ->
+            lengths.put(Stream.concat(Stream.of(name), path.stream()).toList(), length));
     return lengths;
   }
 

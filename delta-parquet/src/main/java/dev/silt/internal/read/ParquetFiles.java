@@ -104,7 +104,8 @@ public final class ParquetFiles {
   /** The columns of all the files together. */
   public static StructType schema(Storage storage, List<Found> files, Workers workers) {
     List<StructType> schemas =
-        workers.orRemote(storage.isRemote())
+        workers
+            .orRemote(storage.isRemote())
             .map(
                 files,
                 file -> {

@@ -47,10 +47,7 @@ final class LengthLimits {
   private static Map<List<String>, Integer> limits(Field field) {
     Map<List<String>, Integer> limits = new LinkedHashMap<>(Ddl.lengths(field));
     for (Field part : parts(field.type())) {
-      limits(part)
-          .forEach(
-              (path, limit) ->
-                  limits.put(Stream.concat(Stream.of(part.name()), path.stream()).toList(), limit));
+      limits.putAll(Ddl.below(part.name(), limits(part)));
     }
     return limits;
   }

@@ -1,5 +1,4 @@
 package dev.silt.internal.write;
-import java.util.OptionalLong;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,13 +8,15 @@ import dev.silt.internal.table.TableProperty;
 import dev.silt.log.Snapshot;
 import dev.silt.log.Transaction;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
  * The record of the files that a table has loaded: one application transaction a file. Every Delta
- * engine keeps those through checkpoints, and two commits with the same one conflict. Its version is a number that the loader knows the file by, or -1 once the
- * file's rows were taken back; the protocol lets a version fall.
+ * engine keeps those through checkpoints, and two commits with the same one conflict. Its version
+ * is a number that the loader knows the file by, or -1 once the file's rows were taken back; the
+ * protocol lets a version fall.
  */
 public final class LoadedFiles {
   private static final String PREFIX = "silt.copy.";
@@ -66,7 +67,9 @@ public final class LoadedFiles {
   }
 
   private static long version(Transaction transaction, String id) {
-    return transaction.createsTable() ? TAKEN_BACK : transaction.snapshot().appVersion(id).orElse(TAKEN_BACK);
+    return transaction.createsTable()
+        ? TAKEN_BACK
+        : transaction.snapshot().appVersion(id).orElse(TAKEN_BACK);
   }
 
   private static void set(Transaction transaction, String id, long version) {

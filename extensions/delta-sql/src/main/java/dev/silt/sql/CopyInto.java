@@ -1,6 +1,4 @@
 package dev.silt.sql;
-import dev.silt.internal.ingest.FileEnds;
-import java.util.OptionalLong;
 
 import dev.silt.DeltaTable;
 import dev.silt.ProgressListener;
@@ -12,6 +10,7 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.dialect.StatementParser.CopyIntoContext;
+import dev.silt.internal.ingest.FileEnds;
 import dev.silt.internal.ingest.FileOptions;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.ingest.FileSearch;
@@ -40,6 +39,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
@@ -158,7 +158,8 @@ public final class CopyInto {
   /**
    * Runs the load.
    *
-   * @throws InvalidValueException if a file is malformed or ambiguous, with the file, line and column; or if one that was loaded has been appended to
+   * @throws InvalidValueException if a file is malformed or ambiguous, with the file, line and
+   *     column; or if one that was loaded has been appended to
    * @throws ConflictException if another load took one of the files meanwhile
    */
   public CopyResult execute() {
@@ -224,7 +225,8 @@ public final class CopyInto {
     Storage storage = log.config().storage(location);
     List<ParquetFiles.Found> all =
         chosen(FileSearch.find(storage, location, given, creates), location);
-    List<ParquetFiles.Found> fresh = take(all, storage, new LoadedFiles(job.transaction(), metadata));
+    List<ParquetFiles.Found> fresh =
+        take(all, storage, new LoadedFiles(job.transaction(), metadata));
     if (fresh.isEmpty()) {
       return new Load(null, 0, all.size());
     }
@@ -257,12 +259,17 @@ public final class CopyInto {
   }
 
   /** Records the files that are to be loaded, and returns them. */
-  private List<ParquetFiles.Found> take(List<ParquetFiles.Found> all, Storage storage, LoadedFiles loaded) {
+  private List<ParquetFiles.Found> take(
+      List<ParquetFiles.Found> all, Storage storage, LoadedFiles loaded) {
     List<ParquetFiles.Found> fresh = new ArrayList<>();
     for (ParquetFiles.Found file : all) {
       OptionalLong end = force ? OptionalLong.empty() : loaded.find(file.path());
       if (end.isPresent()) {
-        FileEnds.checkNotGrown(storage, file, end.getAsLong(), "delete its rows from the table and load it alone with force");
+        FileEnds.checkNotGrown(
+            storage,
+            file,
+            end.getAsLong(),
+            "delete its rows from the table and load it alone with force");
       } else if (file.entry().size() > 0) { // An empty file may still be on its way.
         fresh.add(file);
       }

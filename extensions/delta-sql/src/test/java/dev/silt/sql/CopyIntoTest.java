@@ -257,7 +257,8 @@ class CopyIntoTest extends SqlFixture {
     refused("COPY INTO c FROM '${root}/in'", "has grown");
 
     run("DELETE FROM t;" + COPY + "FILES = ('a.csv') COPY_OPTIONS (force = true)");
-    assertThat(run(COPY + "; SELECT id, count(*) FROM t GROUP BY id")).isEqualTo("[1,5000] [2,1] [3,1]");
+    assertThat(run(COPY + "; SELECT id, count(*) FROM t GROUP BY id"))
+        .isEqualTo("[1,5000] [2,1] [3,1]");
     write("in/b.csv", "id\n40\n50");
     assertThat(run(COPY)).as("a file that was replaced").isEqualTo("[0,0,0]");
     run("RESTORE t TO VERSION AS OF 0");

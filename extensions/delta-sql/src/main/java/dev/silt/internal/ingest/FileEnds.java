@@ -1,12 +1,13 @@
 package dev.silt.internal.ingest;
-import java.util.zip.CRC32;
+
+import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.util.Failures;
 import dev.silt.io.FileInput;
-import dev.silt.errors.InvalidValueException;
-import java.util.List;
-import dev.silt.internal.read.ParquetFiles;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
+import java.util.List;
+import java.util.zip.CRC32;
 
 /**
  * Tells a file that was read before it was whole from one that was replaced afterwards. The first

@@ -235,21 +235,14 @@ public final class Plan {
       return relation.as(schema).all();
     }
     List<Expr> given = new ArrayList<>();
-    Map<Expr, Expr> places = new HashMap<>();
     List<Expr> last =
         values.stream()
             .map(
-                value ->
-                    Exprs.substitute(
-                        value,
-                        column ->
-                            places.computeIfAbsent(
-                                column,
-                                key -> {
-                                  given.add(column);
-                                  return new Expr.Column(
-                                      given.size() - 1, column.name(), column.type());
-                                })))
+                Exprs.substitution(
+                    column -> {
+                      given.add(column);
+                      return new Expr.Column(given.size() - 1, column.name(), column.type());
+                    }))
             .toList();
     if (given.isEmpty()) {
       given.add(Predicates.TRUE);

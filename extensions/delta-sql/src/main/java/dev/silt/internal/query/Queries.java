@@ -23,11 +23,10 @@ import dev.silt.types.DataType;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.antlr.v4.runtime.tree.ParseTree;
 
 /** What goes around a SELECT: WITH, ORDER BY and LIMIT. */
@@ -141,7 +140,13 @@ public final class Queries {
     List<Named> columns = new ArrayList<>();
     List<String> list = new ArrayList<>();
     List<String> inputs = new ArrayList<>();
-    Map<Expr, Expr> passed = new HashMap<>();
+    UnaryOperator<Expr> late =
+        Exprs.substitution(
+            input -> {
+              Expr own = plan.column(input.name(), input.type());
+              inputs.add(plan.definition(own, input));
+              return own;
+            });
     for (Named result : results) {
       Expr value = result.value();
       Expr column = plan.column(result.name(), value.type());
@@ -153,16 +158,7 @@ public final class Queries {
               result.name(),
               needed || mode != Mode.OUTERMOST || Exprs.path(value) != null
                   ? column
-                  : Exprs.substitute(
-                      value,
-                      input ->
-                          passed.computeIfAbsent(
-                              input,
-                              key -> {
-                                Expr own = plan.column(input.name(), input.type());
-                                inputs.add(plan.definition(own, input));
-                                return own;
-                              }))));
+                  : late.apply(value)));
     }
     list.addAll(inputs);
     return new Relation(

@@ -90,7 +90,7 @@ public final class Trees {
     return text.toString();
   }
 
-  /** A text that is the same for all spellings of a token. */
+  /** A text that is the same for all spellings of a token, which may be a whole IN list. */
   public static String shape(TerminalNode token) {
     return Syntax.tokens(token.getText()).stream()
         .filter(part -> part.getChannel() == Token.DEFAULT_CHANNEL)
