@@ -36,6 +36,11 @@ public final class StatisticsReader {
     private final Map<String, Node> children = new LinkedHashMap<>();
     private @Nullable String text;
 
+    /** Whether the value is in {@link #number}, which spares the many counts and ids a text. */
+    private boolean isNumber;
+
+    private long number;
+
     Node(DataType type) {
       this.type = type;
     }
@@ -99,7 +104,12 @@ public final class StatisticsReader {
       boolean valid = !json.isNull(file) && parse(json, file);
       for (int i = 0; i < leaves.size(); i++) {
         Node leaf = leaves.get(i);
-        add(builders.get(i), valid ? leaf.text : null, leaf.type);
+        if (valid && leaf.isNumber) {
+          builders.get(i).addLong(leaf.number);
+        } else {
+          add(builders.get(i), valid ? leaf.text : null, leaf.type);
+        }
+        leaf.isNumber = false;
         leaf.text = null;
       }
     }
@@ -124,6 +134,9 @@ public final class StatisticsReader {
         parser.nextToken();
         parse(parser, node.children.get(name));
       }
+    } else if (node != null && node.type == Primitive.LONG && token == JsonToken.VALUE_NUMBER_INT) {
+      node.number = parser.getLongValue();
+      node.isNumber = true;
     } else if (node != null
         && token != null
         && token.isScalarValue()
