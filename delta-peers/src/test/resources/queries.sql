@@ -514,3 +514,15 @@ SELECT r.id, low FROM range(300) r FULL JOIN (SELECT id * 7 / 2 AS low, id * 7 /
 SELECT upper(g) AS x, max(substr(s, 2)) AS y, min(day(ts)) AS z FROM a JOIN b ON lower(g) > name GROUP BY ROLLUP (upper(g))
 SELECT g, count(*) AS n FROM a WHERE id < 0 GROUP BY GROUPING SETS ((g), ())
 SELECT g, count(*) AS n FROM a WHERE id < 0 GROUP BY g WITH CUBE
+
+-- CHAR
+SELECT * FROM c
+SELECT id, three = 'ab', 'ab' <> three, three = 'abc', three <=> 'ab    ', three > 'ab', three <= 'abcd', three = '', three = NULL, five = 'é', p = 'x', p = '' FROM c
+SELECT id, three IN ('ab', 'abc'), three IN ('abc  ', 'x'), CASE three WHEN 'ab' THEN 1 END, three = concat('a', 'b') FROM c ORDER BY id
+SELECT id, three = five, three < five, three = s, three IN (five), three IN (s, 'ab'), CAST(three AS STRING) = 'ab', upper(three) = 'AB', three LIKE 'ab' FROM c
+SELECT id FROM c WHERE p = 'x' OR p = 'xy'
+SELECT x.id, y.id FROM c x JOIN c y ON x.three = y.five AND y.five <> 'abc'
+SELECT code, count(*) FROM (SELECT three AS code FROM c ORDER BY id LIMIT 3) GROUP BY code HAVING code = 'ab'
+SELECT id FROM (SELECT id, three FROM c) WHERE three = 'ab'
+SELECT id FROM copied WHERE three = 'ab' AND five <> 'ab'
+SELECT id FROM (SELECT id, three FROM c UNION ALL SELECT id, three FROM copied) WHERE three = 'ab'

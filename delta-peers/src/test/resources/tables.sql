@@ -16,3 +16,6 @@ INSERT INTO n VALUES
   (2, array(), array(), named_struct('x', NULL, 'yz', NULL), map(), array()),
   (3, NULL, NULL, NULL, NULL, NULL),
   (4, array(NULL, 5), array('b'), named_struct('x', 1, 'yz', 'p'), map('c', 3), array(NULL, named_struct('name', NULL, 'price', 1, 'at', NULL)));
+CREATE TABLE c (id INT, three CHAR(3), five CHAR(5), s STRING, p CHAR(2)) PARTITIONED BY (p);
+INSERT INTO c VALUES (1, 'ab', 'ab', 'ab', 'x'), (2, 'abc', 'abc', 'abc', 'xy'), (3, '', 'é', '', ''), (4, NULL, NULL, NULL, NULL);
+CREATE TABLE copied AS SELECT id, three, CAST(five AS STRING) AS five FROM c;

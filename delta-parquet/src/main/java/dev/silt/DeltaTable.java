@@ -9,8 +9,10 @@ import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.table.Layout;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.write.RowRules;
 import dev.silt.log.Commit;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
@@ -203,17 +205,25 @@ public final class DeltaTable {
       throw new InvalidOperationException("An upsert needs key columns. Name at least one.")
           .about(location());
     }
-    StructType schema = schema();
+    Layout layout = log.snapshot().layout();
     String condition =
         Stream.of(keys)
-            .map(key -> Names.quote(Syntax.path(schema, key)))
-            .map(key -> "t." + key + " <=> s." + key)
+            .map(key -> Syntax.path(layout.schema(), key))
+            .map(path -> "t." + Names.quote(path) + " <=> " + sourceKey(layout, path))
             .collect(joining(" AND "));
     return new Merge(log, source, SqlText.of(condition), true)
         .whenMatched()
         .updateAll()
         .whenNotMatched()
         .insertAll();
+  }
+
+  private static String sourceKey(Layout layout, List<String> path) {
+    int column = layout.schema().indexOf(path.get(0));
+    String key = "s." + Names.quote(path);
+    return column < 0
+        ? key
+        : RowRules.stored(layout.schema().field(column), layout.isPartitionColumn(column), key);
   }
 
   /** Compacts or orders the files, and leaves the rows as they are. */

@@ -11,11 +11,11 @@ import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.edit.Editor;
 import dev.silt.internal.edit.RowAction;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Layout;
-import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.write.Check;
 import dev.silt.internal.write.Inserts;
@@ -98,7 +98,7 @@ public final class Overwrite extends Command<Overwrite> {
             Metadata old = job.transaction().metadata();
             Definitions.replace(
                 job,
-                old.withSchema((StructType) Types.plain(data.schema()))
+                old.withSchema(Padding.plain(data.schema()))
                     .withPartitionColumns(requireNonNullElse(partitionBy, old.partitionColumns())));
           } else if (mergeSchema) {
             job.evolve(data.schema());

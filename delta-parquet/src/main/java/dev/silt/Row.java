@@ -93,10 +93,12 @@ public final class Row implements LooseValues.Struct {
         : new Row((StructVector) vector, row, null);
   }
 
+  /** Whether a value is NULL, which the getters of primitives refuse. */
   public boolean isNull(int column) {
     return rows.field(column).isNull(row);
   }
 
+  /** As {@link #isNull(int)}, by name. */
   public boolean isNull(String column) {
     return isNull(schema().require(column));
   }
@@ -106,6 +108,7 @@ public final class Row implements LooseValues.Struct {
     return primitive(column, "boolean", type -> type == Primitive.BOOLEAN).getBoolean(row);
   }
 
+  /** As {@link #getBoolean(int)}, by name. */
   public boolean getBoolean(String column) {
     return getBoolean(schema().require(column));
   }
@@ -116,6 +119,7 @@ public final class Row implements LooseValues.Struct {
         primitive(column, "int", type -> type.isIntegral() && type != Primitive.LONG).getLong(row);
   }
 
+  /** As {@link #getInt(int)}, by name. */
   public int getInt(String column) {
     return getInt(schema().require(column));
   }
@@ -125,6 +129,7 @@ public final class Row implements LooseValues.Struct {
     return primitive(column, "long", DataType::isIntegral).getLong(row);
   }
 
+  /** As {@link #getLong(int)}, by name. */
   public long getLong(String column) {
     return getLong(schema().require(column));
   }
@@ -134,6 +139,7 @@ public final class Row implements LooseValues.Struct {
     return primitive(column, "double", DataType::isFloating).getDouble(row);
   }
 
+  /** As {@link #getDouble(int)}, by name. */
   public double getDouble(String column) {
     return getDouble(schema().require(column));
   }
@@ -157,6 +163,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, String.class);
   }
 
+  /** As {@link #getString(int)}, by name. */
   public @Nullable String getString(String column) {
     return get(column, String.class);
   }
@@ -166,6 +173,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, BigDecimal.class);
   }
 
+  /** As {@link #getDecimal(int)}, by name. */
   public @Nullable BigDecimal getDecimal(String column) {
     return get(column, BigDecimal.class);
   }
@@ -175,6 +183,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, LocalDate.class);
   }
 
+  /** As {@link #getDate(int)}, by name. */
   public @Nullable LocalDate getDate(String column) {
     return get(column, LocalDate.class);
   }
@@ -184,6 +193,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, Instant.class);
   }
 
+  /** As {@link #getInstant(int)}, by name. */
   public @Nullable Instant getInstant(String column) {
     return get(column, Instant.class);
   }
@@ -193,6 +203,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, LocalDateTime.class);
   }
 
+  /** As {@link #getDateTime(int)}, by name. */
   public @Nullable LocalDateTime getDateTime(String column) {
     return get(column, LocalDateTime.class);
   }
@@ -202,6 +213,7 @@ public final class Row implements LooseValues.Struct {
     return get(column, Row.class);
   }
 
+  /** As {@link #getStruct(int)}, by name. */
   public @Nullable Row getStruct(String column) {
     return get(column, Row.class);
   }

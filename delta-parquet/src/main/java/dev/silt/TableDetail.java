@@ -32,7 +32,6 @@ public record TableDetail(
     int minReaderVersion,
     int minWriterVersion,
     List<String> features) {
-
   static TableDetail of(Snapshot snapshot) {
     Metadata metadata = snapshot.metadata();
     Protocol protocol = snapshot.protocol();

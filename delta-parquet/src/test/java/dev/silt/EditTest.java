@@ -245,6 +245,24 @@ class EditTest extends TableFixture {
   }
 
   @Test
+  void aKeyFindsItsRowThoughItIsStoredPaddedOrAsNull() {
+    DeltaTable table =
+        DeltaTable.create(folder)
+            .schema("code CHAR(3), part STRING, n INT")
+            .partitionBy("part")
+            .execute();
+    String given = "code STRING, part STRING, n INT";
+    table.upsert(rows(given, "ab", "", 1, "abc", "p", 1), "code", "part").execute();
+    table.upsert(rows(given, "ab", "", 2), "code", "part").execute();
+    assertThat(text(table)).isEqualTo("[ab ,null,2] [abc,p,1]");
+    table.update().set("n", "3").where("code IN (?)", List.of("ab")).execute();
+    table.delete().where("code <> ?", "ab").execute();
+    assertThat(table.scan().where("code BETWEEN 'a' AND 'ab' AND code IN ('ab', NULL)").count())
+        .isEqualTo(1);
+    assertThat(text(table)).isEqualTo("[ab ,null,3]");
+  }
+
+  @Test
   void aJoinWithoutEqualityWorksOnASourceOfManyBatches() {
     DeltaTable table = table(5, "a", 9000, "b", 20_000, "c");
     String near = "t.id >= s.id AND t.id < s.id + ?";

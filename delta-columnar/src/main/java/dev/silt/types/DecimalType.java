@@ -6,6 +6,12 @@ import dev.silt.errors.InvalidExpressionException;
 public record DecimalType(int precision, int scale) implements DataType {
   public static final int MAX_PRECISION = 38;
 
+  /**
+   * Checks the digits.
+   *
+   * @throws InvalidExpressionException unless the precision is 1 to 38, and the scale 0 to the
+   *     precision
+   */
   public DecimalType {
     if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision) {
       throw new InvalidExpressionException(

@@ -10,6 +10,11 @@ public record Batch(StructType schema, int size, List<Vector> columns) {
   /** How many rows a batch has at most where Silt chooses. */
   public static final int ROWS = 4096;
 
+  /**
+   * Checks the columns.
+   *
+   * @throws SchemaMismatchException unless there is one for each field, of the batch's size
+   */
   public Batch {
     columns = List.copyOf(columns);
     if (columns.size() != schema.size()) {

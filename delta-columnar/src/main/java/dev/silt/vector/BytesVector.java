@@ -27,6 +27,7 @@ public final class BytesVector extends Vector {
   /** In a dictionary, the entries that have been asked for as strings. */
   private String @Nullable [] strings;
 
+  /** Makes a vector of ranges of {@code data}. The arrays must not be changed afterwards. */
   public BytesVector(
       DataType type,
       int size,
@@ -108,7 +109,6 @@ public final class BytesVector extends Vector {
 
   @Override
   public long byteSize() {
-
     return 64 + (ids == null ? data.length + 8L * size() : 4L * size() + dictionaryShare());
   }
 

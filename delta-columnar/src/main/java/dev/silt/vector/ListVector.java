@@ -20,6 +20,9 @@ public final class ListVector extends Vector {
   private final int[] offsets;
   private final Vector elements;
 
+  /**
+   * A row has the elements from its offset up to the next, so there is one more offset than rows.
+   */
   public ListVector(
       DataType type, int size, int[] offsets, Vector elements, boolean @Nullable [] nulls) {
     super(type, size, nulls);

@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 public final class LongVector extends Vector {
   private final long[] values;
 
+  /**
+   * Takes over the arrays, which must not be changed afterwards. {@code nulls} is null if no row is
+   * NULL.
+   */
   public LongVector(DataType type, int size, long[] values, boolean @Nullable [] nulls) {
     super(type, size, nulls);
     this.values = values;

@@ -27,6 +27,7 @@ public final class StructVector extends Vector {
 
   private final List<Vector> fields;
 
+  /** Takes one vector for each field of the type's {@link #layout}. */
   public StructVector(DataType type, int size, List<Vector> fields, boolean @Nullable [] nulls) {
     super(type, size, nulls);
     this.fields = List.copyOf(fields);

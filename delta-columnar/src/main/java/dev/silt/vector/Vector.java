@@ -54,6 +54,7 @@ public abstract sealed class Vector permits LongVector, BytesVector, StructVecto
     return ((LongVector) this).values()[row];
   }
 
+  /** Returns a row of a BOOLEAN column. Ask {@link #isNull} first. */
   public final boolean getBoolean(int row) {
     return getLong(row) != 0;
   }
@@ -63,6 +64,7 @@ public abstract sealed class Vector permits LongVector, BytesVector, StructVecto
     return Double.longBitsToDouble(getLong(row));
   }
 
+  /** Returns a row of a STRING column. Ask {@link #isNull} first. */
   public final String getString(int row) {
     BytesVector bytes = (BytesVector) this;
     return new String(bytes.data(), bytes.start(row), bytes.length(row), UTF_8);

@@ -92,11 +92,14 @@ class SparkPipelineTest {
             .replace("${x}", "$' '{x}"));
     sql.execute("INSERT INTO all_types (d) VALUES (NULL)");
     sql.execute("CREATE TABLE drips (id INT)");
+    sql.execute("CREATE TABLE codes (code CHAR(3))");
+    sql.execute("INSERT INTO codes VALUES ('ab'), ('abc')");
     Path file =
         Files.writeString(
             root.resolve("p.sql"),
             Workshop.SQL
                 + "; CREATE STREAMING TABLE copy AS SELECT * FROM STREAM all_types; "
+                + "CREATE STREAMING TABLE padded AS SELECT * FROM STREAM codes WHERE code = 'ab'; "
                 + DRIPS);
     for (int round = 0; round < 3; round++) {
       Workshop.deliver(root, round);
@@ -115,6 +118,7 @@ class SparkPipelineTest {
     assertThat(RowForm.lines(sql.execute("SELECT * FROM copy")))
         .hasSize(2)
         .isEqualTo(RowForm.lines(sql.execute("SELECT * FROM all_types")));
+    assertThat(sql.execute("SELECT * FROM padded").count()).isEqualTo(1);
     assertThat(DeltaTable.open(sql.location("puddle")).log().snapshot().files()).hasSize(1);
     assertThat(sql.execute("SELECT DISTINCT id FROM puddle").count()).isEqualTo(50);
     Stream.of("silver", "latest", "p_event_log")

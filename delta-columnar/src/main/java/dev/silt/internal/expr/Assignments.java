@@ -87,7 +87,6 @@ public final class Assignments {
   }
 
   private static void requireUnchanged(Vector original, Vector converted) {
-
     boolean approximate = original.type().isFloating() && converted.type().isFloating();
     Vector back =
         requireNonNull(Casts.converter(converted.type(), original.type())).apply(converted);

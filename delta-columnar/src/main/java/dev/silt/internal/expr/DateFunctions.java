@@ -93,7 +93,6 @@ public final class DateFunctions {
   }
 
   private static void defineText(Functions table) {
-
     table.scalar(
         "date_format",
         STRING,

@@ -37,10 +37,28 @@ public sealed interface Expr {
     return Kernels.whereTrue(evaluate(input));
   }
 
-  /** The input column at a position. */
-  record Column(int index, String name, DataType type) implements Expr {
+  /**
+   * The input column at a position.
+   *
+   * @param padding its length if it is a CHAR, and else 0
+   */
+  record Column(int index, String name, DataType type, int padding) implements Expr {
+    public Column(int index, String name, DataType type) {
+      this(index, name, type, 0);
+    }
+
     public static Column of(StructType schema, int index) {
-      return new Column(index, schema.field(index).name(), schema.field(index).type());
+      Field field = schema.field(index);
+      return new Column(index, field.name(), field.type(), Padding.of(field));
+    }
+
+    /** The same column at another position. */
+    public Column at(int position) {
+      return new Column(position, name, type, padding);
+    }
+
+    public Column withPadding(int length) {
+      return new Column(index, name, type, length);
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.silt.internal.expr.DateFunctions;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Functions;
 import dev.silt.internal.expr.NestedFunctions;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Patterns;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.grammar.SqlBaseVisitor;
@@ -147,23 +148,34 @@ final class Binder extends SqlBaseVisitor<Expr> {
       case SqlLexer.BETWEEN ->
           Predicates.and(
               List.of(
-                  Predicates.compare(">=", value, operands.get(0)),
-                  Predicates.compare("<=", value, operands.get(1))));
+                  compare(">=", value, operands.get(0)), compare("<=", value, operands.get(1))));
       case SqlLexer.IN ->
-          Predicates.in(
-              value, context.candidates().expression().stream().flatMap(this::candidates).toList());
+          in(value, context.candidates().expression().stream().flatMap(this::candidates).toList());
       case SqlLexer.IN_CONSTANTS ->
-          Predicates.in(
-              value, Literals.all(Syntax.tokens(context.kind.getText().substring("IN".length()))));
+          in(value, Literals.all(Syntax.tokens(context.kind.getText().substring("IN".length()))));
       case SqlLexer.LIKE, SqlLexer.ILIKE ->
           Patterns.like(value, operands.get(0), escape(context.STRING()), context.ILIKE() != null);
       case SqlLexer.RLIKE -> Functions.call("rlike", List.of(value, operands.get(0)));
       case SqlLexer.NULL, SqlLexer.UNKNOWN -> Predicates.isNull(value);
-      case SqlLexer.DISTINCT -> Predicates.compare("<=>", value, operands.get(0));
+      case SqlLexer.DISTINCT -> compare("<=>", value, operands.get(0));
       default ->
           Predicates.compare(
               "<=>", Coercion.expect("IS", value, BOOLEAN), Literals.of(context.TRUE() != null));
     };
+  }
+
+  private static Expr compare(String operator, Expr left, Expr right) {
+    List<Expr> even = Padding.even(List.of(left, right));
+    return Predicates.compare(operator, even.get(0), even.get(1));
+  }
+
+  private static Expr in(Expr value, List<Expr> candidates) {
+    List<Expr> even = Padding.even(Stream.concat(Stream.of(value), candidates.stream()).toList());
+    return Predicates.in(even.get(0), even.subList(1, even.size()));
+  }
+
+  private static Expr cast(Expr value, DataType type) {
+    return Casts.cast(value instanceof Expr.Column column ? column.withPadding(0) : value, type);
   }
 
   /** In an IN list, a collection passed as a parameter stands for its elements. */
@@ -217,9 +229,9 @@ final class Binder extends SqlBaseVisitor<Expr> {
     Expr left = visit(context.value(0));
     Expr right = visit(context.value(1));
     return switch (operator) {
-      case "==" -> Predicates.compare("=", left, right);
-      case "<>" -> Predicates.compare("!=", left, right);
-      case "=", "!=", "<", "<=", ">", ">=", "<=>" -> Predicates.compare(operator, left, right);
+      case "==" -> compare("=", left, right);
+      case "<>" -> compare("!=", left, right);
+      case "=", "!=", "<", "<=", ">", ">=", "<=>" -> compare(operator, left, right);
       case "||" -> Functions.call("concat", List.of(left, right));
       default -> Arithmetic.binary(operator, left, right);
     };
@@ -249,7 +261,7 @@ final class Binder extends SqlBaseVisitor<Expr> {
     List<Expr> conditions = all(context.when);
     if (context.subject != null) {
       Expr subject = visit(context.subject);
-      conditions.replaceAll(value -> Predicates.compare("=", subject, value));
+      conditions.replaceAll(value -> compare("=", subject, value));
     }
     List<Expr> results = all(context.then);
     results.add(context.otherwise == null ? Literals.of(null) : visit(context.otherwise));
@@ -260,12 +272,12 @@ final class Binder extends SqlBaseVisitor<Expr> {
   public Expr visitCast(SqlParser.CastContext context) {
     Expr value = visit(context.expression());
     DataType type = Ddl.type(context.dataType());
-    return context.TRY_CAST() == null ? Casts.cast(value, type) : Casts.tryCast(value, type);
+    return context.TRY_CAST() == null ? cast(value, type) : Casts.tryCast(value, type);
   }
 
   @Override
   public Expr visitShortCast(SqlParser.ShortCastContext context) {
-    return Casts.cast(visit(context.primary()), Ddl.type(context.dataType()));
+    return cast(visit(context.primary()), Ddl.type(context.dataType()));
   }
 
   @Override
@@ -293,7 +305,7 @@ final class Binder extends SqlBaseVisitor<Expr> {
     List<Expr> arguments = all(context.expression());
     DataType type = Ddl.named(name);
     if (type != null && arguments.size() == 1 && !Names.lower(name).endsWith("char")) {
-      return Casts.cast(arguments.get(0), type);
+      return cast(arguments.get(0), type);
     }
     Expr now =
         arguments.isEmpty() ? now(name.equalsIgnoreCase("now") ? "current_timestamp" : name) : null;

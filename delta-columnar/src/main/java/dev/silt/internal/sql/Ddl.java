@@ -16,6 +16,7 @@ import static dev.silt.types.Primitive.VARIANT;
 import static dev.silt.types.Primitive.VOID;
 
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.grammar.SqlParser;
 import dev.silt.internal.util.Names;
@@ -41,9 +42,6 @@ public final class Ddl {
   public static final String IDENTITY_START = "delta.identity.start";
   public static final String IDENTITY_STEP = "delta.identity.step";
   public static final String IDENTITY_EXPLICIT = "delta.identity.allowExplicitInsert";
-
-  /** Where Spark keeps the declared type of a CHAR or VARCHAR column. */
-  public static final String CHAR_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
 
   private Ddl() {}
 
@@ -112,7 +110,7 @@ public final class Ddl {
 
   /** The lengths that a field declares for its text, by the names that lead to each inside it. */
   public static Map<List<String>, Integer> lengths(Field field) {
-    return field.metadata().get(CHAR_TYPE) instanceof String declared
+    return field.metadata().get(Padding.DECLARED_TYPE) instanceof String declared
         ? lengths(Syntax.parse(declared, SqlParser::wholeType).dataType())
         : Map.of();
   }
@@ -161,7 +159,7 @@ public final class Ddl {
     Field field = new Field(Syntax.identifier(context.identifier()), type(context.dataType()));
     // A struct's fields carry their own, which then survive its changes.
     if (!hasStruct(field.type()) && !lengths(context.dataType()).isEmpty()) {
-      field = field.withMetadata(CHAR_TYPE, Names.lower(context.dataType().getText()));
+      field = field.withMetadata(Padding.DECLARED_TYPE, Names.lower(context.dataType().getText()));
     }
     for (SqlParser.ColumnOptionContext option : context.columnOption()) {
       if (option instanceof SqlParser.CommentContext comment) {

@@ -18,9 +18,7 @@ public record Scope(List<Relation> relations, Instant now) {
   public record Relation(@Nullable String alias, StructType schema, int offset) {
     @Nullable Expr column(String name) {
       int index = schema.indexOf(name);
-      return index < 0
-          ? null
-          : new Expr.Column(offset + index, schema.field(index).name(), schema.field(index).type());
+      return index < 0 ? null : Expr.Column.of(schema, index).at(offset + index);
     }
   }
 

@@ -10,7 +10,6 @@ public final class Upkeep {
     try {
       step.run();
     } catch (RuntimeException | OutOfMemoryError e) {
-
       LoggerFactory.getLogger(Upkeep.class)
           .warn("Upkeep of {} failed; the table is intact", table, e);
     }

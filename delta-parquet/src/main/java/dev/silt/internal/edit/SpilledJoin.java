@@ -242,7 +242,6 @@ final class SpilledJoin implements AutoCloseable {
 
   @Override
   public void close() {
-
     List.of(sources, targets, needed).forEach(ExternalSort::close);
   }
 }

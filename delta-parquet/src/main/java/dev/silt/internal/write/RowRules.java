@@ -8,7 +8,7 @@ import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
-import dev.silt.internal.expr.Functions;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.table.Layout;
@@ -225,8 +225,10 @@ public final class RowRules {
   /** The value as it will read back, so that the checks see that. */
   private Expr stored(int column, Expr value) {
     Field field = schema.field(column);
-    if (layout.isPartitionColumn(column)
-        && (field.type() == Primitive.STRING || field.type() == Primitive.BINARY)) {
+    if (Padding.of(field) > 0) {
+      return Padding.pad(value, Padding.of(field));
+    }
+    if (losesEmpty(field, layout.isPartitionColumn(column))) {
       return Exprs.map(
           "partition",
           field.type(),
@@ -239,17 +241,21 @@ public final class RowRules {
             return vector.with(field.type(), nulls);
           });
     }
-    if (field.type() == Primitive.STRING
-        && String.valueOf(field.metadata().get(Ddl.CHAR_TYPE)).startsWith("char")) {
-      Expr length =
-          Functions.call(
-              "greatest",
-              List.of(
-                  Functions.call("length", List.of(value)),
-                  Expr.Literal.of(
-                      Primitive.INTEGER, Ddl.lengths(field).getOrDefault(List.of(), 0))));
-      return Functions.call("rpad", List.of(value, length));
-    }
     return value;
+  }
+
+  /** The same as SQL, so that a new key finds the row that it was stored in before. */
+  public static String stored(Field column, boolean partitions, String value) {
+    if (Padding.of(column) > 0) {
+      return "rpad(%1$s, greatest(length(%1$s), %2$s))".formatted(value, Padding.of(column));
+    }
+    return losesEmpty(column, partitions)
+        ? "CASE WHEN length(%1$s) > 0 THEN %1$s END".formatted(value)
+        : value;
+  }
+
+  /** The protocol reads an empty partition value as NULL. */
+  private static boolean losesEmpty(Field column, boolean partitions) {
+    return partitions && (column.type() == Primitive.STRING || column.type() == Primitive.BINARY);
   }
 }

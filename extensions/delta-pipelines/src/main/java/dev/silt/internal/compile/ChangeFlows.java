@@ -17,6 +17,7 @@ import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.state.StaleProgressException;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.types.Types;
+import dev.silt.internal.write.RowRules;
 import dev.silt.log.Snapshot;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
@@ -55,10 +56,11 @@ final class ChangeFlows {
           "Changes come from one table, view or folder, with no Java function. Put the rest into a view.");
     }
     String sequence = rewriter.text(flow.sequence);
+    StructType given = program.plan("SELECT * FROM " + source.sql());
     History own =
         History.of(
             flow,
-            program.plan("SELECT * FROM " + source.sql()),
+            given,
             program.plan("SELECT " + sequence + " FROM " + source.sql()).field(0).type());
     if (history != null && !history.equals(own)) {
       throw new InvalidExpressionException(
@@ -86,7 +88,9 @@ final class ChangeFlows {
         program.stage(
             "SELECT %s, %s, %s AS __delete, %s AS __truncate, %sL AS __batch FROM %s"
                 .formatted(
-                    Sql.names(own.columns()),
+                    own.columns().stream()
+                        .map(name -> own.keys().contains(name) ? key(name, given) : Sql.name(name))
+                        .collect(joining(", ")),
                     own.orderFrom(sequence),
                     flag.apply(flow.delete),
                     flag.apply(flow.truncate),
@@ -97,6 +101,18 @@ final class ChangeFlows {
     events.add(stage);
     program.quarantined.add(stage);
     return source;
+  }
+
+  /** The select item of a key as the table stores it. */
+  private String key(String name, StructType source) {
+    StructType columns =
+        table.declaresTypes() && table.columns.indexOf(name) >= 0 ? table.columns : source;
+    return RowRules.stored(
+            columns.field(name),
+            table.partitionBy.stream().anyMatch(name::equalsIgnoreCase),
+            Sql.name(name))
+        + " AS "
+        + Sql.name(name);
   }
 
   /** A rule of our own, which no report shows. */

@@ -7,6 +7,7 @@ import dev.silt.internal.engine.LocalEngine;
 import dev.silt.internal.engine.Sink;
 import dev.silt.internal.engine.Slice;
 import dev.silt.internal.engine.TableSlice;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.grammar.SqlLexer;
 import dev.silt.internal.model.Expectation;
 import dev.silt.internal.model.Transform;
@@ -17,7 +18,6 @@ import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.state.Bookmark;
 import dev.silt.internal.state.StaleProgressException;
-import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
 import dev.silt.log.SiltConfig;
 import dev.silt.types.StructType;
@@ -116,16 +116,15 @@ public final class Program {
 
   /** Checks a query, and returns its columns. */
   StructType plan(String sql) {
-    return (StructType)
-        Types.plain(
-            LocalEngine.plan(
-                    sql,
-                    name ->
-                        schemas.containsKey(name)
-                            ? Input.of(new Source(schema(name), List.of()))
-                            : null,
-                    config)
-                .schema());
+    return Padding.plain(
+        LocalEngine.plan(
+                sql,
+                name ->
+                    schemas.containsKey(name)
+                        ? Input.of(new Source(schema(name), List.of()))
+                        : null,
+                config)
+            .schema());
   }
 
   public StructType schema(String relation) {

@@ -7,6 +7,7 @@ import dev.silt.internal.dialect.StatementParser.RelationContext;
 import dev.silt.internal.dialect.StatementParser.TableContext;
 import dev.silt.internal.engine.FileSlice;
 import dev.silt.internal.engine.TableSlice;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.model.Definition;
@@ -21,7 +22,6 @@ import dev.silt.internal.read.TableFiles;
 import dev.silt.internal.state.Bookmark;
 import dev.silt.internal.state.StaleProgressException;
 import dev.silt.internal.statement.Warehouse;
-import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
@@ -186,7 +186,7 @@ final class Reads {
       if (streams) {
         program.sources.put(key, new Bookmark.Position("", 0, StructType.of(), Map.of()));
       }
-      return new Rel(program.relation((StructType) Types.plain(schema)), streams, null);
+      return new Rel(program.relation(Padding.plain(schema)), streams, null);
     }
     Snapshot snapshot =
         relation.asOf() == null

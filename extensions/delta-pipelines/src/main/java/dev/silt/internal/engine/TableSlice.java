@@ -5,13 +5,13 @@ import dev.silt.action.Metadata;
 import dev.silt.action.Protocol;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.query.Input;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableFiles;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.table.TableProperty;
-import dev.silt.internal.types.Types;
 import dev.silt.internal.write.Job;
 import dev.silt.log.SiltConfig;
 import dev.silt.types.Field;
@@ -42,7 +42,7 @@ public record TableSlice(TableFiles files, boolean located) implements Slice {
 
   @Override
   public StructType schema() {
-    StructType own = (StructType) Types.plain(files.metadata().schema());
+    StructType own = Padding.plain(files.metadata().schema());
     return located ? own.plus(FILE) : own;
   }
 

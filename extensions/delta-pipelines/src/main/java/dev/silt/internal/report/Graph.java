@@ -47,7 +47,6 @@ final class Graph {
       }
       spots.put(table.name(), spot);
       for (Spot input : inputs) {
-
         lines.add(line(input, spot));
       }
     }

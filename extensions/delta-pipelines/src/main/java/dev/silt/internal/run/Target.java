@@ -10,6 +10,7 @@ import dev.silt.errors.TableExistsException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.compile.Program;
 import dev.silt.internal.compile.World;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.model.Definition;
 import dev.silt.internal.model.Places;
 import dev.silt.internal.read.Source;
@@ -119,7 +120,7 @@ record Target(Definition table, World world) {
     return Types.plain(column.type())
         + " "
         + column.nullable()
-        + Stream.of(Ddl.GENERATION, Ddl.DEFAULT, Ddl.IDENTITY_STEP, Ddl.CHAR_TYPE)
+        + Stream.of(Ddl.GENERATION, Ddl.DEFAULT, Ddl.IDENTITY_STEP, Padding.DECLARED_TYPE)
             .map(column.metadata()::get)
             .toList();
   }

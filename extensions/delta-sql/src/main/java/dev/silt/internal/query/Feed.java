@@ -112,9 +112,7 @@ final class Feed {
 
   /** The expression on the input's own columns. */
   Expr own(Expr expression) {
-    return Exprs.substitute(
-        expression,
-        column -> new Expr.Column(column.index() - first, column.name(), column.type()));
+    return Exprs.substitute(expression, column -> column.at(column.index() - first));
   }
 
   Expr condition() {

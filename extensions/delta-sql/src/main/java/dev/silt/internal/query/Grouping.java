@@ -88,7 +88,7 @@ final class Grouping {
             shape -> {
               Expr value = item.bind(input);
               Queries.checkComparable(value.type(), "GROUP BY");
-              Expr column = input.plan.column(value.toString(), value.type());
+              Expr column = input.plan.column(value.toString(), value);
               keySql.put(column, input.plan.sql(value));
               return column;
             });

@@ -13,6 +13,7 @@ import dev.silt.internal.duck.DuckSql;
 import dev.silt.internal.duck.DuckTypes;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
@@ -112,12 +113,17 @@ public final class Plan {
   }
 
   /** A new column, for a SELECT to define under its {@link #sql}. */
-  Expr column(String label, DataType type) {
+  Expr.Column column(String label, DataType type) {
     return computed(name(columns.size()), label, type);
   }
 
+  /** The same for one that takes on a value. */
+  Expr column(String label, Expr value) {
+    return column(label, value.type()).withPadding(Padding.of(value));
+  }
+
   /** A value that DuckDB computes where it stands, such as a subquery's. */
-  Expr computed(String sql, String label, DataType type) {
+  Expr.Column computed(String sql, String label, DataType type) {
     columns.add(sql);
     return new Expr.Column(columns.size() - 1, label, type);
   }
@@ -206,7 +212,9 @@ public final class Plan {
         feed.name,
         IntStream.range(0, names.size())
             .mapToObj(
-                i -> new Named(names.get(i), column(names.get(i), input.schema().field(i).type())))
+                i ->
+                    new Named(
+                        names.get(i), column(names.get(i), Expr.Column.of(input.schema(), i))))
             .toList(),
         List.of(feed),
         feed);
@@ -223,7 +231,7 @@ public final class Plan {
       for (int repeat = 1; !taken.add(Names.lower(name)); repeat++) {
         name = column.name() + "_" + repeat;
       }
-      fields.add(new Field(name, column.value().type()));
+      fields.add(Padding.field(name, column.value()));
     }
     return new StructType(fields);
   }
@@ -241,7 +249,7 @@ public final class Plan {
                 Exprs.substitution(
                     column -> {
                       given.add(column);
-                      return new Expr.Column(given.size() - 1, column.name(), column.type());
+                      return column.at(given.size() - 1);
                     }))
             .toList();
     if (given.isEmpty()) {

@@ -143,13 +143,13 @@ public final class Queries {
     UnaryOperator<Expr> late =
         Exprs.substitution(
             input -> {
-              Expr own = plan.column(input.name(), input.type());
+              Expr own = plan.column(input.name(), input);
               inputs.add(plan.definition(own, input));
               return own;
             });
     for (Named result : results) {
       Expr value = result.value();
-      Expr column = plan.column(result.name(), value.type());
+      Expr column = plan.column(result.name(), value);
       boolean needed = mode == Mode.DISTINCT || keys.contains(value);
       list.add(
           needed ? plan.sql(value) + " AS " + plan.sql(column) : plan.definition(column, value));

@@ -16,6 +16,7 @@ import dev.silt.internal.dialect.StatementParser.ValueContext;
 import dev.silt.internal.expr.Casts;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.SqlText;
@@ -23,7 +24,6 @@ import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Names;
 import dev.silt.types.DataType;
-import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
@@ -56,12 +56,18 @@ final class QueryBinder {
     StructType columns =
         new StructType(
             standIns.entrySet().stream()
-                .map(each -> new Field(each.getKey(), each.getValue().type()))
+                .map(each -> Padding.field(each.getKey(), each.getValue()))
                 .toList());
     Expr bound =
         new SqlText(text.toString(), parameters)
             .bind(new Scope(List.of(new Scope.Relation(null, columns, 0)), env.plan.now));
-    return Exprs.substitute(bound, column -> values.get(column.index()));
+    return Exprs.substitute(
+        bound,
+        column ->
+            values.get(column.index()) instanceof Expr.Column own
+                // A cast may have made a STRING of a CHAR.
+                ? own.withPadding(column.padding())
+                : values.get(column.index()));
   }
 
   private void walk(ParseTree tree) {

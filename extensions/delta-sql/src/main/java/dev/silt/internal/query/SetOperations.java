@@ -6,6 +6,7 @@ import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.dialect.StatementParser.CombinedContext;
 import dev.silt.internal.dialect.StatementParser.TermContext;
 import dev.silt.internal.expr.Casts;
+import dev.silt.internal.expr.Padding;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
@@ -75,8 +76,21 @@ final class SetOperations {
     }
     return IntStream.range(0, first.size())
         .mapToObj(
-            i -> new Named(first.get(i).name(), plan.column(first.get(i).name(), types.get(i))))
+            i ->
+                new Named(
+                    first.get(i).name(),
+                    plan.column(first.get(i).name(), types.get(i)).withPadding(padding(sides, i))))
         .toList();
+  }
+
+  /** A column stays a CHAR if it is the same one on all sides. */
+  private static int padding(List<Relation> sides, int column) {
+    int[] lengths =
+        sides.stream()
+            .mapToInt(side -> Padding.of(side.visible().get(column).value()))
+            .distinct()
+            .toArray();
+    return lengths.length == 1 ? lengths[0] : 0;
   }
 
   private static String select(Relation side, List<Named> columns, Plan plan) {
