@@ -10,12 +10,15 @@ import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.table.Layout;
+import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.RowRules;
 import dev.silt.log.Commit;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.net.URI;
 import java.nio.file.Path;
@@ -221,9 +224,14 @@ public final class DeltaTable {
   private static String sourceKey(Layout layout, List<String> path) {
     int column = layout.schema().indexOf(path.get(0));
     String key = "s." + Names.quote(path);
-    return column < 0
-        ? key
-        : RowRules.stored(layout.schema().field(column), layout.isPartitionColumn(column), key);
+    if (column < 0) {
+      return key;
+    }
+    Field field = layout.schema().field(column);
+    // The double 0.1 may be stored in a FLOAT, but is not equal to what is then there.
+    return field.type() == Primitive.FLOAT && !layout.get(TableProperty.TYPE_WIDENING)
+        ? "CAST(" + key + " AS FLOAT)"
+        : RowRules.stored(field, layout.isPartitionColumn(column), key);
   }
 
   /** Compacts or orders the files, and leaves the rows as they are. */

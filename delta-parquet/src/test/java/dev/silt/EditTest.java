@@ -263,6 +263,14 @@ class EditTest extends TableFixture {
   }
 
   @Test
+  void aDoubleKeyFindsItsRowInAFloatColumn() {
+    DeltaTable table = DeltaTable.create(folder).schema("k FLOAT, n INT").execute();
+    table.upsert(rows("k DOUBLE, n INT", 0.1, 1), "k").execute();
+    table.upsert(rows("k DOUBLE, n INT", 0.1, 2), "k").execute();
+    assertThat(text(table)).isEqualTo("[0.1,2]");
+  }
+
+  @Test
   void aJoinWithoutEqualityWorksOnASourceOfManyBatches() {
     DeltaTable table = table(5, "a", 9000, "b", 20_000, "c");
     String near = "t.id >= s.id AND t.id < s.id + ?";

@@ -28,19 +28,19 @@ class ChangeFlowTest extends PipelineFixture {
           + "APPLY CHANGES INTO LIVE.%1$s FROM STREAM(s) KEYS (id) %3$s APPLY AS DELETE WHEN op = \"d\" %4$s SEQUENCE BY seq COLUMNS * EXCEPT (op, seq) %5$s;";
 
   @Test
-  void aKeyFindsItsRowThoughItIsStoredPaddedOrAsNull() {
-    run("CREATE TABLE s (code STRING, part STRING, seq INT)");
+  void aKeyFindsItsRowThoughItIsStoredInAnotherForm() {
+    run("CREATE TABLE s (code STRING, part STRING, day TIMESTAMP, seq INT)");
     String script =
         """
-        CREATE STREAMING TABLE t (code CHAR(3), part STRING, seq INT) PARTITIONED BY (part);
-        APPLY CHANGES INTO t FROM STREAM(s) KEYS (code, part) SEQUENCE BY seq;
+        CREATE STREAMING TABLE t (code CHAR(3), part STRING, day DATE, seq INT) PARTITIONED BY (part);
+        APPLY CHANGES INTO t FROM STREAM(s) KEYS (code, part, day) SEQUENCE BY seq;
         CREATE MATERIALIZED VIEW v (CONSTRAINT known EXPECT (code = 'ab') ON VIOLATION DROP ROW)
         AS SELECT code, max(seq) AS seq FROM t WHERE code = 'ab' GROUP BY code""";
     for (int seq = 1; seq <= 2; seq++) {
-      run("INSERT INTO s VALUES ('ab', '', %s)".formatted(seq));
+      run("INSERT INTO s VALUES ('ab', '', TIMESTAMP '2024-01-01 10:00:00', %s)".formatted(seq));
       update(script);
     }
-    assertThat(rows("t")).isEqualTo("[ab ,null,2]");
+    assertThat(rows("t")).isEqualTo("[ab ,null,2024-01-01,2]");
     assertThat(run("SELECT seq FROM v WHERE code = 'ab'")).isEqualTo("[2]");
   }
 

@@ -19,6 +19,7 @@ import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.write.RowRules;
 import dev.silt.log.Snapshot;
+import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
@@ -105,14 +106,16 @@ final class ChangeFlows {
 
   /** The select item of a key as the table stores it. */
   private String key(String name, StructType source) {
-    StructType columns =
-        table.declaresTypes() && table.columns.indexOf(name) >= 0 ? table.columns : source;
-    return RowRules.stored(
-            columns.field(name),
-            table.partitionBy.stream().anyMatch(name::equalsIgnoreCase),
-            Sql.name(name))
-        + " AS "
-        + Sql.name(name);
+    Field column =
+        (table.declaresTypes() && table.columns.indexOf(name) >= 0 ? table.columns : source)
+            .field(name);
+    DataType type = Types.plain(column.type());
+    String value =
+        type.isNested() || type.equals(source.field(name).type())
+            ? Sql.name(name)
+            : "CAST(%s AS %s)".formatted(Sql.name(name), type);
+    boolean partitions = table.partitionBy.stream().anyMatch(name::equalsIgnoreCase);
+    return RowRules.stored(column, partitions, value) + " AS " + Sql.name(name);
   }
 
   /** A rule of our own, which no report shows. */
