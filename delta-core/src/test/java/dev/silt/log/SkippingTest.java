@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.action.AddFile;
 import dev.silt.internal.protocol.Locations;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.NullAndEmptySource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SkippingTest extends LogFixture {
   /** Whether a file with one column {@code c} and these statistics is kept for a condition. */
@@ -59,6 +63,38 @@ class SkippingTest extends LogFixture {
     assertThat(log.snapshot().files(condition)).hasSize(kept ? 1 : 0);
     log.checkpoint();
     assertThat(open().snapshot().files(condition)).hasSize(kept ? 1 : 0);
+  }
+
+  @ParameterizedTest
+  @NullAndEmptySource
+  @ValueSource(
+      strings = {
+        " ",
+        "5",
+        "{",
+        "{\"minValues\":",
+        "{\"a\":\"",
+        "[",
+        "{} ",
+        "{}{\"minValues\":{\"c\":9}}",
+        "\0\0"
+      })
+  void oddStatisticsDoNotSpoilThoseOfOtherFiles(String odd) {
+    DeltaLog log = create("c BIGINT", List.of());
+    String bounds = "{\"numRecords\":1,\"minValues\":{\"c\":%1$s},\"maxValues\":{\"c\":%1$s}}";
+    List<String> all =
+        Arrays.asList(bounds.formatted(1), odd, bounds.formatted(2), odd, odd, bounds.formatted(1));
+    commit(
+        log,
+        transaction ->
+            IntStream.range(0, all.size())
+                .forEach(i -> transaction.add(new AddFile("f" + i, Map.of(), 1, 0, all.get(i)))));
+    assertThat(log.snapshot().files("c = 1"))
+        .extracting(AddFile::path)
+        .containsExactlyInAnyOrder("f0", "f1", "f3", "f4", "f5");
+    assertThat(log.snapshot().files("c = 2"))
+        .extracting(AddFile::path)
+        .containsExactlyInAnyOrder("f1", "f2", "f3", "f4");
   }
 
   /** The files have no statistics, so only their partition values can rule them out. */

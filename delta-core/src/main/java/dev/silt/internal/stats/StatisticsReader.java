@@ -7,6 +7,7 @@ import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.StatisticsColumns;
+import dev.silt.internal.util.ByteSink;
 import dev.silt.internal.util.Json;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
@@ -100,8 +101,9 @@ public final class StatisticsReader {
   public StructVector read(BytesVector json) {
     List<VectorBuilder> builders =
         leaves.stream().map(leaf -> VectorBuilder.of(leaf.type, json.size())).toList();
+    Texts texts = new Texts(json);
     for (int file = 0; file < json.size(); file++) {
-      boolean valid = !json.isNull(file) && parse(json, file);
+      boolean valid = !json.isNull(file) && texts.parse(file);
       for (int i = 0; i < leaves.size(); i++) {
         Node leaf = leaves.get(i);
         if (valid && leaf.isNumber) {
@@ -116,14 +118,40 @@ public final class StatisticsReader {
     return (StructVector) build(root, builders.iterator(), json.size()).with(type, json.nulls());
   }
 
-  private boolean parse(BytesVector json, int file) {
-    try (JsonParser parser =
-        Json.FACTORY.createParser(json.data(), json.start(file), json.length(file))) {
-      parser.nextToken();
-      parse(parser, root);
-      return true;
-    } catch (IOException e) {
-      return false;
+  /** The files' texts end to end, for one parser: making one costs half as much as using it. */
+  private final class Texts {
+    private final ByteSink bytes = new ByteSink();
+    private final int[] starts;
+    private @Nullable JsonParser parser;
+    private int origin;
+
+    Texts(BytesVector json) {
+      starts = new int[json.size() + 1];
+      for (int file = 0; file < json.size(); file++) {
+        if (!json.isNull(file)) {
+          bytes.write(json.data(), json.start(file), json.length(file));
+        }
+        starts[file + 1] = bytes.size();
+      }
+    }
+
+    /** Takes the files in their order. After a text that is not just one object, it starts anew. */
+    boolean parse(int file) {
+      JsonParser json = parser;
+      parser = null;
+      try {
+        if (json == null) {
+          origin = starts[file];
+          json = Json.FACTORY.createParser(bytes.array(), origin, bytes.size() - origin);
+        }
+        boolean object = json.nextToken() == JsonToken.START_OBJECT;
+        StatisticsReader.parse(json, root);
+        long end = origin + json.currentLocation().getByteOffset();
+        parser = object && end == starts[file + 1] ? json : null;
+        return object && end > starts[file] && end <= starts[file + 1];
+      } catch (IOException e) {
+        return false;
+      }
     }
   }
 
