@@ -47,12 +47,19 @@ record Arrivals(
     Map<String, String> options,
     StructType columns,
     Map<String, Bookmark.Seen> found,
+    boolean overwrites,
     long maxFiles,
     long maxBytes) {
   private static final String RESCUE = "rescuedDataColumn";
 
   Bookmark.Seen seen(ParquetFiles.Found file) {
     return requireNonNull(found.get(file.relativePath()));
+  }
+
+  /** Whether a batch has taken one of the files since they were found. */
+  boolean isAmong(ParquetFiles.Found file, Map<String, Bookmark.Seen> read) {
+    Bookmark.Seen taken = read.get(file.relativePath());
+    return taken != null && (!overwrites || taken.equals(seen(file)));
   }
 
   Map<String, Bookmark.Seen> passedOver() {
@@ -153,6 +160,7 @@ record Arrivals(
             streams && !skips
                 ? FileEnds.of(storage, files, config)
                 : files.stream().map(FileEnds::unread).toList()),
+        overwrites,
         maxFiles,
         maxBytes);
   }

@@ -100,7 +100,7 @@ public final class Compiler {
       if (predicted == null || before == null) {
         throw e;
       }
-      return new Arrivals(List.of(), Map.of(), before.schema(), Map.of(), 0, 0);
+      return new Arrivals(List.of(), Map.of(), before.schema(), Map.of(), false, 0, 0);
     }
   }
 

@@ -131,11 +131,8 @@ final class Reads {
         new HashMap<>(streams && before != null ? before.files() : arrivals.passedOver());
     List<ParquetFiles.Found> taken = new ArrayList<>();
     long bytes = 0;
-    for (ParquetFiles.Found file : arrivals.files()) {
-      Bookmark.Seen seen = arrivals.seen(file);
-      if (seen.equals(read.get(file.relativePath()))) {
-        continue; // An earlier batch of this update took it.
-      }
+    for (ParquetFiles.Found file :
+        arrivals.files().stream().filter(file -> !arrivals.isAmong(file, read)).toList()) {
       bytes += file.entry().size();
       if (streams
           && !taken.isEmpty()
@@ -144,7 +141,7 @@ final class Reads {
         break;
       }
       taken.add(file);
-      read.put(file.relativePath(), seen);
+      read.put(file.relativePath(), arrivals.seen(file));
     }
     program.fresh |= streams && !taken.isEmpty();
     if (streams || isForView()) {
