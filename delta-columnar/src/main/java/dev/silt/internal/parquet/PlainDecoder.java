@@ -95,9 +95,11 @@ final class PlainDecoder implements Decoder {
     int[] lengths = new int[count];
     long at = start;
     for (int i = 0; i < count && at <= end - 4; i++) {
-      lengths[i] = Bytes.getInt(data, (int) at);
+      // Each step waits for this length, so it must not go through the array.
+      int length = Bytes.getInt(data, (int) at);
+      lengths[i] = length;
       starts[i] = (int) at + 4 - start;
-      at += 4 + Integer.toUnsignedLong(lengths[i]);
+      at += 4 + Integer.toUnsignedLong(length);
     }
     take(count > 0 && starts[count - 1] == 0 ? Long.MAX_VALUE : at - start);
     return bytes(start, starts, lengths, positions);

@@ -16,6 +16,7 @@ import dev.silt.internal.util.Workers;
 import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
+import dev.silt.internal.write.RowRules;
 import dev.silt.internal.write.RowWriter;
 import dev.silt.io.FileOutput;
 import dev.silt.types.StructType;
@@ -58,6 +59,7 @@ public final class Editor implements AutoCloseable {
   private @Nullable ChangeWriter changes;
   private boolean oneAtATime;
   private long scanMillis;
+  private boolean movedOut;
 
   /** Decides about some live rows of a file. */
   interface Finder {
@@ -88,17 +90,43 @@ public final class Editor implements AutoCloseable {
         && files.stream().allMatch(file -> editor.reader.matchesWhole(file, condition))) {
       editor.counts[0] = job.removeAll(files);
     } else {
-      editor.find(
+      editor.findMatches(files, condition, action.update());
+    }
+    return editor;
+  }
+
+  /**
+   * With deletion vectors, updated rows move out as they are found, so that no column is decoded
+   * twice. Remote files are better read again, as only then is it known which to fetch whole.
+   */
+  private void findMatches(List<AddFile> files, Expr condition, RowRules.@Nullable Plan update) {
+    movedOut =
+        update != null
+            && marks()
+            && !job.layout().get(TableProperty.CHANGE_DATA_FEED)
+            && !job.log().storage().isRemote();
+    try (RowWriter moved = new RowWriter(job, FileFormat.Kind.KEPT_ROWS)) {
+      find(
           files,
           condition,
           new Batch(StructType.of(), 0, List.of()),
           (rows, touch) -> {
-            for (int row : condition.select(rows)) {
+            int[] touched = condition.select(rows);
+            for (int row : touched) {
               touch.row(row, 0, -1);
             }
+            if (update != null && movedOut && touched.length > 0) {
+              moved.write(
+                  FileEditor.updated(
+                      job.layout(), update, rows.keep(touched), Columns.none(touched.length)));
+            }
           });
+      moved.finish();
     }
-    return editor;
+  }
+
+  private boolean marks() {
+    return job.layout().uses(TableFeature.DELETION_VECTORS, TableProperty.DELETION_VECTORS);
   }
 
   /** Reads the files side by side, and passes on their rows with each file's number. */
@@ -172,8 +200,7 @@ public final class Editor implements AutoCloseable {
 
   /** The second pass. It finishes the change feed, so inserts come first. */
   public void apply() {
-    boolean marking =
-        job.layout().uses(TableFeature.DELETION_VECTORS, TableProperty.DELETION_VECTORS);
+
     ChangeWriter feed = changes();
     try (RowWriter moved = new RowWriter(job, FileFormat.Kind.KEPT_ROWS)) {
       (oneAtATime ? new Workers(1) : reader.workers(edits.stream().map(FileEdits::file).toList()))
@@ -182,7 +209,10 @@ public final class Editor implements AutoCloseable {
               i -> {
                 FileEdits own = edits.get(i);
                 FileEditor editor = new FileEditor(job, reader, own, actions, feed, moved);
-                if (marking) {
+                if (marks()) {
+                  if (!movedOut) {
+                    editor.moveOut();
+                  }
                   editor
                       .mark()
                       .ifPresent(

@@ -69,16 +69,16 @@ final class FileEditor {
     width = layout.schema().size();
   }
 
-  /** Moves updated rows out, and returns the file's new deletion vector unless no row is left. */
+  /** Returns the file's new deletion vector, unless no row is left. */
   Optional<RoaringBitmap> mark() {
-    moveOut();
     RoaringBitmap all = RoaringBitmap.or(deleted, edits.positions());
     return all.getLongCardinality() == reader.storedRows(file)
         ? Optional.empty()
         : Optional.of(all);
   }
 
-  private void moveOut() {
+  /** Writes the updated rows elsewhere, and all changes to the feed. */
+  void moveOut() {
     if (changes.isOn() || actions.stream().anyMatch(action -> action.update() != null)) {
       RoaringBitmap positions = edits.positions();
       try (ParquetFile parquet = reader.open(file.path())) {
@@ -188,22 +188,23 @@ final class FileEditor {
     return updates;
   }
 
-  /** An updated row keeps its row id, and gets the version of this commit by having none. */
   private Update update(RowRules.Plan plan, int[] touched, Columns before, Columns sources) {
-    Columns after = plan.compute().apply(before.beside(width, sources));
     BitSet changed = (BitSet) plan.changed().clone();
     changed.set(TableReader.Extra.ROW_COMMIT_VERSION.in(layout));
-    return new Update(
-        touched,
-        after.beside(
+    return new Update(touched, updated(layout, plan, before, sources), changed);
+  }
+
+  /** An updated row keeps its row id, and gets the version of this commit by having none. */
+  static Columns updated(Layout layout, RowRules.Plan plan, Columns before, Columns sources) {
+    int width = layout.schema().size();
+    return plan.compute()
+        .apply(before.beside(width, sources))
+        .beside(
             width,
             new Columns(
-                touched.length,
+                before.size(),
                 extra ->
-                    extra == 0
-                        ? before.get(width)
-                        : Vectors.nulls(Primitive.LONG, touched.length))),
-        changed);
+                    extra == 0 ? before.get(width) : Vectors.nulls(Primitive.LONG, before.size())));
   }
 
   /** The stretch with the updates in place and the {@code gone} rows left out. */
