@@ -43,14 +43,13 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Changes rows in two passes. The first reads only the columns that decide which rows are touched.
- * The second marks them in deletion vectors or rewrites their files, and writes the change feed.
+ * Changes rows in two passes. The first reads the columns that decide which rows are touched. The
+ * second marks them in deletion vectors or rewrites their files, and writes the change feed.
  */
 public final class Editor implements AutoCloseable {
   private final Job job;
   private final TableReader reader;
   private final List<RowAction> actions;
-
   private final long[] counts;
   private final List<FileEdits> edits = new ArrayList<>();
   private final LongAdder copiedRows = new LongAdder();
@@ -75,7 +74,6 @@ public final class Editor implements AutoCloseable {
   Editor(Job job, List<RowAction> actions) {
     this.job = job;
     this.actions = actions;
-
     reader = job.reader();
     counts = new long[actions.size()];
   }
@@ -200,7 +198,6 @@ public final class Editor implements AutoCloseable {
 
   /** The second pass. It finishes the change feed, so inserts come first. */
   public void apply() {
-
     ChangeWriter feed = changes();
     try (RowWriter moved = new RowWriter(job, FileFormat.Kind.KEPT_ROWS)) {
       (oneAtATime ? new Workers(1) : reader.workers(edits.stream().map(FileEdits::file).toList()))
