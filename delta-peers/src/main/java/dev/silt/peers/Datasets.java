@@ -177,7 +177,8 @@ final class Datasets {
                 + Peer.table(get("generated"))
                 + " SORT BY orderkey, linenumber";
     switch (name) {
-      case "generated" -> Lineitem.generate(table, scale);
+      case "generated", "tpch" ->
+          SiltJobs.inNewJvm(List.of(), Tpch.class, name, table.toString(), Double.toString(scale));
       case "lineitem" -> create.accept(ranged.apply((int) Math.ceil(8 * scale)));
       case "small" -> create.accept(ranged.apply(1000));
       case "lineitem-changes" ->
@@ -223,7 +224,6 @@ final class Datasets {
       case "covid-changes" ->
           create.accept(
               changes("covid", "cases", "deaths", "deaths + 1", "county", "concat(county, '+')"));
-      case "tpch" -> Tpch.generate(table, scale);
       case "csv" ->
           text(table, name, gigabyte("UNION ALL SELECT * FROM @ WHERE orderkey % 100 < 35"));
       case "json" -> text(table, name, gigabyte("WHERE orderkey % 100 < 50"));

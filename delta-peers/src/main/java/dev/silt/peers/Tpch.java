@@ -29,6 +29,20 @@ final class Tpch {
 
   private Tpch() {}
 
+  /**
+   * Makes the dataset {@code tpch} or {@code generated} in a folder, at a scale. It is a program
+   * because the generator keeps 300 MB of text for good, which would count as Silt's heap.
+   */
+  public static void main(String[] arguments) {
+    Path folder = Path.of(arguments[1]);
+    double scale = Double.parseDouble(arguments[2]);
+    if (arguments[0].equals("tpch")) {
+      generate(folder, scale);
+    } else {
+      Lineitem.generate(folder, scale);
+    }
+  }
+
   /** Makes a warehouse of the eight tables. */
   static void generate(Path warehouse, double scale) {
     TpchTable.getTables().forEach(table -> generate(table, warehouse, scale));
