@@ -238,7 +238,7 @@ public final class CopyInto {
     boolean byName = columns == null && select == null;
     Source rows =
         Input.of(
-                new FileRows(storage, fresh, given, log.config())
+                new FileRows(storage, fresh, List.of(), given, log.config())
                     .reading(
                         byName ? target : StructType.of(),
                         byName ? fit(job, creates) : FileRows.Fit.TEXT,
@@ -286,7 +286,7 @@ public final class CopyInto {
     return creates
             || mergeSchema
             || IntStream.range(0, job.layout().schema().size()).anyMatch(job.rules()::isSupplied)
-        ? FileRows.Fit.INFER
+        ? FileRows.Fit.LOAD
         : FileRows.Fit.REFUSE;
   }
 

@@ -126,7 +126,8 @@ record Arrivals(
     List<ParquetFiles.Found> files = streams ? fresh : all;
     if (!files.isEmpty()) {
       options.put(
-          "format", new FileRows(storage, files, new FileOptions(options), config).format());
+          "format",
+          new FileRows(storage, files, List.of(), new FileOptions(options), config).format());
     }
     if ((given.size() == 0 && !mode.equals("none")) || mode.equals("rescue")) {
       options.putIfAbsent(RESCUE, "_rescued_data");
@@ -139,8 +140,8 @@ record Arrivals(
       columns =
           evolve(
               known,
-              new FileRows(storage, files, new FileOptions(options), config)
-                  .reading(known, FileRows.Fit.INFER, false)
+              new FileRows(storage, files, List.of(), new FileOptions(options), config)
+                  .reading(known, streams ? FileRows.Fit.LOAD : FileRows.Fit.INFER, false)
                   .schema(),
               mode.startsWith("fail"),
               location);

@@ -40,6 +40,7 @@ public record FileSlice(
                     new FileRows(
                             config.storage(files.get(0).path()),
                             files,
+                            List.of(),
                             new FileOptions(options),
                             config)
                         .reading(columns, FileRows.Fit.ONLY_KNOWN, described))

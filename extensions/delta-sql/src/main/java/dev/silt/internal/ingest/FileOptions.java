@@ -50,7 +50,15 @@ public final class FileOptions {
 
   private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
+  private final Findings findings;
+
+  /** For a read whose findings nobody hears. */
   public FileOptions(Map<String, String> options) {
+    this(options, new Findings());
+  }
+
+  public FileOptions(Map<String, String> options, Findings findings) {
+    this.findings = findings;
     options.forEach(
         (name, value) -> {
           if (KNOWN.stream().noneMatch(name::equalsIgnoreCase)) {
@@ -67,6 +75,20 @@ public final class FileOptions {
     }
   }
 
+  /** Where the readers tell what they have found. */
+  public Findings findings() {
+    return findings;
+  }
+
+  /** Whether a malformed record is left out, or loaded in part, and so does not fail the read. */
+  boolean toleratesMalformed() {
+    return dropsMalformed() || isMode("permissive");
+  }
+
+  boolean dropsMalformed() {
+    return isMode("dropMalformed") || text("badRecordsPath") != null;
+  }
+
   /** The value under the first of the names that is set. */
   @Nullable String text(String... names) {
     return Stream.of(names).map(values::get).filter(Objects::nonNull).findFirst().orElse(null);
@@ -74,7 +96,7 @@ public final class FileOptions {
 
   /** Returns a copy with a value for an option that has none. */
   public FileOptions orElse(String name, String value) {
-    FileOptions copy = new FileOptions(values);
+    FileOptions copy = new FileOptions(values, findings);
     copy.values.putIfAbsent(name, value);
     return copy;
   }

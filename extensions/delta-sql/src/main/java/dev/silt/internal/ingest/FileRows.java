@@ -45,14 +45,24 @@ public final class FileRows {
 
   private final Storage storage;
   private final List<ParquetFiles.Found> files;
+  private final List<ParquetFiles.Found> neighbours;
   private final FileOptions options;
   private final SiltConfig config;
   private final Cells cells;
   private final String format;
 
-  /** There must be a file at least. */
+  /**
+   * There must be a file at least.
+   *
+   * @param neighbours other files of the same source, which may settle how a value is to be read
+   */
   public FileRows(
-      Storage storage, List<ParquetFiles.Found> files, FileOptions options, SiltConfig config) {
+      Storage storage,
+      List<ParquetFiles.Found> files,
+      List<ParquetFiles.Found> neighbours,
+      FileOptions options,
+      SiltConfig config) {
+    this.neighbours = neighbours;
     this.storage = storage;
     this.files = files;
     this.options = options;
@@ -64,6 +74,10 @@ public final class FileRows {
     if (!format.matches("csv|json|parquet")) {
       throw Names.unknown("file format", format, List.of("csv", "json", "parquet"));
     }
+  }
+
+  List<ParquetFiles.Found> neighbours() {
+    return neighbours;
   }
 
   public String format() {
@@ -99,6 +113,7 @@ public final class FileRows {
         new FileRows(
             config.storage(location),
             files,
+            List.of(),
             inferred ? options.orElse("rescuedDataColumn", "_rescued_data") : options,
             config);
     return rows.reading(given, inferred ? Fit.INFER : Fit.ONLY_KNOWN, true);
@@ -106,8 +121,10 @@ public final class FileRows {
 
   /** What becomes of the files' columns that are not known. */
   public enum Fit {
-    /** They are added, with types unless an option says otherwise. */
+    /** They are added for a query, with Spark's types unless an option says otherwise. */
     INFER,
+    /** The same for a load, whose types may also come from other spellings. */
+    LOAD,
     /** The same, but those of CSV are strings unless an option says otherwise. */
     TEXT,
     /** They are left out. The rows have all the known columns. */
@@ -161,7 +178,7 @@ public final class FileRows {
                     known,
                     options
                         .flag("inferSchema", "inferColumnTypes")
-                        .orElse(fit == Fit.INFER || json),
+                        .orElse(fit == Fit.INFER || fit == Fit.LOAD || json),
                     fit == Fit.REFUSE)
                 .columns(pieces, options.columns("schemaHints"), workers);
     StructType schema =

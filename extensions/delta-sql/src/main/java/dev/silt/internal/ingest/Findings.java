@@ -1,0 +1,49 @@
+package dev.silt.internal.ingest;
+
+import dev.silt.sql.LoadReport;
+import java.io.Serializable;
+import java.util.List;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+
+/**
+ * What the readers of some files have to tell. A query may read a file more than once, so nothing
+ * counts twice. Thread-safe.
+ */
+public final class Findings implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final ConcurrentHashMap<String, Misfits> pieces = new ConcurrentHashMap<>();
+  private final ConcurrentSkipListSet<String> notes = new ConcurrentSkipListSet<>();
+
+  private record Misfits(long dropped, long nulled, long rescued) implements Serializable {}
+
+  /** Takes a whole sentence for the result of the load. */
+  public void note(String sentence) {
+    notes.add(sentence);
+  }
+
+  /** Takes the counts of a piece that was read to its end. */
+  void count(TextFile piece, long dropped, long nulled, long rescued) {
+    if (dropped + nulled + rescued > 0) {
+      pieces.put(piece.start() + " " + piece.path(), new Misfits(dropped, nulled, rescued));
+    }
+  }
+
+  /** Takes what a copy has found in another process. */
+  public void add(Findings other) {
+    pieces.putAll(other.pieces);
+    notes.addAll(other.notes);
+  }
+
+  public LoadReport report() {
+    return new LoadReport(
+        pieces.values().stream().mapToLong(Misfits::dropped).sum(),
+        pieces.values().stream().mapToLong(Misfits::nulled).sum(),
+        pieces.values().stream().mapToLong(Misfits::rescued).sum(),
+        0,
+        List.of(),
+        List.of(),
+        List.copyOf(notes));
+  }
+}
