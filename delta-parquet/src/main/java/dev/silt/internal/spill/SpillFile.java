@@ -5,6 +5,7 @@ import dev.silt.errors.StorageException;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.TemporaryFolder;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.DataType;
 import dev.silt.types.StructType;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.xerial.snappy.Snappy;
+import org.xerial.snappy.SnappyError;
 
 /**
  * A temporary file of compressed batches, each read back by itself. It is deleted when closed, and
@@ -72,6 +74,8 @@ final class SpillFile implements AutoCloseable {
       return block;
     } catch (IOException e) {
       throw failure(e);
+    } catch (LinkageError | SnappyError e) {
+      throw TemporaryFolder.cannotLoadSnappy(e);
     }
   }
 
@@ -93,7 +97,7 @@ final class SpillFile implements AutoCloseable {
     return Thread.currentThread().isInterrupted()
         ? Workers.interrupted()
         : new StorageException(
-            "Cannot spill rows to %s: %s. Nothing was changed; free some space there, or choose another folder with SiltConfig.withSpillDirectory."
+            "Cannot spill rows to %s: %s. Nothing was changed; free some space there, or choose another folder with SiltConfig.withSpillDirectory or -Djava.io.tmpdir=FOLDER."
                 .formatted(folder, cause),
             cause);
   }

@@ -13,11 +13,13 @@ import dev.silt.internal.expr.Columns;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.read.Prefetch;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.util.TemporaryFolder;
 import dev.silt.log.SiltConfig;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayDeque;
@@ -30,6 +32,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
+import org.apache.arrow.c.jni.JniWrapper;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.apache.arrow.vector.ipc.ArrowReader;
@@ -51,12 +54,14 @@ public final class DuckQuery implements Cursor {
   private static final long BYTES_PER_ROW = 32;
 
   private final StructType schema;
+  private final Path spillDirectory;
   private final Thread caller = Thread.currentThread();
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
   private @Nullable ArrowReader results;
 
-  private DuckQuery(StructType schema) {
+  private DuckQuery(StructType schema, Path spillDirectory) {
+    this.spillDirectory = spillDirectory;
     this.schema = schema;
   }
 
@@ -76,7 +81,8 @@ public final class DuckQuery implements Cursor {
         List.of(
             new Source.Split(
                 () -> {
-                  DuckQuery query = new DuckQuery(schema);
+                  loadLibraries();
+                  DuckQuery query = new DuckQuery(schema, config.spillDirectory());
                   try {
                     query.start(sql, tables, spelling, config);
                     return query;
@@ -85,6 +91,19 @@ public final class DuckQuery implements Cursor {
                     throw query.explain(e);
                   }
                 })));
+  }
+
+  private static void loadLibraries() {
+    try {
+      JniWrapper.get();
+    } catch (LinkageError | IllegalStateException e) {
+      throw TemporaryFolder.cannotLoad("Arrow", e);
+    }
+    try {
+      Class.forName("org.duckdb.DuckDBNative");
+    } catch (LinkageError | ClassNotFoundException e) {
+      throw TemporaryFolder.cannotLoad("DuckDB", e);
+    }
   }
 
   private <T extends AutoCloseable> T own(T resource) {
@@ -224,8 +243,8 @@ public final class DuckQuery implements Cursor {
             .orElse("");
     if (message.matches("(?i).*(out of memory|io error).*")) {
       return new StorageException(
-          "The query ran out of room: %s. Raise the memory budget, or free space in the spill directory."
-              .formatted(message),
+          "The query ran out of room: %s. Raise the memory budget, free some space in %s, or choose another folder with SiltConfig.withSpillDirectory or -Djava.io.tmpdir=FOLDER."
+              .formatted(message, spillDirectory),
           cause);
     }
     return message.matches(".*(Binder|Parser|Not implemented) Error.*")
