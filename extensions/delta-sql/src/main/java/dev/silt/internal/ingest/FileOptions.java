@@ -2,6 +2,7 @@ package dev.silt.internal.ingest;
 
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Text;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Names;
@@ -46,11 +47,16 @@ public final class FileOptions {
           "rescuedDataColumn",
           "pathGlobFilter",
           "modifiedAfter",
-          "modifiedBefore");
+          "modifiedBefore",
+          "badRecordsPath",
+          "ignoreCorruptFiles",
+          "changedFiles",
+          "quietPeriod");
 
   private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   private final Findings findings;
+  private boolean trial;
 
   /** For a read whose findings nobody hears. */
   public FileOptions(Map<String, String> options) {
@@ -97,8 +103,26 @@ public final class FileOptions {
   /** Returns a copy with a value for an option that has none. */
   public FileOptions orElse(String name, String value) {
     FileOptions copy = new FileOptions(values, findings);
+    copy.trial = trial;
     copy.values.putIfAbsent(name, value);
     return copy;
+  }
+
+  /** Returns a copy for a read that only tries the files out, and so leaves no trace. */
+  public FileOptions onTrial() {
+    FileOptions copy = new FileOptions(values);
+    copy.trial = true;
+    return copy;
+  }
+
+  /** The folder that bad records and files are reported in, if any. */
+  @Nullable String badRecordsPath() {
+    String path = text("badRecordsPath");
+    return path == null ? null : Locations.normalize(path);
+  }
+
+  boolean isTrial() {
+    return trial;
   }
 
   Optional<Boolean> flag(String... names) {

@@ -8,13 +8,10 @@ import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Ddl;
-import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
-import dev.silt.internal.util.Workers;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
 import dev.silt.types.Field;
-import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
@@ -48,7 +45,6 @@ public final class FileRows {
   private final List<ParquetFiles.Found> neighbours;
   private final FileOptions options;
   private final SiltConfig config;
-  private final Cells cells;
   private final String format;
 
   /**
@@ -67,17 +63,12 @@ public final class FileRows {
     this.files = files;
     this.options = options;
     this.config = config;
-    cells = new Cells(options);
     format =
         Names.lower(
             Objects.requireNonNullElseGet(options.text("format"), () -> formatByEnding(files)));
     if (!format.matches("csv|json|parquet")) {
       throw Names.unknown("file format", format, List.of("csv", "json", "parquet"));
     }
-  }
-
-  List<ParquetFiles.Found> neighbours() {
-    return neighbours;
   }
 
   public String format() {
@@ -149,63 +140,33 @@ public final class FileRows {
    * @param described whether {@link #METADATA} follows them
    */
   public Reading reading(StructType known, Fit fit, boolean described) {
-    if (format.equals("parquet")) {
-      Source stored = ParquetFiles.source(storage, files, known, config.workers());
-      Source rows =
-          fit != Fit.ONLY_KNOWN
-              ? stored
-              : stored.project(
-                  known,
-                  known.fields().stream().map(field -> column(stored.schema(), field)).toList());
-      return reading(wanted -> described ? described(rows, files) : rows);
-    }
-    boolean json = format.equals("json");
-    Workers workers = config.workers().orRemote(storage.isRemote());
-    List<Piece> pieces =
-        workers
-            .map(files, file -> Piece.of(new TextFile(storage, file, options), json, known.names()))
-            .stream()
-            .flatMap(List::stream)
-            .toList();
-    String rescue = options.text("rescuedDataColumn");
-    boolean strict = fit == Fit.REFUSE && json && rescue == null && options.text("mode") == null;
-    StructType columns =
-        strict || fit == Fit.ONLY_KNOWN
-            ? (StructType) Types.plain(known)
-            : new Discovery(
-                    cells,
-                    json,
-                    known,
-                    options
-                        .flag("inferSchema", "inferColumnTypes")
-                        .orElse(fit == Fit.INFER || fit == Fit.LOAD || json),
-                    fit == Fit.REFUSE)
-                .columns(pieces, options.columns("schemaHints"), workers);
-    StructType schema =
-        rescue == null || columns.indexOf(rescue) >= 0
-            ? columns
-            : columns.plus(new Field(rescue, Primitive.STRING));
-    return reading(
-        wanted -> {
-          Source rows =
-              new Source(
-                  schema,
-                  pieces.stream()
-                      .map(
-                          piece ->
-                              new Source.Split(
-                                  piece.text().bytes(),
-                                  storage.isRemote(),
-                                  () -> new RecordCursor(piece, schema, wanted, cells, strict)))
-                      .toList());
-          return described
-              ? described(rows, pieces.stream().map(piece -> piece.text().found()).toList())
-              : rows;
-        });
+    Splits splits =
+        format.equals("parquet")
+            ? parquet(known, fit)
+            : new TextRows(storage, files, neighbours, options, format.equals("json"), config)
+                .read(known, fit);
+    Function<BitSet, Source> rows =
+        splits.rows.andThen(own -> described ? described(own, splits.files) : own);
+    return new Reading(rows.apply(new BitSet()).schema(), rows);
   }
 
-  private static Reading reading(Function<BitSet, Source> rows) {
-    return new Reading(rows.apply(new BitSet()).schema(), rows);
+  /**
+   * The rows of a format's reader.
+   *
+   * @param files the file of each split
+   */
+  record Splits(List<ParquetFiles.Found> files, Function<BitSet, Source> rows) {}
+
+  private Splits parquet(StructType known, Fit fit) {
+    Source stored =
+        Renaming.of(ParquetFiles.source(storage, files, known, config.workers()), known);
+    Source rows =
+        fit != Fit.ONLY_KNOWN
+            ? stored
+            : stored.project(
+                known,
+                known.fields().stream().map(field -> column(stored.schema(), field)).toList());
+    return new Splits(files, wanted -> rows);
   }
 
   private static Expr column(StructType stored, Field wanted) {

@@ -31,6 +31,16 @@ record FolderRecords(Records own, Map<String, String> values) implements Records
   }
 
   @Override
+  public @Nullable String flaw() {
+    return own.flaw();
+  }
+
+  @Override
+  public @Nullable String text() {
+    return own.text();
+  }
+
+  @Override
   public List<String> header() {
     return Stream.concat(
             own.header().stream(),

@@ -12,7 +12,8 @@ record Piece(TextFile text, Failures.Io<Records> parser) {
   static List<Piece> of(TextFile file, boolean json, List<String> positional) {
     Function<TextFile, Piece> whole =
         text ->
-            new Piece(text, () -> json ? new JsonRecords(text) : new CsvRecords(text, positional));
+            new Piece(
+                text, () -> json ? JsonLines.orRecords(text) : new CsvRecords(text, positional));
     try {
       if (json && file.canBeCut()) {
         return file.pieces(Cuts::inJson).stream().map(whole).toList();

@@ -5,6 +5,7 @@ import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.util.Failures;
+import dev.silt.log.SiltConfig;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
@@ -36,17 +37,34 @@ final class RecordCursor implements Cursor {
   private final boolean lenient;
   private final boolean drops;
   private final Map<String, @Nullable Object> leftOver = new LinkedHashMap<>();
+  private final @Nullable BadRecords badRecords;
+
+  /** The values of the record at hand, kept only for {@link #badRecords}. */
+  private final Map<String, @Nullable Object> values = new LinkedHashMap<>();
+
   private VectorBuilder[] builders = {};
   private int rows;
   private long characters;
-  private boolean malformed;
+
+  /** Why the record at hand is malformed, if it is. */
+  private @Nullable String fault;
+
+  private long droppedRows;
+  private long nulledRows;
+  private long rescuedRows;
 
   /**
    * Only the {@code wanted} columns can be taken. If the one for rescued data is not among them, a
    * value that does not fit would be lost unseen, and so is an error. If {@code strict}, so is a
    * value for a column that the schema lacks.
    */
-  RecordCursor(Piece piece, StructType schema, BitSet wanted, Cells cells, boolean strict) {
+  RecordCursor(
+      Piece piece,
+      StructType schema,
+      BitSet wanted,
+      Cells cells,
+      boolean strict,
+      SiltConfig config) {
     file = piece.text();
     this.strict = strict;
     positions = new ByName<>(name -> ColumnNames.position(schema, name));
@@ -55,8 +73,9 @@ final class RecordCursor implements Cursor {
     this.cells = cells;
     String rescue = file.options().text("rescuedDataColumn");
     rescued = rescue == null || !wanted.get(schema.indexOf(rescue)) ? -1 : schema.indexOf(rescue);
-    drops = file.options().isMode("dropMalformed");
-    lenient = rescued >= 0 || drops || file.options().isMode("permissive");
+    drops = file.options().dropsMalformed();
+    lenient = rescued >= 0 || file.options().toleratesMalformed();
+    badRecords = BadRecords.of(file, schema, config);
     converted =
         IntStream.range(0, schema.size())
             .filter(column -> lenient || wanted.get(column))
@@ -83,11 +102,20 @@ final class RecordCursor implements Cursor {
     rows = 0;
     characters = 0;
     try {
-      while (rows < Batch.ROWS && characters < BATCH_CHARACTERS && records.next(adder)) {
+      // Dropped records count as characters too, and no rows would mean the end.
+      while (rows < Batch.ROWS
+          && (characters < BATCH_CHARACTERS || rows == 0)
+          && records.next(adder)) {
         endRow();
       }
     } catch (IOException e) {
       throw file.failure(records.line(), e);
+    }
+    if (rows == 0) {
+      file.options().findings().count(file, droppedRows, nulledRows, rescuedRows);
+      if (badRecords != null) {
+        badRecords.finish();
+      }
     }
     VectorBuilder[] done = builders;
     return rows == 0
@@ -105,6 +133,9 @@ final class RecordCursor implements Cursor {
   private void add(String column, @Nullable Object value) {
     if (value == null) {
       return;
+    }
+    if (badRecords != null) {
+      values.put(column, Scalar.lasting(value));
     }
     int position = positions.of(column);
     characters += value instanceof Scalar text ? text.length : 64;
@@ -135,17 +166,24 @@ final class RecordCursor implements Cursor {
       }
       builder.truncate(rows);
       leftOver.put(column, Scalar.lasting(value));
-      malformed = true;
+      fault = "column `%s`: %s".formatted(column, e.getMessage());
     }
   }
 
   private void endRow() {
-    if (rescued >= 0 && !leftOver.isEmpty()) {
+    String flaw = records.flaw();
+    // Rescued data takes a value that does not fit, but cannot mend a record.
+    String loss = flaw != null || rescued >= 0 ? flaw : fault;
+    boolean kept = loss == null || !drops;
+    if (loss != null) {
+      reject(loss);
+    }
+    if (kept && rescued >= 0 && !leftOver.isEmpty()) {
+      rescuedRows++;
       leftOver.put("_file_path", file.path());
       builders[rescued].truncate(rows);
       builders[rescued].add(JsonText.of(leftOver));
     }
-    boolean kept = !(malformed && drops && rescued < 0);
     for (int column = converted.nextSetBit(0);
         column >= 0;
         column = converted.nextSetBit(column + 1)) {
@@ -158,11 +196,24 @@ final class RecordCursor implements Cursor {
     }
     rows += kept ? 1 : 0;
     leftOver.clear();
-    malformed = false;
+    values.clear();
+    fault = null;
+  }
+
+  private void reject(String reason) {
+    droppedRows += drops ? 1 : 0;
+    nulledRows += drops ? 0 : 1;
+    if (badRecords != null) {
+      String text = records.text();
+      badRecords.add(records.line(), text != null ? text : JsonText.of(values), reason);
+    }
   }
 
   @Override
   public void close() {
     Failures.closeQuietly(records);
+    if (badRecords != null) {
+      badRecords.close();
+    }
   }
 }

@@ -17,6 +17,16 @@ interface Records extends Closeable {
   /** The line at which the last record starts. */
   long line();
 
+  /** Why the last record is malformed, where the options let the read go on; else null. */
+  default @Nullable String flaw() {
+    return null;
+  }
+
+  /** The last record as the file spells it, if the reader can tell. */
+  default @Nullable String text() {
+    return null;
+  }
+
   /** The columns, where the file names them ahead of its records. */
   default List<String> header() {
     return List.of();
