@@ -24,6 +24,7 @@ import dev.silt.internal.util.Json;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.Partitions;
+import dev.silt.internal.write.RowOrigins;
 import dev.silt.internal.write.RowWriter;
 import dev.silt.log.DeltaLog;
 import dev.silt.types.Field;
@@ -239,7 +240,11 @@ public final class Optimizer {
     StructType schema = job.format().rowSchema(FileFormat.Kind.KEPT_ROWS);
     List<Source> sources =
         groups.stream()
-            .map(files -> new Source(schema, reader.source(files, Predicates.TRUE).splits()))
+            .map(
+                files ->
+                    order.isEmpty()
+                        ? RowOrigins.read(job, files)
+                        : new Source(schema, reader.source(files, Predicates.TRUE).splits()))
             .toList();
     List<Source> tracked = sources.stream().map(job.progress()::track).toList();
     long budget =
@@ -254,6 +259,7 @@ public final class Optimizer {
                   new RowWriter(
                       job,
                       FileFormat.Kind.KEPT_ROWS,
+                      sources.get(i).schema(),
                       partition(files.get(0)),
                       targetSize,
                       describe.get().andThen(file -> file.withDataChange(false))::apply)) {

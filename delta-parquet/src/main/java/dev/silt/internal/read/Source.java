@@ -28,15 +28,22 @@ public record Source(StructType schema, List<Split> splits) {
    *
    * @param bytes their size in storage, or 0 if unknown
    * @param remote whether reading them waits for a network
+   * @param origin a number of up to 60 bits for the loaded file that the rows are from
    */
-  public record Split(long bytes, boolean remote, Supplier<Cursor> cursor) {
+  public record Split(long bytes, boolean remote, long origin, Supplier<Cursor> cursor) {
+    public static final long NO_ORIGIN = 0;
+
+    public Split(long bytes, boolean remote, Supplier<Cursor> cursor) {
+      this(bytes, remote, NO_ORIGIN, cursor);
+    }
+
     /** Rows of unknown size. */
     public Split(Supplier<Cursor> cursor) {
       this(0, false, cursor);
     }
 
     public Split map(UnaryOperator<Cursor> change) {
-      return new Split(bytes, remote, () -> change.apply(cursor.get()));
+      return new Split(bytes, remote, origin, () -> change.apply(cursor.get()));
     }
   }
 

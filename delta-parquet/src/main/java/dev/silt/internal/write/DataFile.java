@@ -6,6 +6,7 @@ import dev.silt.internal.parquet.ParquetWriter;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.util.Names;
+import dev.silt.vector.Vector;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -20,6 +21,7 @@ public final class DataFile implements AutoCloseable {
   private final Map<String, String> partition;
   private final String path;
   private final ParquetWriter writer;
+  private final OriginRuns origins = new OriginRuns();
 
   public DataFile(Job job, FileFormat.Kind kind, Map<String, String> partition) {
     this.job = job;
@@ -42,6 +44,13 @@ public final class DataFile implements AutoCloseable {
     return writer;
   }
 
+  /** Takes note of where the rows that were just written came from. */
+  void addOrigins(Vector values) {
+    for (int row = 0; row < values.size(); row++) {
+      origins.add(values.getLong(row), 1);
+    }
+  }
+
   /** {@code describe} may change the action that adds a data file. */
   public void finish(UnaryOperator<AddFile> describe) {
     ParquetWriter.Result result = writer.finish();
@@ -55,7 +64,13 @@ public final class DataFile implements AutoCloseable {
                   partition,
                   result.bytes(),
                   job.log().config().clock().millis(),
-                  job.format().statistics(result))));
+                  true,
+                  job.format().statistics(result),
+                  origins.tags(),
+                  null,
+                  null,
+                  null,
+                  null)));
     }
   }
 

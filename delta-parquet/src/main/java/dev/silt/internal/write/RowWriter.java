@@ -3,7 +3,6 @@ package dev.silt.internal.write;
 import dev.silt.action.AddFile;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.keys.KeyIndex;
-import dev.silt.internal.parquet.ParquetWriter;
 import dev.silt.internal.spill.ExternalSort;
 import dev.silt.internal.spill.SortedRows;
 import dev.silt.internal.table.Layout;
@@ -40,6 +39,7 @@ public final class RowWriter implements AutoCloseable {
   private final Layout layout;
   private final FileFormat.Kind kind;
   private final StructType schema;
+  private final boolean traced;
   private final UnaryOperator<AddFile> describe;
   private final long targetSize;
   private final long budget;
@@ -52,9 +52,15 @@ public final class RowWriter implements AutoCloseable {
   private long rows;
 
   public RowWriter(Job job, FileFormat.Kind kind) {
+    this(job, kind, job.format().rowSchema(kind));
+  }
+
+  /** {@code schema} is the kind's {@link FileFormat#rowSchema}, perhaps with {@link RowOrigins}. */
+  public RowWriter(Job job, FileFormat.Kind kind, StructType schema) {
     this(
         job,
         kind,
+        schema,
         job.layout().partitionColumns().length == 0 ? Map.of() : null,
         job.layout().get(TableProperty.TARGET_FILE_SIZE),
         file -> file);
@@ -64,6 +70,7 @@ public final class RowWriter implements AutoCloseable {
   public RowWriter(
       Job job,
       FileFormat.Kind kind,
+      StructType schema,
       @Nullable Map<String, String> onlyPartition,
       long targetSize,
       UnaryOperator<AddFile> describe) {
@@ -73,11 +80,11 @@ public final class RowWriter implements AutoCloseable {
     this.targetSize = targetSize;
     this.describe = describe;
     layout = job.layout();
-    schema = job.format().rowSchema(kind);
+    this.schema = schema;
+    traced = RowOrigins.areIn(schema);
     budget = job.log().config().memoryBudget();
   }
 
-  /** Takes rows of the kind's {@link FileFormat#rowSchema}. */
   public void write(Columns columns) {
     if (columns.size() > 0) {
       add(columns.toBatch(schema));
@@ -178,13 +185,15 @@ public final class RowWriter implements AutoCloseable {
   private void append(Map<String, String> partition, Batch all, int[] chosen) {
     for (int from = 0; from < chosen.length; from += Batch.ROWS) {
       Workers.checkInterrupt();
-      ParquetWriter writer =
-          open.computeIfAbsent(partition, key -> new DataFile(job, kind, key)).writer();
-      writer.write(
+      DataFile file = open.computeIfAbsent(partition, key -> new DataFile(job, kind, key));
+      Columns some =
           Columns.of(all)
-              .filter(
-                  Arrays.copyOfRange(chosen, from, Math.min(from + Batch.ROWS, chosen.length))));
-      if (writer.size() >= targetSize) {
+              .filter(Arrays.copyOfRange(chosen, from, Math.min(from + Batch.ROWS, chosen.length)));
+      file.writer().write(some);
+      if (traced) {
+        file.addOrigins(some.get(schema.size() - 1));
+      }
+      if (file.writer().size() >= targetSize) {
         finish(partition);
       }
     }
