@@ -2,6 +2,12 @@ package dev.silt.internal.read;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.silt.internal.table.ColumnMapping;
+import dev.silt.internal.util.Lazy;
+import java.util.function.Supplier;
+import java.util.Objects;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import dev.silt.action.Action;
 import dev.silt.action.AddFile;
 import dev.silt.action.ChangeFile;
@@ -42,7 +48,6 @@ public final class ChangeFeed {
   private final DeltaLog log;
   private final Layout layout;
   private final long version;
-  private final TableReader reader;
   private final Vector timestamp;
 
   private ChangeFeed(DeltaLog log, Layout layout, long version, Instant timestamp) {
@@ -50,7 +55,6 @@ public final class ChangeFeed {
     this.layout = layout;
     this.version = version;
     this.timestamp = Vectors.of(Primitive.TIMESTAMP, timestamp);
-    reader = new TableReader(log, layout, version, new ReadCounts());
   }
 
   /**
@@ -58,14 +62,18 @@ public final class ChangeFeed {
    */
   public static Source source(DeltaLog log, Timeline timeline, long from, Snapshot to) {
     Layout layout = to.layout();
-    List<Source.Split> splits = new ArrayList<>();
-    for (long version = from; version <= to.version(); version++) {
+    Deque<List<Source.Split>> splits = new ArrayDeque<>();
+    ColumnTrace columns = new ColumnTrace(layout);
+    for (long version = to.version(); version >= from; version--) {
       List<Action> actions = log.actions(version);
-      if (version == from || actions.stream().anyMatch(Metadata.class::isInstance)) {
-        check(log.snapshotAt(version), layout);
+      check(columns, version, layout);
+      Supplier<ColumnTrace> before = before(log, version, actions, columns);
+      splits.addFirst(
+          new ChangeFeed(log, layout, version, timeline.timestamp(version))
+              .splits(actions, before, columns));
+      if (version > from) {
+        columns = before.get();
       }
-      splits.addAll(
-          new ChangeFeed(log, layout, version, timeline.timestamp(version)).splits(actions));
     }
     return new Source(
         layout
@@ -74,30 +82,71 @@ public final class ChangeFeed {
                 CHANGE_TYPE,
                 new Field("_commit_version", Primitive.LONG),
                 new Field("_commit_timestamp", Primitive.TIMESTAMP)),
-        splits);
+        splits.stream().flatMap(List::stream).toList());
   }
 
-  private static void check(Snapshot older, Layout layout) {
-    if (!older.layout().get(TableProperty.CHANGE_DATA_FEED)) {
+  /** The columns before a commit, which the log may no longer have: ask only if need be. */
+  private static Supplier<ColumnTrace> before(
+      DeltaLog log, long version, List<Action> actions, ColumnTrace after) {
+    return actions.stream().noneMatch(Metadata.class::isInstance)
+        ? () -> after
+        : new Lazy<>(
+                () ->
+                    new ColumnTrace(after, log.snapshotAt(version - 1).layout(), identity(actions)))
+            ::get;
+  }
+
+  private static ColumnTrace.Identity identity(List<Action> actions) {
+    String operation =
+        actions.stream()
+            .map(action -> action instanceof CommitInfo info ? info.text("operation") : null)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse("");
+    if (operation.matches("WRITE|CLONE|.*REPLACE TABLE.*")) {
+      return ColumnTrace.Identity.NAME;
+    }
+    return operation.equals("RESTORE") || actions.stream().anyMatch(RemoveFile.class::isInstance)
+        ? ColumnTrace.Identity.EITHER
+        : ColumnTrace.Identity.PHYSICAL;
+  }
+
+  private static void check(ColumnTrace columns, long version, Layout last) {
+    if (!columns.layout().get(TableProperty.CHANGE_DATA_FEED)) {
       throw new InvalidOperationException(
           "The change data feed was off at version %s. Start from a version at which delta.enableChangeDataFeed is true."
-              .formatted(older.version()));
+              .formatted(version));
     }
-    if (!SchemaMerge.readable(older.layout(), layout)) {
+    // Only column mapping lets a table drop columns and stay the same table.
+    int least = last.mapping() == ColumnMapping.NONE ? columns.layout().schema().size() : 1;
+    if (!columns.typesFit() || columns.kept() < least) {
       throw new SchemaMismatchException(
           "The schema was replaced after version %s. Read the changes before and after that separately."
-              .formatted(older.version()));
+              .formatted(version));
     }
   }
 
-  private List<Source.Split> splits(List<Action> actions) {
+  private TableReader reader(ColumnTrace columns) {
+    if (!columns.typesFit()) {
+      throw new SchemaMismatchException(
+          "Version %s replaced the schema, and the rows that it deleted do not fit the new types. Read the table as of versions %s and %s, and the changes from version %s on."
+              .formatted(version, version - 1, version, version + 1));
+    }
+    return new TableReader(
+        log, layout, columns.physical(), columns.partitionColumns(), version, new ReadCounts());
+  }
+
+  /** Removed files are read as the version before had them. */
+  private List<Source.Split> splits(
+      List<Action> actions, Supplier<ColumnTrace> before, ColumnTrace after) {
+    TableReader reader = reader(after);
     List<Source.Split> splits = new ArrayList<>();
     Map<String, AddFile> added = new LinkedHashMap<>();
     List<RemoveFile> removed = new ArrayList<>();
     for (Action action : actions) {
       if (action instanceof ChangeFile file) {
         splits.add(
-            split(new AddFile(file.path(), file.partitionValues(), file.size(), 0, null), null));
+            split(reader, new AddFile(file.path(), file.partitionValues(), file.size(), 0, null), null));
       } else if (action instanceof AddFile file && file.dataChange()) {
         added.put(file.path(), file);
       } else if (action instanceof RemoveFile file && file.dataChange()) {
@@ -107,16 +156,17 @@ public final class ChangeFeed {
     if (!splits.isEmpty() || actions.stream().anyMatch(ChangeFeed::isMergeWithoutChanges)) {
       return splits;
     }
+    TableReader earlier = removed.isEmpty() ? reader : reader(before.get());
     for (RemoveFile file : removed) {
       AddFile again = added.remove(file.path());
       if (again == null) {
-        splits.add(split(describe(file), DELETE));
+        splits.add(split(earlier, describe(file, before.get().layout()), DELETE));
       } else {
-        splits.add(difference(again, again.deletionVector(), file.deletionVector(), DELETE));
-        splits.add(difference(again, file.deletionVector(), again.deletionVector(), INSERT));
+        splits.add(difference(earlier, again, again.deletionVector(), file.deletionVector(), DELETE));
+        splits.add(difference(reader, again, file.deletionVector(), again.deletionVector(), INSERT));
       }
     }
-    added.values().forEach(file -> splits.add(split(file, INSERT)));
+    added.values().forEach(file -> splits.add(split(reader, file, INSERT)));
     return splits;
   }
 
@@ -129,9 +179,9 @@ public final class ChangeFeed {
                 kind -> "0".equals(info.texts("operationMetrics").get("numTargetRows" + kind)));
   }
 
-  private AddFile describe(RemoveFile file) {
+  private AddFile describe(RemoveFile file, Layout before) {
     Map<String, String> partition = file.partitionValues();
-    if (partition == null && layout.partitionColumns().length > 0) {
+    if (partition == null && before.partitionColumns().length > 0) {
       partition =
           log.snapshotAt(version - 1).files().stream()
               .filter(live -> live.path().equals(file.path()))
@@ -148,7 +198,7 @@ public final class ChangeFeed {
         .withDeletionVector(file.deletionVector(), null);
   }
 
-  private Source.Split split(AddFile file, @Nullable String type) {
+  private Source.Split split(TableReader reader, AddFile file, @Nullable String type) {
     return new Source.Split(
         Math.max(1, file.size()),
         log.storage().isRemote(),
@@ -160,6 +210,7 @@ public final class ChangeFeed {
 
   /** The rows that one deletion vector lists and another does not. */
   private Source.Split difference(
+      TableReader reader,
       AddFile file,
       @Nullable DeletionVector listed,
       @Nullable DeletionVector unlisted,

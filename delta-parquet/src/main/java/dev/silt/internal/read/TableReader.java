@@ -55,6 +55,7 @@ public final class TableReader {
   private final Layout layout;
   private final long version;
   private final StructType physical;
+  private final int[] partitionColumns;
   private final ReadCounts counts;
   private final int width;
   private final BitSet expected = new BitSet();
@@ -81,6 +82,18 @@ public final class TableReader {
 
   /** Reads files of the table at {@code version}, as {@code layout} describes it. */
   public TableReader(DeltaLog log, Layout layout, long version, ReadCounts counts) {
+    this(log, layout, layout.physicalSchema(), layout.partitionColumns(), version, counts);
+  }
+
+  /** The same for files that hold the layout's columns under other names or partitions. */
+  TableReader(
+      DeltaLog log,
+      Layout layout,
+      StructType stored,
+      int[] partitionColumns,
+      long version,
+      ReadCounts counts) {
+    this.partitionColumns = partitionColumns;
     this.log = log;
     this.layout = layout;
     this.version = version;
@@ -88,9 +101,7 @@ public final class TableReader {
     width = layout.schema().size();
     expected.set(0, width);
     physical =
-        layout
-            .physicalSchema()
-            .plus(
+        stored.plus(
                 new Field(layout.get(TableProperty.ROW_ID_COLUMN), Primitive.LONG),
                 new Field(layout.get(TableProperty.ROW_VERSION_COLUMN), Primitive.LONG),
                 ChangeFeed.CHANGE_TYPE);
@@ -274,7 +285,7 @@ public final class TableReader {
   /** A file's partition values, each as one row, by the position of their columns. */
   public Map<Integer, Vector> partition(AddFile file) {
     Map<Integer, Vector> values = new LinkedHashMap<>();
-    for (int column : layout.partitionColumns()) {
+    for (int column : partitionColumns) {
       values.put(column, PartitionValues.of(file.partitionValues(), physical.field(column)));
     }
     return values;
