@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.silt.action.AddFile;
 import dev.silt.action.DeletionVector;
+import dev.silt.errors.ConflictException;
 import dev.silt.errors.TableExistsException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.deletion.DeletionVectors;
+import dev.silt.internal.maintain.CloneRecords;
 import dev.silt.internal.maintain.FileCheck;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.PartitionValues;
@@ -36,6 +38,7 @@ public final class Clone extends Command<Clone> {
   private final DeltaLog source;
   private Supplier<Snapshot> version;
   private boolean shallow;
+  private boolean unprotected;
 
   Clone(DeltaLog source, DeltaLog target) {
     super(target);
@@ -56,11 +59,20 @@ public final class Clone extends Command<Clone> {
   }
 
   /**
-   * Points to the source's files instead of copying them. The clone breaks once the source's VACUUM
-   * deletes one of them.
+   * Points to the source's files instead of copying them. A record in the source's folder makes
+   * Silt's VACUUM keep them for as long as the clone needs them.
    */
   public Clone shallow() {
     shallow = true;
+    return this;
+  }
+
+  /**
+   * Makes a shallow clone write no record, for a source that is read-only. The clone breaks once
+   * the source's VACUUM deletes one of its files.
+   */
+  public Clone unprotected() {
+    unprotected = true;
     return this;
   }
 
@@ -69,6 +81,7 @@ public final class Clone extends Command<Clone> {
    *
    * @throws TableExistsException if there is a table at the location
    * @throws VersionNotFoundException if the version or one of its files has been deleted
+   * @throws ConflictException if a running VACUUM may delete the files of a shallow clone
    */
   public DeltaTable execute() {
     DeltaTable table = new DeltaTable(log);
@@ -81,41 +94,50 @@ public final class Clone extends Command<Clone> {
           Definitions.checkEmpty(log);
           Snapshot original = version.get();
           List<AddFile> files = List.copyOf(original.files());
-          FileCheck.requirePresent(source, original, files);
           job.transaction().adopt(original);
-          LoadedFiles.adopt(job.transaction(), original);
-          original.domains().forEach(job.transaction()::setFeatureDomain);
-          Map<String, String> paths = place(job, files);
-          for (AddFile file : files) {
-            job.add(
-                file.withPath(requireNonNull(paths.get(file.path())))
-                    .withDeletionVector(relocate(file.deletionVector(), paths), file.stats())
-                    .withDataChange(true));
+          try (CloneRecords records = new CloneRecords(job)) {
+            if (shallow && !unprotected) {
+              records.protect(source, original, files);
+            }
+            commit(job, original, files);
           }
-          job.commitAlways(
-              "CLONE",
-              Map.of(
-                  "source",
-                  "delta." + Names.quote(source.location()),
-                  "sourceVersion",
-                  Long.toString(original.version()),
-                  "isShallow",
-                  Boolean.toString(shallow)),
-              Map.of(
-                  "sourceNumOfFiles",
-                  (long) files.size(),
-                  "sourceTableSize",
-                  original.sizeInBytes(),
-                  "numCopiedFiles",
-                  shallow ? 0L : files.size(),
-                  "copiedFilesSize",
-                  shallow ? 0 : original.sizeInBytes(),
-                  "numRemovedFiles",
-                  0L,
-                  "removedFilesSize",
-                  0L));
           return table;
         });
+  }
+
+  private void commit(Job job, Snapshot original, List<AddFile> files) {
+    FileCheck.requirePresent(source, original, files);
+    LoadedFiles.adopt(job.transaction(), original);
+    original.domains().forEach(job.transaction()::setFeatureDomain);
+    Map<String, String> paths = place(job, files);
+    for (AddFile file : files) {
+      job.add(
+          file.withPath(requireNonNull(paths.get(file.path())))
+              .withDeletionVector(relocate(file.deletionVector(), paths), file.stats())
+              .withDataChange(true));
+    }
+    job.commitAlways(
+        "CLONE",
+        Map.of(
+            "source",
+            "delta." + Names.quote(source.location()),
+            "sourceVersion",
+            Long.toString(original.version()),
+            "isShallow",
+            Boolean.toString(shallow)),
+        Map.of(
+            "sourceNumOfFiles",
+            (long) files.size(),
+            "sourceTableSize",
+            original.sizeInBytes(),
+            "numCopiedFiles",
+            shallow ? 0L : files.size(),
+            "copiedFilesSize",
+            shallow ? 0 : original.sizeInBytes(),
+            "numRemovedFiles",
+            0L,
+            "removedFilesSize",
+            0L));
   }
 
   /**

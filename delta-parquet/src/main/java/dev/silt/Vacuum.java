@@ -3,33 +3,29 @@ package dev.silt;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.maintain.Deletion;
 import dev.silt.internal.maintain.Sweep;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Failures;
-import dev.silt.internal.write.Job;
 import dev.silt.internal.write.Progress;
 import dev.silt.log.DeltaLog;
-import dev.silt.log.Operation;
 import dev.silt.log.Snapshot;
 import dev.silt.log.VacuumStart;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deletes the files in the table's folder that no version of the retention period needs: replaced
- * files, and any other file that the log does not know. Older versions can then no longer be read.
- * Links, other tables, and names that start with a dot or an underscore are left alone.
+ * Deletes the table's files that neither a version of the retention period nor a shallow clone
+ * needs: those that the log has had, and those that a Delta writer left behind. Older versions can
+ * then no longer be read. Other files are reported. Links, other tables, and names that start with
+ * a dot or an underscore are left alone.
  */
 public final class Vacuum {
-  /** Before each so many files, the log is read for commits that need one of them. */
-  private static final int FILES_AT_ONCE = 2000;
-
   private final DeltaLog log;
   private @Nullable Duration retention;
   private boolean dryRun;
+  private boolean includeOtherFiles;
   private boolean allowShortRetention;
   private ProgressListener listener = (done, total) -> {};
 
@@ -55,6 +51,15 @@ public final class Vacuum {
     return this;
   }
 
+  /**
+   * Also deletes the {@linkplain VacuumResult#otherFiles other files} that were last modified
+   * before the retention period.
+   */
+  public Vacuum includeOtherFiles() {
+    includeOtherFiles = true;
+    return this;
+  }
+
   /** Only reports what would be deleted. */
   public Vacuum dryRun() {
     dryRun = true;
@@ -69,9 +74,9 @@ public final class Vacuum {
 
   /**
    * Deletes the files, between two commits that tell other writers so. If it fails midway, only
-   * files that no retained version needs are gone.
+   * files that no retained version needs are gone. It also works on a full disk.
    *
-   * @throws InvalidOperationException if the period is too short
+   * @throws InvalidOperationException if the period is too short, or a shallow clone cannot be read
    */
   public VacuumResult execute() {
     return Failures.about(
@@ -87,70 +92,35 @@ public final class Vacuum {
                     : "A retention of %s hours is shorter than the table's %s, and could delete files that readers and writers still need. Retain more, or add allowShortRetention() if nothing else uses the table."
                         .formatted(period.toHours(), standard.toHours()));
           }
-          long now = log.config().clock().millis();
-          Sweep sweep =
-              new Sweep(
+          Sweep sweep = new Sweep(log, snapshot.layout(), period, includeOtherFiles);
+          List<String> garbage = List.copyOf(sweep.garbage().keySet());
+          if (!dryRun) {
+            sweep.forgetDroppedClones();
+          }
+          if (dryRun || garbage.isEmpty()) {
+            return result(snapshot.version(), garbage, sweep);
+          }
+          Deletion deletion =
+              new Deletion(
                   log,
-                  snapshot.layout(),
-                  period.toSeconds() > now / 1000 ? -1 : now - period.toMillis());
-          Map<String, Long> garbage = sweep.garbage();
-          return dryRun || garbage.isEmpty()
-              ? result(snapshot.version(), List.copyOf(garbage.keySet()), garbage)
-              : delete(sweep, garbage, standard);
+                  sweep,
+                  new VacuumStart(
+                      standard,
+                      retention,
+                      !allowShortRetention,
+                      garbage.size(),
+                      bytes(garbage, sweep)),
+                  new Progress(listener::onProgress));
+          long version = deletion.run();
+          return result(version, deletion.deleted(), sweep);
         });
   }
 
-  private VacuumResult delete(Sweep sweep, Map<String, Long> garbage, Duration standard) {
-    List<String> files = List.copyOf(garbage.keySet());
-    log.begin()
-        .commit(
-            VacuumStart.operation(
-                standard,
-                retention,
-                !allowShortRetention,
-                files.size(),
-                result(0, files, garbage).bytesFreed()));
-    Progress progress = new Progress(listener::onProgress);
-    progress.expect(files.size());
-    List<String> deleted = new ArrayList<>();
-    for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
-      List<String> some = files.subList(from, Math.min(from + FILES_AT_ONCE, files.size()));
-      List<String> due = sweep.stillGarbage(some);
-      int threads = log.config().workers().parallelism();
-      log.config()
-          .workers()
-          .forEach(
-              threads,
-              i -> delete(due.subList(i * due.size() / threads, (i + 1) * due.size() / threads)));
-      deleted.addAll(due);
-      progress.advance(some.size());
-    }
-    delete(sweep.emptied(deleted));
-    return result(
-        log.begin()
-            .commit(
-                new Operation(
-                    VacuumStart.END,
-                    Map.of("status", "COMPLETED"),
-                    Map.of(
-                        "numDeletedFiles",
-                        (long) deleted.size(),
-                        "numVacuumedDirectories",
-                        (long) sweep.folderCount()),
-                    null)),
-        deleted,
-        garbage);
+  private static VacuumResult result(long version, List<String> files, Sweep sweep) {
+    return new VacuumResult(version, files.size(), bytes(files, sweep), files, sweep.others());
   }
 
-  private void delete(List<String> relativePaths) {
-    Job.delete(log, relativePaths.stream().map(path -> log.location() + "/" + path).toList());
-  }
-
-  private static VacuumResult result(long version, List<String> files, Map<String, Long> sizes) {
-    return new VacuumResult(
-        version,
-        files.size(),
-        files.stream().mapToLong(file -> sizes.getOrDefault(file, 0L)).sum(),
-        files);
+  private static long bytes(List<String> files, Sweep sweep) {
+    return files.stream().mapToLong(file -> sweep.garbage().getOrDefault(file, 0L)).sum();
   }
 }

@@ -23,7 +23,8 @@ class ChangeFeedLayoutTest extends TableFixture {
 
   /** The rows with their change type and version. */
   private String changes(long from) {
-    return text(DeltaTable.open(folder).changes().fromVersion(from)).replaceAll(",[^,]*?]( |$)", "]$1");
+    return text(DeltaTable.open(folder).changes().fromVersion(from))
+        .replaceAll(",[^,]*?]( |$)", "]$1");
   }
 
   private static String[] columns(String names) {
@@ -37,7 +38,8 @@ class ChangeFeedLayoutTest extends TableFixture {
     "id,'',region", "id,region,''", "id,region,region"
   })
   void replaceAndRestoreGiveTheRealValues(String mapping, String first, String second) {
-    DeltaTable table = table(SCHEMA, mapping, columns(first)).rows(rows(SCHEMA, 1, "north")).execute();
+    DeltaTable table =
+        table(SCHEMA, mapping, columns(first)).rows(rows(SCHEMA, 1, "north")).execute();
     table(SCHEMA, mapping, columns(second)).rows(rows(SCHEMA, 2, "south")).execute();
     assertThat(changes(1)).isEqualTo("[1,north,delete,1] [2,south,insert,1]");
 
@@ -66,7 +68,8 @@ class ChangeFeedLayoutTest extends TableFixture {
   @ParameterizedTest
   @ValueSource(strings = {"name", "id"})
   void nestedAndRenamedColumnsAreFollowedAcrossAReplacement(String mapping) {
-    String schema = "id INT, s STRUCT<a: INT>, l ARRAY<STRUCT<b: INT>>, m MAP<STRING, STRUCT<c: INT>>";
+    String schema =
+        "id INT, s STRUCT<a: INT>, l ARRAY<STRUCT<b: INT>>, m MAP<STRING, STRUCT<c: INT>>";
     Rows row =
         rows(schema, 1, Map.of("a", 2), List.of(Map.of("b", 3)), Map.of("k", Map.of("c", 4)));
     DeltaTable table = table(schema, mapping).rows(row).execute();

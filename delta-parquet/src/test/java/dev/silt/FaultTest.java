@@ -99,7 +99,7 @@ class FaultTest extends TableFixture {
     original.delete().where("id = 1").execute();
     original.append(items(3, 5)).execute();
     original.append(items(5, 6)).execute();
-    Files.writeString(folder.resolve("stray"), "for VACUUM");
+    Files.writeString(folder.resolve("part-" + new UUID(0, 0) + ".parquet"), "for VACUUM");
     Path pristine = folder;
     String before = text(original);
 

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -137,7 +138,8 @@ class MaintenanceTest extends TableFixture {
     DeltaTable table = define(SCHEMA).rows(rows(SCHEMA, 1, "a")).execute();
     String replaced = storedFiles().get(0);
     table.overwrite(rows(SCHEMA, 2, "b")).execute();
-    Files.writeString(folder.resolve("orphan.parquet"), "left by a crash");
+    String orphan = "part-" + new UUID(0, 0) + ".zstd.parquet";
+    Files.writeString(folder.resolve(orphan), "left by a crash");
     assertRefused(
         () -> table.vacuum().retain(Duration.ofDays(6)).execute(),
         InvalidOperationException.class,
@@ -146,7 +148,7 @@ class MaintenanceTest extends TableFixture {
     assertThat(later(Duration.ofDays(6)).vacuum().execute().filesDeleted()).isZero();
 
     assertThat(later(Duration.ofDays(8)).vacuum().dryRun().execute().files())
-        .containsExactly("orphan.parquet", replaced);
+        .containsExactly(orphan, replaced);
     assertThat(storedFiles()).hasSize(3);
     assertThat(later(Duration.ofDays(8)).vacuum().execute().filesDeleted()).isEqualTo(2);
     assertThat(storedFiles()).hasSize(1);

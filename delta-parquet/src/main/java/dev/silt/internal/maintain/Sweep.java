@@ -1,29 +1,19 @@
 package dev.silt.internal.maintain;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.silt.action.Action;
-import dev.silt.action.AddFile;
 import dev.silt.action.ChangeFile;
-import dev.silt.action.DeletionVector;
 import dev.silt.action.RemoveFile;
-import dev.silt.internal.deletion.DeletionVectors;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.Layout;
-import dev.silt.internal.table.PartitionValues;
-import dev.silt.internal.util.Failures;
-import dev.silt.internal.write.DataFile;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
-import dev.silt.log.Timeline;
 import dev.silt.storage.Storage;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -31,148 +21,143 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the files in a table's folder that no retained version needs. It follows no link, and
- * enters no hidden folder and no other table.
+ * Sorts the files in a table's folder: those that a retained version or a shallow clone may need,
+ * the table's garbage, and other files, which are neither named by the log nor like a writer's.
  */
 public final class Sweep {
   private final DeltaLog log;
-  private final long cutOff;
-  private final List<String> partitionPrefixes;
-  private final Map<String, Storage.Entry> files = new TreeMap<>();
-  private int folderCount;
+  private final FolderListing listing;
+  private final NeededFiles needed;
+  private final ShallowClones clones;
+  private final Map<String, Long> garbage = new TreeMap<>();
+  private final List<String> others = new ArrayList<>();
 
   /** The newest version whose files are known to be needed. */
   private long version;
 
-  private final Set<String> needed = new HashSet<>();
-
   /**
-   * Needed files that the listing lacks may be there under another path, such as through a link.
+   * Lists the folder first and reads the log then, so that a commit in between is seen.
+   *
+   * @param takesOthers whether other files that have expired count as garbage
    */
-  private final Set<String> neededNames = new HashSet<>();
-
-  /** Lists the folder first and reads the log then, so that a commit in between is seen. */
-  public Sweep(DeltaLog log, Layout layout, long cutOff) {
+  public Sweep(DeltaLog log, Layout layout, Duration retention, boolean takesOthers) {
     this.log = log;
-    this.cutOff = cutOff;
-    partitionPrefixes =
-        layout.physicalSchema().select(layout.partitionColumns()).names().stream()
-            .map(name -> PartitionValues.escape(name) + "=")
-            .toList();
-    for (List<String> level = List.of(""); !level.isEmpty(); ) {
-      level = visit(level);
-    }
+    long cutOff = NeededFiles.cutOff(log, retention);
+    WriterNames names = new WriterNames(layout);
+    listing = new FolderListing(log, names);
+    needed = new NeededFiles(log, listing);
+    clones = new ShallowClones(log);
     Snapshot snapshot = log.snapshot();
     version = snapshot.version();
-    snapshot.files().forEach(file -> need(file.path(), file.deletionVector()));
-    snapshot.tombstones().stream()
-        .filter(file -> requireNonNullElse(file.deletionTimestamp(), Long.MIN_VALUE) > cutOff)
-        .forEach(file -> need(file.path(), file.deletionVector()));
-    readRecentCommits();
-  }
+    NeededFiles.since(cutOff, log, snapshot).forEach(this::need);
+    readClones();
 
-  private List<String> visit(List<String> level) {
-    List<List<Storage.Entry>> listings = log.io().map(level, this::list);
-    List<String> next = new ArrayList<>();
-    for (int i = 0; i < level.size(); i++) {
-      String folder = level.get(i);
-      if (!folder.isEmpty()
-          && listings.get(i).stream().anyMatch(entry -> entry.name().equals("_delta_log"))) {
-        continue;
-      }
-      folderCount++;
-      for (Storage.Entry entry : listings.get(i)) {
-        if (entry.kind() == Storage.Kind.FILE && !isHidden(entry.name())) {
-          files.put(folder + entry.name(), entry);
-        } else if (entry.kind() == Storage.Kind.DIRECTORY && !isHidden(entry.name())) {
-          next.add(folder + entry.name() + "/");
-        }
+    List<String> unneeded =
+        listing.files.keySet().stream().filter(path -> !needed.mayContain(path)).toList();
+    Set<String> foreign = new HashSet<>();
+    unneeded.stream().filter(path -> !names.matches(path)).forEach(foreign::add);
+    dropNamed(foreign, snapshot);
+    for (String path : unneeded) {
+      Storage.Entry file = listing.files.get(path);
+      if (file != null
+          && file.modified() <= cutOff
+          && (takesOthers || !foreign.contains(path))
+          && !FolderListing.isGarbled(path)) {
+        garbage.put(path, file.size());
+      } else if (foreign.contains(path)) {
+        others.add(path);
       }
     }
-    return next;
+    listing.temporaries.forEach(
+        (path, file) -> {
+          if (file.modified() <= cutOff) {
+            garbage.put(path, file.size());
+          }
+        });
   }
 
-  private List<Storage.Entry> list(String folder) {
-    String path = (log.location() + "/" + folder).replaceFirst("/$", "");
-    return Failures.io("list", path, () -> log.storage().list(path, ""));
+  private void need(String logPath) {
+    needed.add(Locations.relativize(log.location(), logPath));
   }
 
-  private boolean isHidden(String name) {
-    return (name.startsWith(".") || name.startsWith("_"))
-        && !name.equals(DataFile.CHANGE_FOLDER)
-        && partitionPrefixes.stream().noneMatch(name::startsWith);
+  private void readClones() {
+    clones.unread().forEach(clone -> clone.files().forEach(needed::add));
   }
 
-  /**
-   * Checkpoints forget change files at once, and removed files sooner than a caller may ask for.
-   */
-  private void readRecentCommits() {
-    Timeline timeline = log.timeline();
-    long lastExpired = timeline.versionAt(Instant.ofEpochMilli(cutOff));
-    for (List<Action> actions :
-        log.io()
-            .map(
-                timeline.versions().stream().filter(each -> each > lastExpired).toList(),
-                log::actions)) {
-      for (Action action : actions) {
-        if (action instanceof RemoveFile file
-            && requireNonNullElse(file.deletionTimestamp(), Long.MAX_VALUE) > cutOff) {
-          need(file.path(), file.deletionVector());
-        } else if (action instanceof ChangeFile file) {
-          need(file.path(), null);
-        }
-      }
+  /** Takes out the files that the log has had, such as those of a converted folder. */
+  private void dropNamed(Set<String> foreign, Snapshot snapshot) {
+    if (!foreign.isEmpty()) {
+      snapshot.tombstones().stream().flatMap(this::named).forEach(foreign::remove);
+    }
+    if (!foreign.isEmpty()) {
+      // Commits outlive the tombstones of checkpoints.
+      log.io()
+          .map(
+              log.timeline().versions(),
+              each ->
+                  log.actions(each).stream()
+                      .flatMap(this::named)
+                      .filter(foreign::contains)
+                      .toList())
+          .forEach(paths -> paths.forEach(foreign::remove));
     }
   }
 
-  private void need(String logPath, @Nullable DeletionVector vector) {
-    Stream.of(logPath, DeletionVectors.logPath(vector))
-        .filter(Objects::nonNull)
-        .map(Locations::decode)
-        .forEach(
-            path -> {
-              if (files.containsKey(path)) {
-                needed.add(path);
-              } else {
-                neededNames.add(path.substring(path.lastIndexOf('/') + 1));
-              }
-            });
+  /** The listed files that an action is done with. One of another size has only the same name. */
+  private Stream<String> named(Action action) {
+    if (action instanceof RemoveFile file) {
+      return Stream.concat(
+          named(file.path(), file.size()),
+          NeededFiles.logPaths(file).skip(1).flatMap(vector -> named(vector, null)));
+    }
+    return action instanceof ChangeFile file ? named(file.path(), file.size()) : Stream.empty();
+  }
+
+  private Stream<String> named(String logPath, @Nullable Long size) {
+    String path = Locations.relativize(log.location(), logPath);
+    Storage.Entry file = listing.files.get(path);
+    return file != null && (size == null || size == file.size()) ? Stream.of(path) : Stream.empty();
   }
 
   /** The files that may go, by their paths inside the table, with their sizes. */
   public Map<String, Long> garbage() {
-    Map<String, Long> garbage = new TreeMap<>();
-    files.forEach(
-        (path, entry) -> {
-          if (entry.modified() <= cutOff && !isNeeded(path)) {
-            garbage.put(path, entry.size());
-          }
-        });
-    // What a writer that was killed left in the log.
-    for (String folder : List.of("_delta_log/", "_delta_log/_sidecars/")) {
-      list(folder).stream()
-          .filter(entry -> Locations.isTemporary(entry.name()) && entry.modified() <= cutOff)
-          .forEach(entry -> garbage.put(folder + entry.name(), entry.size()));
-    }
     return garbage;
   }
 
-  /** Leaves out the files that a commit has added since the search. */
-  public List<String> stillGarbage(List<String> paths) {
-    for (long latest = log.snapshot().version(); version < latest; ) {
-      for (Action action : log.actions(++version)) {
-        if (action instanceof AddFile file) {
-          need(file.path(), file.deletionVector());
-        } else if (action instanceof ChangeFile file) {
-          need(file.path(), null);
-        }
-      }
-    }
-    return paths.stream().filter(path -> !isNeeded(path)).toList();
+  /** The other files that stay. */
+  public List<String> others() {
+    return List.copyOf(others);
   }
 
-  private boolean isNeeded(String path) {
-    return needed.contains(path) || neededNames.contains(path.substring(path.lastIndexOf('/') + 1));
+  /**
+   * The garbage in the order for deleting it unannounced: first what no commit can bring back, then
+   * what only a RESTORE can, and last what a slow writer may yet commit.
+   */
+  public List<String> safestFirst() {
+    Set<String> removed = new HashSet<>();
+    log.snapshot().tombstones().stream().flatMap(this::named).forEach(removed::add);
+    return garbage.keySet().stream()
+        .sorted(
+            Comparator.comparing(
+                path -> listing.temporaries.containsKey(path) ? 0 : removed.contains(path) ? 1 : 2))
+        .toList();
+  }
+
+  /** Leaves out the files that a commit or a clone has come to need since the search. */
+  public List<String> stillGarbage(List<String> paths) {
+    for (long latest = log.snapshot().version(); version < latest; ) {
+      log.actions(++version).stream()
+          .filter(action -> !(action instanceof RemoveFile))
+          .flatMap(NeededFiles::logPaths)
+          .forEach(this::need);
+    }
+    readClones();
+    return paths.stream().filter(path -> !needed.mayContain(path)).toList();
+  }
+
+  /** Deletes the records of the clones that are gone. */
+  public void forgetDroppedClones() {
+    clones.forgetDropped();
   }
 
   /** The folders that may be empty once the files are deleted, each before the one around it. */
@@ -188,6 +173,6 @@ public final class Sweep {
 
   /** How many folders were searched. */
   public int folderCount() {
-    return folderCount;
+    return listing.folderCount;
   }
 }

@@ -2,12 +2,6 @@ package dev.silt.internal.read;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.silt.internal.table.ColumnMapping;
-import dev.silt.internal.util.Lazy;
-import java.util.function.Supplier;
-import java.util.Objects;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import dev.silt.action.Action;
 import dev.silt.action.AddFile;
 import dev.silt.action.ChangeFile;
@@ -20,9 +14,10 @@ import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.ReadCounts;
-import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.table.ColumnMapping;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Lazy;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
 import dev.silt.log.Timeline;
@@ -31,10 +26,14 @@ import dev.silt.types.Primitive;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -146,7 +145,10 @@ public final class ChangeFeed {
     for (Action action : actions) {
       if (action instanceof ChangeFile file) {
         splits.add(
-            split(reader, new AddFile(file.path(), file.partitionValues(), file.size(), 0, null), null));
+            split(
+                reader,
+                new AddFile(file.path(), file.partitionValues(), file.size(), 0, null),
+                null));
       } else if (action instanceof AddFile file && file.dataChange()) {
         added.put(file.path(), file);
       } else if (action instanceof RemoveFile file && file.dataChange()) {
@@ -162,8 +164,10 @@ public final class ChangeFeed {
       if (again == null) {
         splits.add(split(earlier, describe(file, before.get().layout()), DELETE));
       } else {
-        splits.add(difference(earlier, again, again.deletionVector(), file.deletionVector(), DELETE));
-        splits.add(difference(reader, again, file.deletionVector(), again.deletionVector(), INSERT));
+        splits.add(
+            difference(earlier, again, again.deletionVector(), file.deletionVector(), DELETE));
+        splits.add(
+            difference(reader, again, file.deletionVector(), again.deletionVector(), INSERT));
       }
     }
     added.values().forEach(file -> splits.add(split(reader, file, INSERT)));

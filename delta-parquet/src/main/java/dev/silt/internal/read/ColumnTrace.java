@@ -45,7 +45,10 @@ final class ColumnTrace {
     last = newer.last;
     layout = older;
     physical =
-        trace(newer.physical, new Sides(Side.of(last), Side.of(newer.layout), Side.of(older)), identity);
+        trace(
+            newer.physical,
+            new Sides(Side.of(last), Side.of(newer.layout), Side.of(older)),
+            identity);
   }
 
   /** A type at one version, under its logical and its physical names. */
@@ -94,7 +97,8 @@ final class ColumnTrace {
       }
       int same = older.stored().indexOf(physicalName);
       int stored = same >= 0 ? same : older.stored().indexOf(last.stored().field(position).name());
-      boolean unclaimed = named >= 0 && newer.stored().indexOf(older.stored().field(named).name()) < 0;
+      boolean unclaimed =
+          named >= 0 && newer.stored().indexOf(older.stored().field(named).name()) < 0;
       return stored < 0 && identity == Identity.EITHER && unclaimed ? named : stored;
     }
   }
@@ -119,7 +123,9 @@ final class ColumnTrace {
 
   /** How many of this version's columns the last one has. */
   long kept() {
-    return layout.physicalSchema().names().stream().filter(name -> physical.indexOf(name) >= 0).count();
+    return layout.physicalSchema().names().stream()
+        .filter(name -> physical.indexOf(name) >= 0)
+        .count();
   }
 
   Layout layout() {

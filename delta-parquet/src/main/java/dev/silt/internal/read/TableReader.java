@@ -102,9 +102,9 @@ public final class TableReader {
     expected.set(0, width);
     physical =
         stored.plus(
-                new Field(layout.get(TableProperty.ROW_ID_COLUMN), Primitive.LONG),
-                new Field(layout.get(TableProperty.ROW_VERSION_COLUMN), Primitive.LONG),
-                ChangeFeed.CHANGE_TYPE);
+            new Field(layout.get(TableProperty.ROW_ID_COLUMN), Primitive.LONG),
+            new Field(layout.get(TableProperty.ROW_VERSION_COLUMN), Primitive.LONG),
+            ChangeFeed.CHANGE_TYPE);
   }
 
   public TableReader(DeltaLog log, Snapshot snapshot) {

@@ -6,6 +6,7 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableExistsException;
 import dev.silt.errors.TableNotFoundException;
 import dev.silt.internal.dialect.StatementParser.TableContext;
+import dev.silt.internal.maintain.ShallowClones;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.Catalog;
 import dev.silt.internal.query.Trees;
@@ -18,7 +19,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -192,7 +195,9 @@ public final class Warehouse implements Catalog {
               : "The database %s still has the tables %s. Drop them, or add CASCADE."
                   .formatted(name, tables));
     }
-    tables.forEach(table -> drop(folder(name) + "/" + table));
+    List<String> folders = tables.stream().map(table -> folder(name) + "/" + table).toList();
+    checkNoCloneBreaks(folders);
+    folders.forEach(this::drop);
     delete(List.of(folder(name) + MARKER, folder(name) + "/"));
     database = database.equals(plain(name)) ? DEFAULT : database;
   }
@@ -208,9 +213,36 @@ public final class Warehouse implements Catalog {
         tables(database(table))
             .contains(plain(Trees.name(table.identifier(table.identifier().size() - 1))));
     if (exists) {
+      checkNoCloneBreaks(List.of(folder(table)));
       drop(folder(table));
     }
     return exists;
+  }
+
+  /** Fails if a shallow clone that is not dropped too needs files in one of the folders. */
+  private void checkNoCloneBreaks(List<String> folders) {
+    List<DeltaLog> deleted =
+        folders.stream()
+            .filter(folder -> !isLink(folder))
+            .map(folder -> DeltaLog.at(folder, config))
+            .toList();
+    Set<String> locations = deleted.stream().map(DeltaLog::location).collect(Collectors.toSet());
+    for (DeltaLog table : deleted) {
+      for (ShallowClones.Reader clone : new ShallowClones(table).unread()) {
+        if (!clone.files().isEmpty() && !locations.contains(clone.location())) {
+          throw new InvalidOperationException(
+                  "The shallow clone %s reads this table's files, so nothing was dropped. Drop the clone first, after a DEEP CLONE of it if you need its rows, or give it up by deleting its record %s."
+                      .formatted(clone.location(), clone.record()))
+              .about(table.location());
+        }
+      }
+    }
+  }
+
+  private boolean isLink(String folder) {
+    return Failures.io("read", folder, () -> storage().stat(folder))
+        .filter(entry -> entry.kind() == Storage.Kind.LINK)
+        .isPresent();
   }
 
   /**
@@ -218,9 +250,7 @@ public final class Warehouse implements Catalog {
    * and can be repeated.
    */
   private void drop(String folder) {
-    if (Failures.io("read", folder, () -> storage().stat(folder))
-        .filter(entry -> entry.kind() == Storage.Kind.LINK)
-        .isPresent()) {
+    if (isLink(folder)) {
       delete(List.of(folder));
     } else if (exists(folder + POINTER)) {
       delete(List.of(folder + POINTER, folder + "/"));
