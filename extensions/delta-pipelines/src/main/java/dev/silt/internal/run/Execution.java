@@ -147,7 +147,7 @@ final class Execution {
                     rows.batches())));
     Snapshot start = job.transaction().snapshot();
     return new Bookmark(
-        Journal.batches(start) + 1,
+        Journal.batch(attempt),
         table.kind.name(),
         definition,
         start.version() + 1,

@@ -163,7 +163,7 @@ final class TableUpdate {
   }
 
   private void commit(Program program, String definition, Job job) {
-    long attempt = Journal.newAttempt(job.transaction().snapshot());
+    long attempt = journal.newAttempt(job.transaction().snapshot());
     Execution execution = new Execution(program, engine, job, attempt, table.quarantine() != null);
     boolean replaces = program.replacesAll();
     TableResult.State after =

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -56,7 +57,7 @@ public final class Journal {
       throw e instanceof IOException failure && !(e instanceof NoSuchFileException)
           ? Failures.of("read", path, failure)
           : new CorruptDataException(
-              "The file %s, which tells what the table has read, is missing or damaged. Restore it, or refresh the table fully."
+              "The table has no record of what it has read: %s is damaged or missing, as it is after a RESTORE or CLONE. Bring that file back, or refresh the table fully."
                   .formatted(path),
               e);
     }
@@ -67,14 +68,25 @@ public final class Journal {
         "Another run of the pipeline is updating its tables, so this one stops. Run one at a time.");
   }
 
-  /** How many batches a table has committed. */
-  public static long batches(Snapshot table) {
-    return table.appVersion(APP).orElse(0) >> RANDOM_BITS;
+  /** The number of the batch that an attempt is at. */
+  public static long batch(long attempt) {
+    return attempt >> RANDOM_BITS;
   }
 
-  public static long newAttempt(Snapshot table) {
-    return ((batches(table) + 1) << RANDOM_BITS)
+  /**
+   * A quarantine knows batches by their rising numbers. A RESTORE or REPLACE takes back the table's
+   * number, but leaves its folder.
+   */
+  public long newAttempt(Snapshot table) {
+    long last = Math.max(table.appVersion(APP).orElse(0), attempts().max().orElse(0));
+    return ((batch(last) + 1) << RANDOM_BITS)
         + ThreadLocalRandom.current().nextLong(1 << RANDOM_BITS);
+  }
+
+  private LongStream attempts() {
+    return list(FOLDER).stream()
+        .filter(name -> name.matches("\\d{1,18}"))
+        .mapToLong(Long::parseLong);
   }
 
   /** An attempt's folder, in the table's. */
@@ -101,10 +113,8 @@ public final class Journal {
     Upkeep.quietly(
         log.location(),
         () ->
-            list(FOLDER).stream()
-                .filter(name -> name.matches("\\d{1,18}"))
-                .mapToLong(Long::parseLong)
-                .filter(other -> other >> RANDOM_BITS <= attempt >> RANDOM_BITS)
+            attempts()
+                .filter(other -> batch(other) <= batch(attempt))
                 .forEach(other -> delete(other, needed)));
   }
 
