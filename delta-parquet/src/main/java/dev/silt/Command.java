@@ -1,5 +1,7 @@
 package dev.silt;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.silt.errors.ConflictException;
 import dev.silt.internal.maintain.Optimizer;
 import dev.silt.internal.sql.SqlText;
@@ -10,14 +12,16 @@ import dev.silt.internal.write.Job;
 import dev.silt.internal.write.Progress;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The options that every operation which commits has. A builder is not thread-safe. An operation
- * stops when its thread is interrupted, and then changes nothing.
+ * The options that every operation which commits has. A builder is not thread-safe. An interrupt
+ * either stops an operation, which then changes nothing, or comes too late and lets it return.
  *
  * @param <B> the builder's own type
  */
@@ -26,8 +30,7 @@ public abstract class Command<B extends Command<B>> {
   private static final int MAX_BACK_OFF_MILLIS = 1000;
 
   final DeltaLog log;
-  private @Nullable String appId;
-  private long appVersion;
+  private final Map<String, Long> appVersions = new HashMap<>();
   private @Nullable String userMetadata;
   private ProgressListener listener = (done, total) -> {};
 
@@ -38,10 +41,12 @@ public abstract class Command<B extends Command<B>> {
   /**
    * Makes the operation safe to repeat: it does nothing if the table already has this or a later
    * version from the application, and else records the version with its commit.
+   *
+   * <p>Call it once for each application whose rows the operation writes; of several versions for
+   * one, the highest counts. The operation fails if the table has only some of them.
    */
   public final B idempotent(String appId, long version) {
-    this.appId = appId;
-    appVersion = version;
+    appVersions.merge(requireNonNull(appId, "appId"), version, Math::max);
     return self();
   }
 
@@ -89,7 +94,7 @@ public abstract class Command<B extends Command<B>> {
           for (int run = 1; ; run++) {
             Job job = new Job(log, new Progress(listener::onProgress), userMetadata);
             try (job) {
-              if (appId != null && !job.transaction().advance(appId, appVersion)) {
+              if (!job.transaction().advance(appVersions)) {
                 return skipped.apply(job.transaction().snapshot().version());
               }
               return body.apply(job);
@@ -109,7 +114,10 @@ public abstract class Command<B extends Command<B>> {
   private boolean mayRunAgain(Snapshot start) {
     return log.findSnapshot()
         .filter(latest -> latest.metadata().id().equals(start.metadata().id()))
-        .filter(latest -> appId == null || latest.appVersion(appId).equals(start.appVersion(appId)))
+        .filter(
+            latest ->
+                appVersions.keySet().stream()
+                    .allMatch(appId -> latest.appVersion(appId).equals(start.appVersion(appId))))
         .isPresent();
   }
 

@@ -7,7 +7,6 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.maintain.FileCheck;
 import dev.silt.internal.write.Job;
-import dev.silt.internal.write.LoadedFiles;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
 import dev.silt.log.VacuumStart;
@@ -19,7 +18,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits the rows and metadata of an earlier version as the newest. The protocol never goes back.
+ * Commits the rows, metadata and application versions of an earlier version as the newest. The
+ * protocol never goes back.
  */
 public final class Restore extends Command<Restore> {
   private @Nullable Supplier<Snapshot> target;
@@ -74,7 +74,6 @@ public final class Restore extends Command<Restore> {
               .forEach(file -> job.remove(file.getValue(), true));
           restored.forEach(file -> job.add(file.withDataChange(true)));
           job.transaction().adopt(old);
-          LoadedFiles.adopt(job.transaction(), old);
           long version =
               job.commitAlways(
                   "RESTORE",

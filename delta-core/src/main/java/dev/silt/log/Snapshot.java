@@ -15,7 +15,6 @@ import dev.silt.internal.table.Layout;
 import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -88,15 +87,18 @@ public final class Snapshot {
     return layout.schema();
   }
 
-  /** The last version that an application recorded with its writes. */
+  /** The last version that an application recorded with its writes, unless it was taken back. */
   public OptionalLong appVersion(String appId) {
     AppVersion app = header.apps().get(appId);
-    return app == null ? OptionalLong.empty() : OptionalLong.of(app.version());
+    return app == null || app.isTakenBack() ? OptionalLong.empty() : OptionalLong.of(app.version());
   }
 
-  /** The applications that have recorded a version. */
+  /** The applications that have a version. */
   public Set<String> appIds() {
-    return Collections.unmodifiableSet(header.apps().keySet());
+    return header.apps().values().stream()
+        .filter(app -> !app.isTakenBack())
+        .map(AppVersion::appId)
+        .collect(Collectors.toUnmodifiableSet());
   }
 
   /** The configuration of each metadata domain. */

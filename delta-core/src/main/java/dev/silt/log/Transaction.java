@@ -24,8 +24,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,11 +127,32 @@ public final class Transaction {
    * table already has that version or a later one: the work was done before.
    */
   public boolean advance(String appId, long version) {
-    if (snapshot != null && snapshot.appVersion(appId).stream().anyMatch(done -> done >= version)) {
-      return false;
+    return advance(Map.of(appId, version));
+  }
+
+  /**
+   * The same for several applications, whose versions commit together.
+   *
+   * @throws InvalidOperationException if the table has only some of them
+   */
+  public boolean advance(Map<String, Long> versions) {
+    Map<String, Long> done = new TreeMap<>();
+    Map<String, Long> due = new TreeMap<>();
+    versions.forEach(
+        (appId, version) ->
+            (committedVersion(appId).stream().anyMatch(had -> had >= version) ? done : due)
+                .put(appId, version));
+    if (!done.isEmpty() && !due.isEmpty()) {
+      throw new InvalidOperationException(
+          "The table already has the application versions %s, but not %s, so writing would repeat some rows and skipping would lose others. Nothing was changed; send only what follows each application's appVersion()."
+              .formatted(done, due));
     }
-    setAppVersion(appId, version);
-    return true;
+    due.forEach(this::setAppVersion);
+    return done.isEmpty();
+  }
+
+  private OptionalLong committedVersion(String appId) {
+    return snapshot == null ? OptionalLong.empty() : snapshot.appVersion(appId);
   }
 
   /**
@@ -134,6 +161,31 @@ public final class Transaction {
    */
   public void setAppVersion(String appId, long version) {
     apps.put(appId, new AppVersion(appId, version, log.store().now()));
+  }
+
+  /**
+   * Takes back the version of each application for which this transaction records none, since the
+   * table is made anew without their rows.
+   */
+  public void clearAppVersions() {
+    adoptAppVersions(null);
+  }
+
+  /** Application versions say which rows a table has, so they go with the rows. */
+  private void adoptAppVersions(@Nullable Snapshot other) {
+    Set<String> appIds = new TreeSet<>();
+    Stream.of(snapshot, other)
+        .filter(Objects::nonNull)
+        .forEach(table -> appIds.addAll(table.appIds()));
+    appIds.removeAll(apps.keySet());
+    for (String appId : appIds) {
+      OptionalLong wanted = other == null ? OptionalLong.empty() : other.appVersion(appId);
+      if (wanted.isEmpty()) {
+        apps.put(appId, AppVersion.takenBack(appId));
+      } else if (!wanted.equals(committedVersion(appId))) {
+        setAppVersion(appId, wanted.getAsLong());
+      }
+    }
   }
 
   /**
@@ -157,9 +209,13 @@ public final class Transaction {
             metadata());
   }
 
-  /** Takes over another version's or table's metadata as it is, and its features. */
+  /**
+   * Takes over another version's or table's metadata as it is, its features and its application
+   * versions. A version that this transaction records itself stays.
+   */
   public void adopt(Snapshot other) {
     TableFeature.checkWritable(other.protocol());
+    adoptAppVersions(other);
     layout =
         snapshot == null
             ? new Layout(other.protocol(), other.metadata().withId(UUID.randomUUID().toString()))
