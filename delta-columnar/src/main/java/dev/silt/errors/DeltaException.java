@@ -23,6 +23,12 @@ public abstract class DeltaException extends RuntimeException {
     return this;
   }
 
+  /** Puts the place that led to the failure, such as a line of a script, before its subject. */
+  public final DeltaException within(String place) {
+    subject = place + ": " + subject;
+    return this;
+  }
+
   @Override
   public final String getMessage() {
     return subject + super.getMessage();

@@ -8,7 +8,6 @@ import dev.silt.sql.SqlSession;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,19 +32,27 @@ final class SqlCommand extends Subcommand {
   @Option(
       names = {"-f", "--file"},
       paramLabel = "FILE",
-      description = "A file of statements. The first failure stops it.")
+      description = "A file of statements, or a Databricks notebook. The first failure stops it.")
   private @Nullable Path file;
 
   @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A value for $${KEY}.")
   private final Map<String, String> settings = new LinkedHashMap<>();
 
+  @Option(
+      names = "--skip-other-languages",
+      description = "Passes over a notebook's cells that are not SQL.")
+  private boolean skipOtherLanguages;
+
   @Override
   void run() throws IOException {
     SqlSession session = silt.session();
     settings.forEach(session::set);
+    if (skipOtherLanguages) {
+      session.skipOtherLanguages();
+    }
     Path script = file;
     if (script != null) {
-      execute(session, Scripts.read(script));
+      session.executeScript(script, silt::print);
     }
     if (sql != null) {
       execute(session, sql);
@@ -56,7 +63,7 @@ final class SqlCommand extends Subcommand {
   }
 
   private void execute(SqlSession session, String script) {
-    SqlSession.split(script).forEach(statement -> silt.print(session.execute(statement)));
+    session.executeScript(script, silt::print);
   }
 
   /**
@@ -74,9 +81,7 @@ final class SqlCommand extends Subcommand {
         line != null && !(typed.isEmpty() && line.strip().matches("(?i)(exit|quit);?"));
         line = prompt(typed)) {
       typed.append(line).append('\n');
-      // The text is complete if more of it would start a statement of its own.
-      List<String> statements = SqlSession.split(typed + "more");
-      if (statements.get(statements.size() - 1).equals("more")) {
+      if (Scripts.isComplete(typed.toString())) {
         try {
           execute(session, typed.toString());
         } catch (DeltaException e) {

@@ -29,6 +29,8 @@ public final class Pipeline {
   final Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final String name;
   private final String warehouse;
+  private final Declarations declarations = new Declarations(settings, model);
+  private boolean skipOtherLanguages;
   private String database = "default";
   private SiltConfig config = SiltConfig.defaults();
 
@@ -69,17 +71,27 @@ public final class Pipeline {
   }
 
   /**
-   * Adds the declarations in a file.
+   * Passes over the cells in other languages, such as {@code %python}, of the notebooks that are
+   * added from now on. Default: such a cell is an error.
+   */
+  public Pipeline skipOtherLanguages() {
+    skipOtherLanguages = true;
+    return this;
+  }
+
+  /**
+   * Adds the declarations in a file, which may be a Databricks notebook.
    *
    * @throws InvalidExpressionException if one is malformed; the message gives the file and line
    */
   public Pipeline sql(Path file) {
-    return sql(file.toString(), Scripts.read(file));
+    Scripts.read(file, skipOtherLanguages).forEach(declarations::add);
+    return this;
   }
 
   /** Adds the declarations in a text. Errors call it {@code source}. */
   public Pipeline sql(String source, String script) {
-    Declarations.read(source, script, settings, model);
+    Scripts.read(source, script, skipOtherLanguages).forEach(declarations::add);
     return this;
   }
 

@@ -2,22 +2,23 @@ package dev.silt.sql;
 
 import dev.silt.ProgressListener;
 import dev.silt.Rows;
+import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.query.Catalog;
 import dev.silt.internal.query.Input;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.sql.SqlText;
-import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.statement.Run;
+import dev.silt.internal.statement.Scripts;
 import dev.silt.internal.statement.Settings;
 import dev.silt.internal.statement.Warehouse;
 import dev.silt.log.SiltConfig;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.antlr.v4.runtime.Token;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class SqlSession {
   private final Warehouse warehouse;
   private final Map<String, String> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private boolean skipOtherLanguages;
   private ProgressListener listener = (done, total) -> {};
 
   private SqlSession(Warehouse warehouse) {
@@ -81,12 +83,60 @@ public final class SqlSession {
    * @throws UnsupportedFeatureException if Silt cannot give Spark's result for a part of it
    */
   public Rows execute(String sql, @Nullable Object... parameters) {
-    return new Run(
-            Parsed.of(Settings.substitute(sql, settings), SqlText.of(sql, parameters).parameters()),
-            warehouse,
-            settings,
-            listener)
-        .execute();
+    if (!Scripts.hasCells(sql)) {
+      return run(sql, 1, SqlText.of(sql, parameters).parameters());
+    }
+    List<Scripts.Statement> all = Scripts.read("", sql, skipOtherLanguages);
+    if (all.size() != 1) {
+      throw new InvalidExpressionException(
+          "The notebook cells have %s statements, not one. Run them with executeScript()."
+              .formatted(all.size()));
+    }
+    return run(all.get(0).text(), all.get(0).line(), SqlText.of(sql, parameters).parameters());
+  }
+
+  private Rows run(String sql, int line, List<@Nullable Object> parameters) {
+    Parsed statement =
+        Parsed.of(
+            Settings.substitute(sql, settings),
+            line,
+            parameters,
+            parser -> parser.wholeStatement().statement());
+    return new Run(statement, warehouse, settings, listener).execute();
+  }
+
+  /**
+   * Makes scripts pass over a notebook's cells in other languages, such as {@code %python}.
+   * Default: such a cell is an error.
+   */
+  public SqlSession skipOtherLanguages() {
+    skipOtherLanguages = true;
+    return this;
+  }
+
+  /**
+   * Runs the statements of a file, which may be a Databricks notebook, and hands on each result.
+   * The first failure stops it, and names the file and line.
+   *
+   * @throws UnsupportedFeatureException if a cell is in another language; nothing has run then
+   */
+  public void executeScript(Path file, Consumer<Rows> results) {
+    run(Scripts.read(file, skipOtherLanguages), results);
+  }
+
+  /** The same for a text, whose {@code %run} paths start at the working directory. */
+  public void executeScript(String script, Consumer<Rows> results) {
+    run(Scripts.read("", script, skipOtherLanguages), results);
+  }
+
+  private void run(List<Scripts.Statement> script, Consumer<Rows> results) {
+    for (Scripts.Statement statement : script) {
+      try {
+        results.accept(run(statement.text(), statement.line(), List.of()));
+      } catch (DeltaException e) {
+        throw Scripts.at(statement.source(), statement.line(), e);
+      }
+    }
   }
 
   /** Where the table of a name such as {@code sales.orders} is, or would be created. */
@@ -94,22 +144,8 @@ public final class SqlSession {
     return warehouse.place(Parsed.table(table));
   }
 
-  /** Cuts a script at its semicolons. */
+  /** Returns the statements that {@link #executeScript(String, Consumer)} would run by default. */
   public static List<String> split(String script) {
-    List<String> statements = new ArrayList<>();
-    StringBuilder text = new StringBuilder();
-    boolean open = false;
-    for (Token token : Syntax.tokens(script)) {
-      // A quote that is never closed takes the rest of the script.
-      open |= token.getText().matches("['\"`]");
-      if (token.getText().equals(";") && !open) {
-        statements.add(text.toString().stripTrailing());
-        text.setLength(0);
-      } else if (token.getChannel() == Token.DEFAULT_CHANNEL || !text.isEmpty()) {
-        text.append(token.getText());
-      }
-    }
-    statements.add(text.toString().stripTrailing());
-    return statements.stream().filter(statement -> !statement.isEmpty()).toList();
+    return Scripts.read("", script, false).stream().map(Scripts.Statement::text).toList();
   }
 }

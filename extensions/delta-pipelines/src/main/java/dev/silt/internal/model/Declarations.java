@@ -15,51 +15,45 @@ import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.statement.Scripts;
 import dev.silt.internal.statement.Settings;
 import dev.silt.internal.statement.Warehouse;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Names;
-import dev.silt.sql.SqlSession;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's SQL into its model. */
 public final class Declarations {
-  /** What lies between two statements. */
-  private static final Pattern GAP = Pattern.compile("(?:[\\s;]|--[^\\r\\n]*|/\\*(?s:.*?)\\*/)*+");
+  private final Map<String, String> settings;
+  private final Model model;
 
-  private Declarations() {}
+  /** The declarations so far that came from files, each as its file, line and text. */
+  private final Set<List<Object>> declared = new HashSet<>();
 
-  /** A SET in the script changes {@code settings}. */
-  public static void read(String file, String script, Map<String, String> settings, Model model) {
-    int done = 0;
-    int line = 1;
-    for (String text : SqlSession.split(script)) {
-      Matcher gap = GAP.matcher(script).region(done, script.length());
-      int start = gap.lookingAt() ? gap.end() : done;
-      line += lines(script, done, start);
-      Origin origin = new Origin(file, line);
-      Parsed statement =
-          origin.parsing(() -> parse(Settings.substitute(text, settings), origin.line()));
-      if (statement.tree() instanceof SettingContext setting) {
-        origin.naming(null, () -> Settings.put(settings, setting, setting.key()));
-      } else {
-        origin.naming(null, () -> declare(statement, origin, model));
-      }
-      done = start + text.length();
-      line += lines(script, start, done);
-    }
+  /** A SET in a script changes {@code settings}. */
+  public Declarations(Map<String, String> settings, Model model) {
+    this.settings = settings;
+    this.model = model;
   }
 
-  private static int lines(String script, int from, int to) {
-    return (int) script.substring(from, to).chars().filter(c -> c == '\n').count();
+  /** A notebook that several others run declares its datasets once. */
+  public void add(Scripts.Statement source) {
+    Origin origin = new Origin(source.source(), source.line());
+    String text = origin.parsing(() -> Settings.substitute(source.text(), settings));
+    Parsed statement = origin.parsing(() -> parse(text, origin.line()));
+    if (statement.tree() instanceof SettingContext setting) {
+      origin.naming(null, () -> Settings.put(settings, setting, setting.key()));
+    } else if (source.file() == null || declared.add(List.of(source.file(), source.line(), text))) {
+      origin.naming(null, () -> declare(statement, origin, model));
+    }
   }
 
   public static Parsed parse(String sql, int line) {
