@@ -16,7 +16,6 @@ import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Job;
-import dev.silt.internal.write.LoadedFiles;
 import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
 import dev.silt.log.DeltaLog;
@@ -107,7 +106,6 @@ public final class Clone extends Command<Clone> {
 
   private void commit(Job job, Snapshot original, List<AddFile> files) {
     FileCheck.requirePresent(source, original, files);
-    LoadedFiles.adopt(job.transaction(), original);
     original.domains().forEach(job.transaction()::setFeatureDomain);
     Map<String, String> paths = place(job, files);
     for (AddFile file : files) {

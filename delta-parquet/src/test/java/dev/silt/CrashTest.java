@@ -73,7 +73,7 @@ class CrashTest extends TableFixture {
       // Through the handle, which leaves the pipe open.
       process.toHandle().destroyForcibly();
       String text = (char) first + new String(output.readAllBytes(), UTF_8);
-      assertThat(process.onExit().join().exitValue()).as(text).isEqualTo(128 + 9);
+      assertThat(process.onExit().join().exitValue()).as(text).isEqualTo(Jvms.KILLED);
       return text;
     }
   }

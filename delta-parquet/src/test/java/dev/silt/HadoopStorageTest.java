@@ -3,11 +3,15 @@ package dev.silt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.silt.action.AddFile;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.log.Operation;
 import dev.silt.log.SiltConfig;
+import dev.silt.log.Transaction;
 import dev.silt.storage.HadoopStorage;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -15,8 +19,11 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
+@DisabledOnOs(value = OS.WINDOWS, disabledReason = "Hadoop needs winutils there")
 class HadoopStorageTest extends StorageContract {
   @TempDir static Path root;
   private static Hdfs hdfs;
@@ -34,6 +41,35 @@ class HadoopStorageTest extends StorageContract {
   @Override
   protected String newFolder() {
     return hdfs.newFolder();
+  }
+
+  @Test
+  void aPathWithoutASchemeIsOnTheTablesOwnFileSystem() {
+    DeltaTable source = DeltaTable.create(newFolder()).rows(TableFixture.items(0, 2)).execute();
+    AddFile file = TableFixture.files(source).get(0);
+    DeltaTable table = DeltaTable.create(newFolder()).schema(source.schema()).execute();
+    Transaction transaction = table.log().begin();
+    transaction.add(file.withPath(URI.create(source.location()).getPath() + "/" + file.path()));
+    transaction.commit(new Operation("WRITE"));
+    DeltaTable clone = table.cloneTo(newFolder()).shallow().execute();
+    assertThat(URI.create(TableFixture.files(clone).get(0).path()).getPort()).isPositive();
+    assertThat(TableFixture.text(table)).isEqualTo("[0,n0] [1,n1]");
+
+    source.delete().execute();
+    assertThat(TableFixture.vacuumAll(source).files()).isEmpty();
+    assertThat(TableFixture.text(clone)).isEqualTo("[0,n0] [1,n1]");
+  }
+
+  @Test
+  void aLocalCloneThatThisMachineCannotSeeIsNotTakenAsDropped() throws IOException {
+    DeltaTable source = DeltaTable.create(newFolder()).rows(TableFixture.items(0, 2)).execute();
+    source.cloneTo(root.resolve("laptop/clone").toString()).shallow().execute();
+    source.delete().execute();
+    Files.move(root.resolve("laptop"), root.resolve("elsewhere"));
+    assertThatThrownBy(() -> TableFixture.vacuumAll(source))
+        .hasMessageContaining("another machine");
+    Files.createDirectory(root.resolve("laptop"));
+    assertThat(TableFixture.vacuumAll(source).files()).hasSize(1);
   }
 
   /** A file system whose rename overwrites. */

@@ -8,12 +8,16 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.condition.OS;
 
 /** Starts test programs in JVMs of their own. */
 public final class Jvms {
   /** For programs that live too briefly for the optimising compiler to pay. */
   public static final List<String> QUICK =
       List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m");
+
+  /** The exit status of a process that was destroyed by force. */
+  public static final int KILLED = OS.WINDOWS.isCurrentOs() ? 1 : 128 + 9;
 
   private Jvms() {}
 

@@ -23,6 +23,8 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -199,6 +201,7 @@ class MaintenanceTest extends TableFixture {
   }
 
   @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Links need a privilege there")
   void vacuumLeavesLinksHiddenFilesAndOtherTablesAlone() throws IOException {
     DeltaTable table =
         define(SCHEMA, "enableChangeDataFeed", "true").rows(rows(SCHEMA, 1, "a", 2, "b")).execute();

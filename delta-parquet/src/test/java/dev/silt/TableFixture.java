@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.silt.action.AddFile;
 import dev.silt.errors.DeltaException;
 import dev.silt.internal.sql.Ddl;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -73,7 +74,7 @@ abstract class TableFixture {
     try (Stream<Path> files = Files.walk(folder)) {
       return files
           .filter(Files::isRegularFile)
-          .map(file -> folder.relativize(file).toString())
+          .map(file -> folder.relativize(file).toString().replace(File.separatorChar, '/'))
           .filter(path -> !path.startsWith("_delta_log"))
           .sorted()
           .toList();

@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class VacuumSafetyTest extends TableFixture {
   private final FaultyStorage storage = new FaultyStorage();
@@ -100,6 +102,7 @@ class VacuumSafetyTest extends TableFixture {
   }
 
   @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Links need a privilege there")
   void nothingOutsideTheTableIsDeleted() throws IOException {
     DeltaTable table = DeltaTable.create(folder).rows(items(0, 2)).execute();
     Path outside =
@@ -125,6 +128,7 @@ class VacuumSafetyTest extends TableFixture {
   }
 
   @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "A name loses its last dots there")
   void partitionValuesStayInsideTheTable() {
     String schema = "id INT, `..` STRING";
     DeltaTable table =

@@ -159,7 +159,7 @@ class SnapshotTest extends LogFixture {
     commit(
         log,
         transaction -> Stream.of("a%20b", "c").forEach(path -> transaction.add(file(path, 0, 1))));
-    writeCommit(2, "{'remove':{'path':'file://" + folder + "/a%20b','dataChange':true}}");
+    writeCommit(2, "{'remove':{'path':'" + folder.toUri() + "a%20b','dataChange':true}}");
     assertThat(paths(log.snapshot().files())).containsExactly("c");
   }
 

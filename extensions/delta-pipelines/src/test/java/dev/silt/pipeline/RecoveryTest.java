@@ -46,7 +46,7 @@ class RecoveryTest extends PipelineFixture {
         assertThat(new String(run.getInputStream().readNBytes(table), UTF_8)).matches("\\.+");
         LockSupport.parkNanos(random.nextLong(1L << (26 + random.nextInt(6))));
         int status = run.destroyForcibly().onExit().join().exitValue();
-        assertThat(status).isIn(0, 128 + 9);
+        assertThat(status).isIn(0, Jvms.KILLED);
         kills += status == 0 ? 0 : 1;
         Stream.of(root.toFile().listFiles((folder, name) -> name.startsWith("lib")))
             .forEach(library -> assertThat(library.delete()).isTrue());

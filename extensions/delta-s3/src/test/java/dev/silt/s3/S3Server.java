@@ -57,7 +57,8 @@ public final class S3Server {
                 "s3proxy.identity=test",
                 "s3proxy.credential=not-a-real-secret",
                 "jclouds.provider=filesystem-nio2",
-                "jclouds.filesystem.basedir=" + FOLDER.resolve("data")));
+                "jclouds.filesystem.basedir="
+                    + FOLDER.resolve("data").toString().replace('\\', '/')));
     Process server =
         Jvms.of("org.gaul.s3proxy.Main", List.of("-Xmx512m"), "--properties", settings.toString())
             .redirectOutput(FOLDER.resolve("log").toFile())

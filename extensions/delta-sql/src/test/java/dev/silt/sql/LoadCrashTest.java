@@ -40,7 +40,7 @@ class LoadCrashTest extends SqlFixture {
               .start();
       assertThat(loader.getInputStream().read()).isBetween((int) '0', (int) '9');
       LockSupport.parkNanos(random.nextLong(100_000_000));
-      assertThat(loader.destroyForcibly().onExit().join().exitValue()).isEqualTo(128 + 9);
+      assertThat(loader.destroyForcibly().onExit().join().exitValue()).isEqualTo(Jvms.KILLED);
     }
     assertThat(CopyInto.of(table("t"), root + "/in").execute().filesSkipped())
         .isGreaterThanOrEqualTo(kills);

@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class StatementTest extends SqlFixture {
   @Test
@@ -154,6 +156,7 @@ class StatementTest extends SqlFixture {
   }
 
   @Test
+  @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Links need a privilege there")
   void dropDeletesOnlyWhatTheWarehouseOwns() throws IOException {
     run(
         "CREATE DATABASE sales; USE sales; CREATE TABLE own AS VALUES 1; CREATE TABLE outside LOCATION '${root}/outside' AS VALUES 2; CREATE TABLE default.t AS VALUES 3");
