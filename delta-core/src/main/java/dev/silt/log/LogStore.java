@@ -80,8 +80,12 @@ record LogStore(String table, SiltConfig config, Storage storage) {
 
   /** Reads a file of one JSON object that is only a hint, so that it may be missing or damaged. */
   Map<String, Object> readHint(String name) {
+    return readHintAt(path(name));
+  }
+
+  Map<String, Object> readHintAt(String path) {
     try {
-      return Json.parse(new String(storage.read(path(name)), UTF_8));
+      return Json.parse(new String(storage.read(path), UTF_8));
     } catch (IOException | IllegalArgumentException e) {
       Workers.checkInterrupt();
       return Map.of();
@@ -93,11 +97,15 @@ record LogStore(String table, SiltConfig config, Storage storage) {
   }
 
   void replace(String name, byte[] content) {
-    try (FileOutput file = storage.replace(path(name))) {
+    replaceAt(path(name), content);
+  }
+
+  void replaceAt(String path, byte[] content) {
+    try (FileOutput file = storage.replace(path)) {
       file.write(content);
       file.commit();
     } catch (IOException e) {
-      throw Failures.of("write", path(name), e);
+      throw Failures.of("write", path, e);
     }
   }
 
