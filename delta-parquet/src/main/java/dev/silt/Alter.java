@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Changes a table's definition. The steps apply in order and commit together, and none rewrites a
  * file. A column may be a field such as {@code address.city} or {@code items.element.price}.
+ * Backticks name a column that has a dot in its own name.
  */
 public final class Alter extends Command<Alter> {
   private final List<Step> steps = new ArrayList<>();
@@ -108,12 +109,15 @@ public final class Alter extends Command<Alter> {
         table -> table.move(column, sibling));
   }
 
-  /** Changes a column to a wider SQL type. Needs {@code delta.enableTypeWidening}. */
+  /**
+   * Changes a column to a wider SQL type. That needs {@code delta.enableTypeWidening}, except from
+   * a CHAR or VARCHAR to STRING or a VARCHAR at least as long.
+   */
   public Alter widenColumn(String column, String type) {
     return step(
         "CHANGE COLUMN",
         Map.of("column", column, "type", type),
-        table -> table.widen(column, Ddl.type(type)));
+        table -> table.widen(column, Ddl.type(type), Ddl.lengths(type)));
   }
 
   /** Sets a column's description. */

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * SQL's MERGE. A row gets the first clause of its kind whose condition is true, or stays as it is.
  * The source is read once, into memory or, past the memory budget, to disk.
  */
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class Merge extends Command<Merge> {
   private final Rows source;
   private final SqlText condition;
@@ -30,6 +31,7 @@ public final class Merge extends Command<Merge> {
   private String targetAlias = "t";
   private String sourceAlias = "s";
   private boolean mergeSchema;
+  private boolean casts;
 
   Merge(DeltaLog log, Rows source, SqlText condition, boolean uniqueKeys) {
     super(log);
@@ -46,11 +48,21 @@ public final class Merge extends Command<Merge> {
   }
 
   /**
-   * Adds the source columns that the clauses write and the table lacks, and lets the source lack
-   * some.
+   * Adds the source's columns and struct fields that the clauses assign and the table lacks, and
+   * lets the source lack some.
    */
   public Merge mergeSchema() {
     mergeSchema = true;
+    return this;
+  }
+
+  /**
+   * Makes {@code updateAll()} and {@code insertAll()} cast as SQL does, for Silt's own modules.
+   *
+   * @hidden
+   */
+  public Merge casting() {
+    casts = true;
     return this;
   }
 
@@ -104,7 +116,8 @@ public final class Merge extends Command<Merge> {
                   sourceAlias,
                   List.copyOf(clauses),
                   mergeSchema,
-                  uniqueKeys);
+                  uniqueKeys,
+                  casts);
           Merger.Outcome outcome =
               new Merger(job, spec, source.open(job.layout().schema(), job)).run();
           ToLongFunction<String> metric =

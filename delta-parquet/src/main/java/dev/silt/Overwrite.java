@@ -11,7 +11,7 @@ import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.edit.Editor;
 import dev.silt.internal.edit.RowAction;
 import dev.silt.internal.expr.Expr;
-import dev.silt.internal.expr.Padding;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.SqlText;
@@ -98,7 +98,7 @@ public final class Overwrite extends Command<Overwrite> {
             Metadata old = job.transaction().metadata();
             Definitions.replace(
                 job,
-                old.withSchema(Padding.plain(data.schema()))
+                old.withSchema(Lengths.plain(data.schema()))
                     .withPartitionColumns(requireNonNullElse(partitionBy, old.partitionColumns())));
           } else if (mergeSchema) {
             job.evolve(data.schema());

@@ -8,6 +8,7 @@ import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.edit.Editor;
 import dev.silt.internal.edit.RowAction;
 import dev.silt.internal.edit.SetClauses;
+import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.log.DeltaLog;
@@ -60,7 +61,14 @@ public final class Update extends Command<Update> {
           RowAction action =
               new RowAction(
                   job.rules()
-                      .update(SetClauses.bind(schema, null, assignments, Scope.of(schema), false)));
+                      .update(
+                          SetClauses.bind(
+                              schema,
+                              List.of(),
+                              assignments,
+                              Scope.of(schema),
+                              Assignments.Match.ALL_NAMES,
+                              false)));
           try (Editor editor = Editor.where(job, job.layout().condition(condition), action)) {
             editor.apply();
             Map<String, Long> metrics = editor.metrics();

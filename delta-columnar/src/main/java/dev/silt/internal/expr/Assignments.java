@@ -16,55 +16,91 @@ import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.StructType;
+import dev.silt.vector.ListVector;
 import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
-/** Converts values to the type of the column that they are stored in. Structs match by name. */
+/** Converts values to the type of the column that they are stored in. */
 public final class Assignments {
   private Assignments() {}
 
+  /** How the fields of a struct find their places, at any depth. */
+  public enum Match {
+    /** In their order, whatever their names. */
+    POSITION,
+    /** By their names, none of which may be missing. */
+    ALL_NAMES,
+    /** By their names. A missing one is NULL. */
+    SOME_NAMES,
+    /** By their names, but in their order if that puts none under the name of another. */
+    NAMES_OR_POSITION,
+    /** As {@link #SOME_NAMES}, but in their order if they share no name with the column's. */
+    LOOSE,
+    /** By their names. The column's must all be there, and the others are left out. */
+    SUBSET
+  }
+
+  private record Rule(boolean exact, Match match) {
+    /** Under an array of arrays or maps, Spark's UPDATE and MERGE take unnamed fields too. */
+    Rule inside(DataType list) {
+      return match == Match.ALL_NAMES
+              && list instanceof ArrayType array
+              && !(array.element() instanceof StructType)
+          ? new Rule(false, Match.NAMES_OR_POSITION)
+          : this;
+    }
+  }
+
   /** For the result of an expression: any cast is allowed, and digits may be rounded away. */
+  public static Expr cast(Expr value, DataType to, String column, Match match) {
+    return assign(value, to, column, new Rule(false, match));
+  }
+
+  /** The same with {@link Match#LOOSE}. */
   public static Expr cast(Expr value, DataType to, String column) {
-    return assign(value, to, column, Mode.CAST);
+    return cast(value, to, column, Match.LOOSE);
   }
 
   /** For data from a source: only within a kind of type, and only if no value changes. */
   public static Expr exact(Expr value, DataType to, String column) {
-    return assign(value, to, column, Mode.EXACT);
+    return assign(value, to, column, new Rule(true, Match.SOME_NAMES));
   }
 
   /** For reading: as {@link #exact}, but a struct may lose fields and cannot gain any. */
   public static Expr subset(Expr value, DataType to, String column) {
-    return assign(value, to, column, Mode.SUBSET);
+    return assign(value, to, column, new Rule(true, Match.SUBSET));
   }
 
-  private enum Mode {
-    CAST,
-    EXACT,
-    SUBSET
-  }
-
-  private static Expr assign(Expr value, DataType to, String column, Mode mode) {
+  private static Expr assign(Expr value, DataType to, String column, Rule rule) {
     return value.type().equals(to)
         ? value
-        : Exprs.map("assign", to, value, converter(value.type(), to, column, mode));
+        : Exprs.map("assign", to, value, converter(value.type(), to, column, rule));
   }
 
   private static UnaryOperator<Vector> converter(
-      DataType from, DataType to, String column, Mode mode) {
+      DataType from, DataType to, String column, Rule rule) {
     if (from instanceof StructType source && to instanceof StructType target) {
-      return struct(source, target, column, mode);
+      return struct(source, target, column, rule);
     }
     if (from.getClass() == to.getClass()
         && (from instanceof ArrayType || from instanceof MapType)) {
-      return Casts.onElements(to, converter(Types.element(from), Types.element(to), column, mode));
+      UnaryOperator<Vector> lists =
+          Casts.onElements(
+              to, converter(Types.element(from), Types.element(to), column, rule.inside(to)));
+      return !rule.exact && from instanceof MapType map && !map.key().equals(((MapType) to).key())
+          ? vector -> withDistinctKeys((ListVector) lists.apply(vector), column)
+          : lists;
     }
-    boolean exact = mode != Mode.CAST;
+    boolean exact = rule.exact;
     UnaryOperator<Vector> cast = Casts.converter(from, to);
     boolean safe = from == VOID || from.equals(to) || (from == DATE && to == TIMESTAMP_NTZ);
     if (cast == null || (exact && !safe && !(from.isNumeric() && to.isNumeric()))) {
@@ -98,19 +134,69 @@ public final class Assignments {
     }
   }
 
-  private static UnaryOperator<Vector> struct(
-      StructType from, StructType to, String column, Mode mode) {
-    boolean byPosition =
-        mode == Mode.CAST
-            && from.size() == to.size()
-            && from.names().stream().allMatch(name -> to.indexOf(name) < 0);
-    if (mode == Mode.SUBSET) {
-      to.names().forEach(from::require);
+  private static Vector withDistinctKeys(ListVector maps, String column) {
+    Vector keys = ((StructVector) maps.elements()).field(0);
+    for (int row = 0; row < maps.size(); row++) {
+      Set<Integer> seen = new TreeSet<>((a, b) -> Order.compare(keys, a, keys, b));
+      for (int entry = maps.offsets()[row]; entry < maps.offsets()[row + 1]; entry++) {
+        if (!seen.add(entry)) {
+          throw new InvalidValueException(
+              "Column `%s`: two keys of a map become %s. Give keys that differ as %s."
+                  .formatted(column, Values.abbreviate(keys.get(entry)), keys.type()));
+        }
+      }
     }
-    for (String name : byPosition || mode == Mode.SUBSET ? List.<String>of() : from.names()) {
-      if (to.indexOf(name) < 0) {
+    return maps;
+  }
+
+  private static boolean byPosition(StructType from, StructType to, Match match) {
+    return from.size() == to.size()
+        && switch (match) {
+          case POSITION -> true;
+          case LOOSE -> from.names().stream().allMatch(name -> to.indexOf(name) < 0);
+          case NAMES_OR_POSITION ->
+              IntStream.range(0, from.size())
+                  .allMatch(
+                      i -> {
+                        int place = to.indexOf(from.field(i).name());
+                        return place < 0 || place == i;
+                      });
+          default -> false;
+        };
+  }
+
+  private static void checkNames(StructType from, StructType to, String column, Rule rule) {
+    if (rule.match == Match.SUBSET) {
+      to.names().forEach(from::require);
+      return;
+    }
+    boolean mayLack = rule.match == Match.SOME_NAMES || rule.match == Match.LOOSE;
+    Set<Integer> filled = new HashSet<>();
+    boolean fits = rule.match != Match.POSITION;
+    for (String name : from.names()) {
+      if (to.indexOf(name) < 0 && (rule.exact || rule.match == Match.LOOSE)) {
         throw unknownColumn(column + "." + name, name, to);
       }
+      fits &= to.indexOf(name) >= 0 && filled.add(to.indexOf(name));
+    }
+    if (!fits || (!mayLack && filled.size() < to.size())) {
+      throw new SchemaMismatchException(
+          "Column `%s` has the fields %s, but the data has %s. %s"
+              .formatted(
+                  column,
+                  to.names(),
+                  from.names(),
+                  rule.match == Match.POSITION
+                      ? "Give one value for each, in that order."
+                      : "Give each once by its name, as named_struct does, or change the table's fields first."));
+    }
+  }
+
+  private static UnaryOperator<Vector> struct(
+      StructType from, StructType to, String column, Rule rule) {
+    boolean byPosition = byPosition(from, to, rule.match);
+    if (!byPosition) {
+      checkNames(from, to, column, rule);
     }
     List<Function<StructVector, Vector>> fields = new ArrayList<>();
     for (Field field : to.fields()) {
@@ -119,7 +205,7 @@ public final class Assignments {
         fields.add(struct -> Vectors.nulls(field.type(), struct.size()));
       } else {
         UnaryOperator<Vector> convert =
-            converter(from.field(index).type(), field.type(), column + "." + field.name(), mode);
+            converter(from.field(index).type(), field.type(), column + "." + field.name(), rule);
         fields.add(struct -> convert.apply(struct.field(index)));
       }
     }

@@ -37,28 +37,24 @@ public sealed interface Expr {
     return Kernels.whereTrue(evaluate(input));
   }
 
-  /**
-   * The input column at a position.
-   *
-   * @param padding its length if it is a CHAR, and else 0
-   */
-  record Column(int index, String name, DataType type, int padding) implements Expr {
+  /** The input column at a position. */
+  record Column(int index, String name, DataType type, Lengths lengths) implements Expr {
     public Column(int index, String name, DataType type) {
-      this(index, name, type, 0);
+      this(index, name, type, Lengths.NONE);
     }
 
     public static Column of(StructType schema, int index) {
       Field field = schema.field(index);
-      return new Column(index, field.name(), field.type(), Padding.of(field));
+      return new Column(index, field.name(), field.type(), Lengths.of(field));
     }
 
     /** The same column at another position. */
     public Column at(int position) {
-      return new Column(position, name, type, padding);
+      return new Column(position, name, type, lengths);
     }
 
-    public Column withPadding(int length) {
-      return new Column(index, name, type, length);
+    public Column with(Lengths other) {
+      return new Column(index, name, type, other);
     }
 
     @Override

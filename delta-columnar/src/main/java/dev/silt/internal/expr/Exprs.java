@@ -120,17 +120,24 @@ public final class Exprs {
 
   /** Replaces each column by an expression of the same type. */
   public static Expr substitute(Expr expression, Function<Expr.Column, Expr> replacement) {
-    if (expression instanceof Expr.Column column) {
-      return replacement.apply(column);
+    return rewrite(
+        expression, part -> part instanceof Expr.Column column ? replacement.apply(column) : null);
+  }
+
+  /** Replaces the outermost parts for which a function gives an expression, of the same type. */
+  static Expr rewrite(Expr expression, Function<Expr, @Nullable Expr> replacement) {
+    Expr replaced = replacement.apply(expression);
+    if (replaced != null) {
+      return replaced;
     }
     if (expression instanceof Expr.Member member) {
-      return new Expr.Member(substitute(member.struct(), replacement), member.index());
+      return new Expr.Member(rewrite(member.struct(), replacement), member.index());
     }
     if (expression instanceof Expr.Call call) {
       return call(
           call.name(),
           call.type(),
-          call.children().stream().map(child -> substitute(child, replacement)).toList(),
+          call.children().stream().map(child -> rewrite(child, replacement)).toList(),
           call.kernel());
     }
     return expression;

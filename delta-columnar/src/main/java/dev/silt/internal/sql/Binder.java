@@ -10,7 +10,9 @@ import dev.silt.internal.expr.Coercion;
 import dev.silt.internal.expr.Conditionals;
 import dev.silt.internal.expr.DateFunctions;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Functions;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.NestedFunctions;
 import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Patterns;
@@ -175,7 +177,13 @@ final class Binder extends SqlBaseVisitor<Expr> {
   }
 
   private static Expr cast(Expr value, DataType type) {
-    return Casts.cast(value instanceof Expr.Column column ? column.withPadding(0) : value, type);
+    if (value instanceof Expr.Column column) {
+      return Casts.cast(column.with(Lengths.NONE), type);
+    }
+    // A field that is cast to STRING is a CHAR no more.
+    return type.equals(value.type()) && Padding.of(value) > 0
+        ? Exprs.map("cast", type, value, text -> text)
+        : Casts.cast(value, type);
   }
 
   /** In an IN list, a collection passed as a parameter stands for its elements. */

@@ -15,8 +15,7 @@ import static dev.silt.types.Primitive.TIMESTAMP_NTZ;
 import static dev.silt.types.Primitive.VARIANT;
 import static dev.silt.types.Primitive.VOID;
 
-import dev.silt.errors.UnsupportedFeatureException;
-import dev.silt.internal.expr.Padding;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.grammar.SqlParser;
 import dev.silt.internal.util.Names;
@@ -27,10 +26,7 @@ import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +43,10 @@ public final class Ddl {
 
   /** Reads a list such as {@code id BIGINT NOT NULL, name STRING}. */
   public static StructType columns(String text) {
-    return struct(Syntax.parse(text, SqlParser::wholeColumns).columnDefinition());
+    return new StructType(
+        Syntax.parse(text, SqlParser::wholeColumns).columnDefinition().stream()
+            .map(column -> lengths(column.dataType()).declare(column(column)))
+            .toList());
   }
 
   public static DataType type(String text) {
@@ -59,15 +58,10 @@ public final class Ddl {
       return new ArrayType(type(array.dataType()));
     }
     if (context instanceof SqlParser.MapTypeContext map) {
-      MapType type = new MapType(type(map.dataType(0)), type(map.dataType(1)));
-      if (lengths(map).containsKey(List.of("key")) && hasStruct(type)) {
-        throw new UnsupportedFeatureException(
-            "The keys of a map of structs cannot have a length. Make them STRING.");
-      }
-      return type;
+      return new MapType(type(map.dataType(0)), type(map.dataType(1)));
     }
     if (context instanceof SqlParser.StructTypeContext struct) {
-      return struct(struct.columnDefinition());
+      return new StructType(struct.columnDefinition().stream().map(Ddl::column).toList());
     }
     SqlParser.NamedTypeContext name = (SqlParser.NamedTypeContext) context;
     DataType type = named(name.IDENTIFIER().getText());
@@ -108,59 +102,36 @@ public final class Ddl {
     };
   }
 
-  /** The lengths that a field declares for its text, by the names that lead to each inside it. */
-  public static Map<List<String>, Integer> lengths(Field field) {
-    return field.metadata().get(Padding.DECLARED_TYPE) instanceof String declared
-        ? lengths(Syntax.parse(declared, SqlParser::wholeType).dataType())
-        : Map.of();
+  /** The lengths that a type gives its text. */
+  public static Lengths lengths(String type) {
+    return lengths(Syntax.parse(type, SqlParser::wholeType).dataType());
   }
 
-  private static Map<List<String>, Integer> lengths(SqlParser.DataTypeContext context) {
-    Map<List<String>, Integer> lengths = new LinkedHashMap<>();
-    BiConsumer<String, SqlParser.DataTypeContext> part =
-        (name, type) -> lengths.putAll(below(name, lengths(type)));
+  private static Lengths lengths(SqlParser.DataTypeContext context) {
     if (context instanceof SqlParser.ArrayTypeContext array) {
-      part.accept("element", array.dataType());
-    } else if (context instanceof SqlParser.MapTypeContext map) {
-      part.accept("key", map.dataType(0));
-      part.accept("value", map.dataType(1));
-    } else if (context instanceof SqlParser.StructTypeContext struct) {
-      struct
-          .columnDefinition()
-          .forEach(field -> part.accept(Syntax.identifier(field.identifier()), field.dataType()));
-    } else if (context instanceof SqlParser.NamedTypeContext name
-        && named(name.IDENTIFIER().getText()) == STRING
-        && !name.NUMBER().isEmpty()) {
-      lengths.put(List.of(), size(name.NUMBER(0).getText()));
+      return Lengths.NONE.with(List.of("element"), lengths(array.dataType()));
     }
-    return lengths;
-  }
-
-  /** The lengths of a part, by the names that lead to them from its parent. */
-  public static Map<List<String>, Integer> below(String name, Map<List<String>, Integer> part) {
-    Map<List<String>, Integer> lengths = new LinkedHashMap<>();
-    part.forEach(
-        (path, length) ->
-            lengths.put(Stream.concat(Stream.of(name), path.stream()).toList(), length));
-    return lengths;
-  }
-
-  private static boolean hasStruct(DataType type) {
-    return type instanceof MapType map
-        ? hasStruct(map.key()) || hasStruct(map.value())
-        : type instanceof ArrayType array ? hasStruct(array.element()) : type instanceof StructType;
-  }
-
-  private static StructType struct(List<SqlParser.ColumnDefinitionContext> columns) {
-    return new StructType(columns.stream().map(Ddl::column).toList());
+    if (context instanceof SqlParser.MapTypeContext map) {
+      return Lengths.NONE
+          .with(List.of("key"), lengths(map.dataType(0)))
+          .with(List.of("value"), lengths(map.dataType(1)));
+    }
+    if (context instanceof SqlParser.StructTypeContext struct) {
+      Lengths all = Lengths.NONE;
+      for (SqlParser.ColumnDefinitionContext field : struct.columnDefinition()) {
+        all = all.with(List.of(Syntax.identifier(field.identifier())), lengths(field.dataType()));
+      }
+      return all;
+    }
+    SqlParser.NamedTypeContext type = (SqlParser.NamedTypeContext) context;
+    String name = type.IDENTIFIER().getText();
+    return named(name) == STRING && !type.NUMBER().isEmpty()
+        ? Lengths.text(size(type.NUMBER(0).getText()), name.equalsIgnoreCase("char"))
+        : Lengths.NONE;
   }
 
   private static Field column(SqlParser.ColumnDefinitionContext context) {
     Field field = new Field(Syntax.identifier(context.identifier()), type(context.dataType()));
-    // A struct's fields carry their own, which then survive its changes.
-    if (!hasStruct(field.type()) && !lengths(context.dataType()).isEmpty()) {
-      field = field.withMetadata(Padding.DECLARED_TYPE, Names.lower(context.dataType().getText()));
-    }
     for (SqlParser.ColumnOptionContext option : context.columnOption()) {
       if (option instanceof SqlParser.CommentContext comment) {
         field = field.withMetadata(COMMENT, Syntax.string(comment.STRING().getText()));

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class Literals {
   private Literals() {}
 
-  static Expr.Literal of(@Nullable Object value) {
+  public static Expr.Literal of(@Nullable Object value) {
     return Expr.Literal.of(typeOf(value), value);
   }
 

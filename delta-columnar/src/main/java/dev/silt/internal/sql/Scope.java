@@ -14,8 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns that an expression may name. */
 public record Scope(List<Relation> relations, Instant now) {
-  /** Columns that start at {@code offset} in the input, and may be qualified by {@code alias}. */
-  public record Relation(@Nullable String alias, StructType schema, int offset) {
+  /**
+   * Columns that start at {@code offset} in the input, and may be qualified by {@code alias}.
+   *
+   * @param unqualified how many of the first columns can be named without the alias
+   */
+  public record Relation(@Nullable String alias, StructType schema, int offset, int unqualified) {
+    public Relation(@Nullable String alias, StructType schema, int offset) {
+      this(alias, schema, offset, schema.size());
+    }
+
     @Nullable Expr column(String name) {
       int index = schema.indexOf(name);
       return index < 0 ? null : Expr.Column.of(schema, index).at(offset + index);
@@ -24,6 +32,12 @@ public record Scope(List<Relation> relations, Instant now) {
 
   public static Scope of(StructType schema) {
     return new Scope(List.of(new Relation(null, schema, 0)), Instant.now());
+  }
+
+  /** Whether {@code first.second} is a column after its table's alias, and not a struct's field. */
+  public static boolean qualifies(String alias, StructType table, String first, String second) {
+    return first.equalsIgnoreCase(alias)
+        && (table.indexOf(first) < 0 || table.indexOf(second) >= 0);
   }
 
   /** Resolves {@code alias.name}, or returns null if the qualifier may be a column itself. */
@@ -45,7 +59,11 @@ public record Scope(List<Relation> relations, Instant now) {
 
   @Nullable Expr find(String name) {
     List<Expr> found =
-        relations.stream().map(relation -> relation.column(name)).filter(Objects::nonNull).toList();
+        relations.stream()
+            .filter(relation -> relation.schema().indexOf(name) < relation.unqualified())
+            .map(relation -> relation.column(name))
+            .filter(Objects::nonNull)
+            .toList();
     if (found.size() > 1) {
       throw new InvalidExpressionException(
           "The column `%s` is ambiguous. Write %s."

@@ -3,6 +3,7 @@ package dev.silt.internal.sql;
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.grammar.SqlLexer;
 import dev.silt.internal.grammar.SqlParser;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.types.Values;
 import dev.silt.types.StructType;
 import java.util.List;
@@ -38,11 +39,22 @@ public final class Syntax {
     return parse(name, SqlParser::wholeName).identifier().stream().map(Syntax::identifier).toList();
   }
 
-  /** Returns the path to a column: its name as it is if the schema has that, else as SQL. */
+  /**
+   * Returns the path to a column or field that a Java caller names. The name is SQL, so {@code p.q}
+   * is a field and {@code `p.q`} a column. Where that finds nothing, it is taken as it is.
+   */
   public static List<String> path(StructType schema, String name) {
-    return schema.indexOf(name) >= 0 || (name.indexOf('.') < 0 && name.indexOf('`') < 0)
-        ? List.of(name)
-        : path(name);
+    if (name.indexOf('.') < 0 && name.indexOf('`') < 0) {
+      return List.of(name);
+    }
+    if (schema.indexOf(name) < 0) {
+      return path(name);
+    }
+    try {
+      return Types.at(schema, path(name)) != null ? path(name) : List.of(name);
+    } catch (InvalidExpressionException notSql) {
+      return List.of(name);
+    }
   }
 
   static <T> T parse(String text, Function<SqlParser, T> rule) {

@@ -7,8 +7,10 @@ import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Questions about types and rewrites of them that reach into nested types. */
 public final class Types {
@@ -17,6 +19,26 @@ public final class Types {
   /** The type that an array's elements or a map's entries have. */
   public static DataType element(DataType arrayOrMap) {
     return arrayOrMap instanceof MapType map ? map.entry() : ((ArrayType) arrayOrMap).element();
+  }
+
+  /** A struct's fields, an array's {@code element}, or a map's {@code key} and {@code value}. */
+  public static List<Field> parts(DataType type) {
+    if (type instanceof ArrayType array) {
+      return List.of(new Field("element", array.element()));
+    }
+    return (type instanceof MapType map ? map.entry() : type) instanceof StructType struct
+        ? struct.fields()
+        : List.of();
+  }
+
+  /** The type that names lead to through the {@link #parts} of a type, or null. */
+  public static @Nullable DataType at(DataType type, List<String> path) {
+    if (path.isEmpty()) {
+      return type;
+    }
+    StructType parts = new StructType(parts(type));
+    int index = parts.indexOf(path.get(0));
+    return index < 0 ? null : at(parts.field(index).type(), path.subList(1, path.size()));
   }
 
   /** Whether the type, or any type inside it, passes the test. */

@@ -22,7 +22,11 @@ public final class Names {
         !name.isEmpty()
             && !Character.isDigit(name.charAt(0))
             && name.chars().allMatch(c -> c == '_' || (c < 128 && Character.isLetterOrDigit(c)));
-    return plain ? name : "`" + name.replace("`", "``") + "`";
+    return plain ? name : backticks(name);
+  }
+
+  public static String backticks(String name) {
+    return "`" + name.replace("`", "``") + "`";
   }
 
   public static String quote(List<String> path) {

@@ -5,15 +5,15 @@ import static java.util.stream.Collectors.joining;
 
 import dev.silt.action.Metadata;
 import dev.silt.errors.InvalidOperationException;
-import dev.silt.internal.expr.Exprs;
+import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.BloomSpec;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
+import dev.silt.internal.schema.RuleUses;
 import dev.silt.internal.schema.SchemaEdits;
 import dev.silt.internal.sql.Ddl;
-import dev.silt.internal.sql.Scope;
-import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.stats.StatisticsWriter;
 import dev.silt.internal.table.Clustering;
@@ -22,6 +22,7 @@ import dev.silt.internal.table.ColumnMapping;
 import dev.silt.internal.table.StatisticsColumns;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Check;
 import dev.silt.internal.write.FileFormat;
@@ -55,7 +56,11 @@ public record Alterations(Job job) {
   }
 
   private void set(StructType schema) {
-    Definitions.set(job, metadata().withSchema(schema));
+    set(metadata(), schema);
+  }
+
+  private void set(Metadata metadata, StructType schema) {
+    Definitions.set(job, metadata.withSchema(Lengths.follow(schema(), schema)));
   }
 
   /** Adds columns at the end of the table, or of the struct at {@code parent}. */
@@ -69,14 +74,18 @@ public record Alterations(Job job) {
                 .formatted(column.name()));
       }
     }
-    set(
+    List<String> holder = parent == null ? List.of() : path(parent);
+    StructType schema =
         SchemaEdits.editSiblings(
-            schema(),
-            Stream.concat(
-                    parent == null ? Stream.empty() : path(parent).stream(),
-                    Stream.of(columns.get(0).name()))
-                .toList(),
-            fields -> fields.addAll(columns)));
+            schema(), child(holder, columns.get(0).name()), fields -> fields.addAll(columns));
+    for (Field column : columns) {
+      schema = SchemaEdits.withLengths(schema, child(holder, column.name()), Lengths.of(column));
+    }
+    set(schema);
+  }
+
+  private static List<String> child(List<String> parent, String name) {
+    return Stream.concat(parent.stream(), Stream.of(name)).toList();
   }
 
   /** Changes a column's comment, default or index, and returns it as it then is. */
@@ -96,12 +105,9 @@ public record Alterations(Job job) {
   public void rename(String column, String name) {
     List<String> path = path(column);
     checkMayGo(path, "renamed");
-    List<String> renamed =
-        Stream.concat(path.subList(0, path.size() - 1).stream(), Stream.of(name)).toList();
-    Definitions.set(
-        job,
+    List<String> renamed = child(path.subList(0, path.size() - 1), name);
+    set(
         withStatisticsColumns(path, renamed)
-            .withSchema(SchemaEdits.editField(schema(), path, field -> field.withName(name)))
             .withPartitionColumns(
                 metadata().partitionColumns().stream()
                     .map(
@@ -109,7 +115,11 @@ public record Alterations(Job job) {
                             path.size() == 1 && partition.equalsIgnoreCase(path.get(0))
                                 ? name
                                 : partition)
-                    .toList()));
+                    .toList()),
+        SchemaEdits.withLengths(
+            SchemaEdits.editField(schema(), path, field -> field.withName(name)),
+            renamed,
+            SchemaEdits.lengthsAt(schema(), path)));
   }
 
   public void drop(String column) {
@@ -122,21 +132,19 @@ public record Alterations(Job job) {
           "The table is partitioned or clustered by %s, so it cannot be dropped. Change that first."
               .formatted(column));
     }
-    Definitions.set(
-        job,
-        withStatisticsColumns(path, List.of())
-            .withSchema(
-                SchemaEdits.editSiblings(
-                    schema(),
-                    path,
-                    fields -> {
-                      fields.remove(SchemaEdits.indexOf(fields, path.get(path.size() - 1)));
-                      if (fields.isEmpty()) {
-                        throw new InvalidOperationException(
-                            "%s is the only field there, so it cannot be dropped. Drop what holds it instead."
-                                .formatted(column));
-                      }
-                    })));
+    set(
+        withStatisticsColumns(path, List.of()),
+        SchemaEdits.editSiblings(
+            schema(),
+            path,
+            fields -> {
+              fields.remove(SchemaEdits.indexOf(fields, path.get(path.size() - 1)));
+              if (fields.isEmpty()) {
+                throw new InvalidOperationException(
+                    "%s is the only field there, so it cannot be dropped. Drop what holds it instead."
+                        .formatted(column));
+              }
+            }));
   }
 
   /** Moves a column after a sibling, or to the front. */
@@ -152,15 +160,30 @@ public record Alterations(Job job) {
             }));
   }
 
-  public void widen(String column, DataType type) {
+  /**
+   * Changes a type to a wider one. Among CHAR, VARCHAR and STRING that is no change to the files.
+   */
+  public void widen(String column, DataType type, Lengths lengths) {
     List<String> path = path(column);
-    if (SchemaEdits.typeAt(schema(), path) != Primitive.VOID
-        && !job.layout().uses(TableFeature.TYPE_WIDENING, TableProperty.TYPE_WIDENING)) {
-      throw new InvalidOperationException(
-          "Widening a column needs the table feature typeWidening. Set delta.enableTypeWidening to true first.");
+    DataType old = SchemaEdits.typeAt(schema(), path);
+    StructType schema = schema();
+    if (!Types.plain(old).equals(type)) {
+      schema = SchemaEdits.widen(schema, path, type);
+      if (old != Primitive.VOID
+          && !job.layout().uses(TableFeature.TYPE_WIDENING, TableProperty.TYPE_WIDENING)) {
+        throw new InvalidOperationException(
+            "Widening a column needs the table feature typeWidening. Set delta.enableTypeWidening to true first.");
+      }
+      checkUnused(path, "widened");
+    } else if (!lengths.covers(SchemaEdits.lengthsAt(schema, path))) {
+      throw new SchemaMismatchException(
+          "%s is %s, and cannot become %s. Choose STRING or a VARCHAR that is at least as long, or add a constraint on its length."
+              .formatted(
+                  Names.quote(path),
+                  SchemaEdits.lengthsAt(schema, path).spell(old),
+                  lengths.spell(type)));
     }
-    checkUnused(path, "widened");
-    set(SchemaEdits.widen(schema(), path, type));
+    set(SchemaEdits.withLengths(schema, path, lengths));
   }
 
   public void setNotNull(String column) {
@@ -234,13 +257,14 @@ public record Alterations(Job job) {
   }
 
   public void index(String column, @Nullable BloomSpec spec) {
-    int index = schema().require(column);
+    List<String> path = path(column);
     if (spec != null
-        && (!FileFormat.canIndex(schema().field(index).type())
-            || job.layout().isPartitionColumn(index))) {
+        && (!FileFormat.canIndex(SchemaEdits.typeAt(schema(), path))
+            || path.size() > 1
+            || job.layout().isPartitionColumn(schema().require(path.get(0))))) {
       throw new InvalidOperationException(
           "Column `%s` cannot have a Bloom filter. Choose one that is not nested, boolean or a partition column."
-              .formatted(column));
+              .formatted(String.join(".", path)));
     }
     if (spec != null
         && !(spec.fpp() > 0
@@ -290,26 +314,11 @@ public record Alterations(Job job) {
   }
 
   private void checkUnused(List<String> path, String verb) {
-    Map<String, String> rules = new TreeMap<>();
-    TableProperty.constraints(metadata())
-        .forEach((name, sql) -> rules.put("the constraint " + name, sql));
-    schema().fields().stream()
-        .filter(field -> field.metadata().containsKey(Ddl.GENERATION))
-        .forEach(
-            field ->
-                rules.put(
-                    "the generated column " + field.name(),
-                    String.valueOf(field.metadata().get(Ddl.GENERATION))));
-    rules.forEach(
-        (rule, sql) -> {
-          if (Exprs.paths(SqlText.of(sql).bind(Scope.of(schema())))
-              .map(used -> Exprs.fields(schema(), used).stream().map(Field::name).toList())
-              .anyMatch(used -> startsWith(used, path) || startsWith(path, used))) {
-            throw new InvalidOperationException(
-                "%s cannot be %s, as %s (%s) uses it. Drop that first."
-                    .formatted(Names.quote(path), verb, rule, sql));
-          }
-        });
+    for (RuleUses.Use use : RuleUses.of(metadata())) {
+      if (startsWith(use.path(), path) || startsWith(path, use.path())) {
+        throw use.refusal(path, verb);
+      }
+    }
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.silt.internal.edit;
 
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Conditionals;
 import dev.silt.internal.expr.Expr;
@@ -8,8 +9,10 @@ import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Job;
+import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -35,9 +38,10 @@ record BoundClauses(List<Expr> conditions, List<RowAction> actions) {
                 ? all(job, spec, source, inserting)
                 : SetClauses.bind(
                     job.layout().schema(),
-                    spec.targetAlias(),
+                    spec.qualifiers(),
                     clause.assignments(),
                     scope,
+                    match(spec),
                     inserting);
         actions.add(
             new RowAction(
@@ -47,27 +51,42 @@ record BoundClauses(List<Expr> conditions, List<RowAction> actions) {
     return new BoundClauses(conditions, actions);
   }
 
+  private static Assignments.Match match(MergeSpec spec) {
+    return spec.evolve() ? Assignments.Match.SOME_NAMES : Assignments.Match.ALL_NAMES;
+  }
+
   private static Map<Integer, Expr> all(
       Job job, MergeSpec spec, StructType source, boolean inserting) {
     StructType target = job.layout().schema();
     // A MERGE may use extra source columns in its conditions; an upsert would lose them.
-    Map<Integer, Expr> values = job.rules().byName(source, target.size(), !spec.uniqueKeys());
-    for (int column = 0; column < target.size(); column++) {
-      String name = target.field(column).name();
-      Expr value = values.get(column);
-      if (value == null && !spec.evolve() && !job.rules().isSupplied(column)) {
-        throw new SchemaMismatchException(
-            "The source has no column `%s`, and all columns are to be taken from it. %s Otherwise list the columns to set, or use mergeSchema()."
-                .formatted(name, Names.suggestion(name, source.names())));
-      }
-      if (value != null && !inserting) {
-        values.put(
-            column,
-            SetClauses.keepMissingFields(
-                value, source.field(name).type(), Expr.Column.of(target, column)));
+    for (String name : spec.uniqueKeys() ? source.names() : List.<String>of()) {
+      if (target.indexOf(name) < 0) {
+        throw Assignments.unknownColumn(name, name, target);
       }
     }
-    values.keySet().removeIf(column -> !inserting && job.rules().isIdentity(column));
+    SetClauses.Conversion conversion =
+        spec.casts()
+            ? (value, type, name) -> Assignments.cast(value, type, name, match(spec))
+            : Assignments::exact;
+    Map<Integer, Expr> values = new HashMap<>();
+    for (int column = 0; column < target.size(); column++) {
+      Field field = target.field(column);
+      int index = source.indexOf(field.name());
+      if (index < 0 && !spec.evolve() && !job.rules().isSupplied(column)) {
+        throw new SchemaMismatchException(
+            "The source has no column `%s`, and all columns are to be taken from it. %s Otherwise list the columns to set, or use mergeSchema()."
+                .formatted(field.name(), Names.suggestion(field.name(), source.names())));
+      }
+      if (index >= 0 && (inserting || !job.rules().isIdentity(column))) {
+        Expr given = Expr.Column.of(source, index).at(target.size() + index);
+        values.put(
+            column,
+            inserting
+                ? conversion.apply(given, field.type(), field.name())
+                : SetClauses.keepMissingFields(
+                    given, Expr.Column.of(target, column), field.name(), conversion));
+      }
+    }
     return values;
   }
 

@@ -6,6 +6,7 @@ import dev.silt.errors.AmbiguousMergeException;
 import dev.silt.internal.edit.MergeClause.When;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.util.Selections;
 import dev.silt.internal.write.Job;
@@ -27,15 +28,19 @@ record MergePlan(
     BoundClauses matched,
     BoundClauses notMatched,
     BoundClauses notInSource) {
-  static MergePlan bind(Job job, MergeSpec spec, StructType source) {
+  /** The columns after the first {@code known} are new, so their bare names mean the source's. */
+  static MergePlan bind(Job job, MergeSpec spec, StructType source, int known) {
     StructType schema = job.layout().schema();
-    Scope.Relation target = new Scope.Relation(spec.targetAlias(), schema, 0);
+    Scope.Relation target = new Scope.Relation(spec.targetAlias(), schema, 0, known);
     Scope.Relation incoming = new Scope.Relation(spec.sourceAlias(), source, schema.size());
     Instant now = Instant.now();
     Scope both = new Scope(List.of(target, incoming), now);
     return new MergePlan(
         spec,
-        JoinCondition.of(job.layout().comparable(spec.condition().condition(both)), schema.size()),
+        JoinCondition.of(
+            Padding.ofKeys(
+                job.layout().comparable(spec.condition().condition(both)), schema.size()),
+            schema.size()),
         BoundClauses.bind(job, spec, When.MATCHED, source, both),
         BoundClauses.bind(job, spec, When.NOT_MATCHED, source, new Scope(List.of(incoming), now)),
         BoundClauses.bind(

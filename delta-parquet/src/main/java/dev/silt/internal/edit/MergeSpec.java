@@ -1,23 +1,21 @@
 package dev.silt.internal.edit;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.sql.SqlText;
-import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Json;
-import dev.silt.internal.util.Names;
+import dev.silt.types.Field;
 import dev.silt.types.StructType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A MERGE as the caller gave it.
  *
  * @param uniqueKeys whether two source rows with one key are an error even if they match nothing
+ * @param casts whether a clause that takes all columns casts them, as one that lists them does
  */
 public record MergeSpec(
     SqlText condition,
@@ -25,7 +23,8 @@ public record MergeSpec(
     String sourceAlias,
     List<MergeClause> clauses,
     boolean evolve,
-    boolean uniqueKeys) {
+    boolean uniqueKeys,
+    boolean casts) {
   List<MergeClause> clauses(MergeClause.When when) {
     return clauses.stream().filter(clause -> clause.when() == when).toList();
   }
@@ -53,27 +52,48 @@ public record MergeSpec(
     }
   }
 
-  /** The source's columns that the clauses write, which schema evolution may add to the table. */
-  StructType written(StructType source) {
-    Set<String> assigned =
+  boolean takesAll() {
+    return clauses.stream().anyMatch(MergeClause::takesAll);
+  }
+
+  /** The names that an assignment's column may follow. A new column is the source's so far. */
+  List<String> qualifiers() {
+    return evolve ? List.of(targetAlias, sourceAlias) : List.of(targetAlias);
+  }
+
+  /** The source's columns and fields that the clauses assign, which evolution adds or widens. */
+  StructType written(StructType target, StructType source) {
+    if (takesAll()) {
+      return source;
+    }
+    StructType known = target.plus(source.fields().toArray(Field[]::new));
+    return only(
+        source,
         clauses.stream()
-            .flatMap(
-                clause ->
-                    requireNonNullElse(clause.assignments(), List.<SetClauses.Assignment>of())
-                        .stream())
-            .map(assignment -> Syntax.path(source, assignment.column()))
-            .map(
-                path ->
-                    Names.lower(
-                        path.get(
-                            path.size() > 1 && path.get(0).equalsIgnoreCase(targetAlias) ? 1 : 0)))
-            .collect(Collectors.toSet());
-    return clauses.stream().anyMatch(MergeClause::takesAll)
-        ? source
-        : new StructType(
-            source.fields().stream()
-                .filter(field -> assigned.contains(Names.lower(field.name())))
-                .toList());
+            .filter(clause -> clause.when() != MergeClause.When.NOT_MATCHED_BY_SOURCE)
+            .flatMap(clause -> Stream.ofNullable(clause.assignments()).flatMap(List::stream))
+            .map(assignment -> assignment.path(known, qualifiers()))
+            .toList());
+  }
+
+  private static StructType only(StructType struct, List<List<String>> paths) {
+    List<Field> kept = new ArrayList<>();
+    for (Field field : struct.fields()) {
+      List<List<String>> inside =
+          paths.stream()
+              .filter(path -> path.get(0).equalsIgnoreCase(field.name()))
+              .map(path -> path.subList(1, path.size()))
+              .toList();
+      if (inside.contains(List.<String>of())) {
+        kept.add(field);
+      } else if (field.type() instanceof StructType fields) {
+        StructType some = only(fields, inside);
+        if (some.size() > 0) {
+          kept.add(field.withType(some));
+        }
+      }
+    }
+    return new StructType(kept);
   }
 
   Map<String, String> parameters() {

@@ -6,10 +6,12 @@ import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.ChangeFeed;
 import dev.silt.internal.read.Prefetch;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.table.MetadataRules;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.RowWriter;
+import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,10 +38,15 @@ public final class Merger {
     this.job = job;
     spec.validate();
     MetadataRules.checkDistinct(data.schema().names());
+    StructType before = job.layout().schema();
     if (spec.evolve()) {
-      job.evolve(spec.written(data.schema()));
+      job.evolve(spec.written(before, data.schema()));
     }
-    plan = MergePlan.bind(job, spec, data.schema());
+    if (spec.evolve() && spec.casts()) {
+      SchemaMerge.checkMerged(
+          before, job.layout(), spec.takesAll() ? data.schema() : StructType.of());
+    }
+    plan = MergePlan.bind(job, spec, data.schema(), before.size());
     if (!plan.actions().isEmpty()) {
       job.transaction().checkRowsMayChange();
     }

@@ -21,36 +21,49 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Binds assignments such as {@code price = price * 2} or {@code address.city = ?}. */
 public final class SetClauses {
   private SetClauses() {}
 
   /** One assignment as the caller gave it. */
-  public record Assignment(String column, SqlText value) {}
+  public record Assignment(String column, SqlText value) {
+    /** The names of the column or field, without a qualifier. */
+    List<String> path(StructType schema, List<String> qualifiers) {
+      List<String> names = Syntax.path(schema, column);
+      boolean qualified =
+          names.size() > 1
+              && (schema.indexOf(names.get(0)) < 0
+                  ? qualifiers.stream().anyMatch(names.get(0)::equalsIgnoreCase)
+                  : !qualifiers.isEmpty()
+                      && Scope.qualifies(qualifiers.get(0), schema, names.get(0), names.get(1)));
+      return qualified ? names.subList(1, names.size()) : names;
+    }
+  }
+
+  /** One of the conversions of {@link Assignments}. */
+  interface Conversion {
+    Expr apply(Expr value, DataType to, String column);
+  }
 
   /**
    * Returns the new value of each assigned column. A struct keeps its other fields.
    *
-   * @param alias may precede the column names
+   * @param qualifiers the names that may precede a column's, the table's own first
    * @param inserting whether there is no old row, so that only whole columns can be given
    */
   public static Map<Integer, Expr> bind(
       StructType schema,
-      @Nullable String alias,
+      List<String> qualifiers,
       List<Assignment> assignments,
       Scope scope,
+      Assignments.Match match,
       boolean inserting) {
     Map<Integer, Expr> values = new TreeMap<>();
     List<List<Integer>> assigned = new ArrayList<>();
     for (Assignment assignment : assignments) {
-      List<String> names = Syntax.path(schema, assignment.column());
-      boolean qualified =
-          names.size() > 1
-              && names.get(0).equalsIgnoreCase(alias)
-              && (schema.indexOf(names.get(0)) < 0 || schema.indexOf(names.get(1)) >= 0);
-      Expr target = Exprs.resolve(schema, qualified ? names.subList(1, names.size()) : names);
+      List<String> names = assignment.path(schema, qualifiers);
+      Expr target = Exprs.resolve(schema, names);
       List<Integer> path = requireNonNull(Exprs.path(target));
       if (assigned.stream()
           .anyMatch(
@@ -67,7 +80,8 @@ public final class SetClauses {
       }
       assigned.add(path);
       Expr value =
-          Assignments.cast(assignment.value().bind(scope), target.type(), assignment.column());
+          Assignments.cast(
+              assignment.value().bind(scope), target.type(), String.join(".", names), match);
       values.put(
           path.get(0),
           replace(
@@ -104,24 +118,41 @@ public final class SetClauses {
   }
 
   /**
-   * Returns {@code given} with the struct fields that the data's type lacks taken from {@code old}.
+   * Converts {@code given} to the type of {@code old}, from which it takes the struct fields that
+   * it lacks. So that those are kept, a NULL struct then stands for one of NULL fields.
    */
-  static Expr keepMissingFields(Expr given, DataType data, Expr old) {
-    if (!(data instanceof StructType source && old.type() instanceof StructType target)) {
-      return given;
+  static Expr keepMissingFields(Expr given, Expr old, String column, Conversion conversion) {
+    Expr whole = conversion.apply(given, old.type(), column);
+    if (!lacksFields(given.type(), old.type())) {
+      return whole;
     }
-    Expr merged = given;
-    for (int i = 0; i < target.size(); i++) {
-      int index = source.indexOf(target.field(i).name());
-      Expr own = new Expr.Member(given, i);
-      Expr value =
-          index < 0
-              ? new Expr.Member(old, i)
-              : keepMissingFields(own, source.field(index).type(), new Expr.Member(old, i));
-      merged = value.equals(own) ? merged : replace(merged, List.of(i), value);
+    StructType source = (StructType) given.type();
+    StructType target = (StructType) old.type();
+    Expr merged = old;
+    for (int i = 0; i < source.size(); i++) {
+      int index = target.require(source.field(i).name());
+      merged =
+          replace(
+              merged,
+              List.of(index),
+              keepMissingFields(
+                  new Expr.Member(given, i),
+                  new Expr.Member(old, index),
+                  column + "." + target.field(index).name(),
+                  conversion));
     }
-    return merged.equals(given)
-        ? given
-        : Conditionals.when(List.of(Predicates.isNull(given)), List.of(given, merged));
+    return Conditionals.when(
+        List.of(Predicates.and(List.of(Predicates.isNull(given), Predicates.isNull(old)))),
+        List.of(old, merged));
+  }
+
+  private static boolean lacksFields(DataType given, DataType wanted) {
+    return given instanceof StructType source
+        && wanted instanceof StructType target
+        && target.fields().stream()
+            .anyMatch(
+                field ->
+                    source.indexOf(field.name()) < 0
+                        || lacksFields(source.field(field.name()).type(), field.type()));
   }
 }

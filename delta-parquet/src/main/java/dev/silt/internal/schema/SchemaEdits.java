@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.table.TypeChanges;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
@@ -87,6 +88,18 @@ public final class SchemaEdits {
     List<String> inside = path.subList(end, path.size()).stream().map(Names::lower).toList();
     return editField(
         changed, path.subList(0, end), field -> TypeChanges.record(field, inside, from, type));
+  }
+
+  public static Lengths lengthsAt(StructType schema, List<String> path) {
+    return Lengths.of(schema.field(path.get(0))).at(path.subList(1, path.size()));
+  }
+
+  /** Gives the text at a path its lengths, which the column around it declares. */
+  public static StructType withLengths(StructType schema, List<String> path, Lengths lengths) {
+    return editField(
+        schema,
+        path.subList(0, 1),
+        column -> Lengths.of(column).with(path.subList(1, path.size()), lengths).declare(column));
   }
 
   public static DataType typeAt(StructType schema, List<String> path) {

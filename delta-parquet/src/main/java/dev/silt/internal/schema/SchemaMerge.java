@@ -3,7 +3,8 @@ package dev.silt.internal.schema;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.SchemaMismatchException;
-import dev.silt.internal.table.ColumnMapping;
+import dev.silt.internal.expr.Coercion;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
@@ -17,7 +18,6 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -38,21 +38,59 @@ public final class SchemaMerge {
    */
   public static StructType evolve(Layout table, StructType data) {
     boolean widening = table.uses(TableFeature.TYPE_WIDENING, TableProperty.TYPE_WIDENING);
-    return merge(
-        table.schema(),
-        (StructType) Types.plain(data),
+    StructType merged =
+        merge(
+            table.schema(),
+            Lengths.plain(data),
+            (ours, theirs, inside, field) -> {
+              boolean widens = widening && Types.widens(ours, theirs);
+              if (widens) {
+                field.updateAndGet(current -> TypeChanges.record(current, inside, ours, theirs));
+              }
+              return widens || ours == Primitive.VOID ? theirs : ours;
+            });
+    return Lengths.follow(table.schema(), merged);
+  }
+
+  /**
+   * Refuses what Spark's MERGE WITH SCHEMA EVOLUTION does: to widen what a rule uses, and to cast
+   * data of another kind, whose column has more likely changed its meaning.
+   */
+  public static void checkMerged(StructType before, Layout evolved, StructType data) {
+    RuleUses.of(evolved.metadata())
+        .forEach(
+            use -> {
+              DataType now = Types.at(evolved.schema(), use.path());
+              if (!sameTypes(
+                  StructType.of(new Field("used", requireNonNull(now))),
+                  StructType.of(new Field("used", requireNonNull(Types.at(before, use.path())))))) {
+                throw use.refusal(use.path(), "widened");
+              }
+            });
+    merge(
+        evolved.schema(),
+        data,
         (ours, theirs, inside, field) -> {
-          // As in Spark, a whole number becomes a decimal or a double only by ALTER.
-          boolean widens =
-              widening && Types.widens(ours, theirs) && ours.isIntegral() == theirs.isIntegral();
-          if (widens) {
-            field.updateAndGet(current -> TypeChanges.record(current, inside, ours, theirs));
+          boolean fits =
+              theirs == Primitive.VOID
+                  || ours.equals(theirs)
+                  || (ours == Primitive.STRING && !theirs.isNested())
+                  || (theirs == Primitive.STRING && !ours.isNested() && ours != Primitive.BOOLEAN)
+                  || (ours.isNumeric() && theirs.isNumeric())
+                  || (ours.isTemporal() && theirs.isTemporal());
+          if (!fits) {
+            throw new SchemaMismatchException(
+                "Column `%s` is %s, and schema evolution cannot merge the source's %s into it. Cast it in the source."
+                    .formatted(requireNonNull(field.get()).name(), ours, theirs));
           }
-          return widens || ours == Primitive.VOID ? theirs : ours;
+          return ours;
         });
   }
 
-  /** A schema in which files of either schema can be read. */
+  /**
+   * A schema for the rows of either. Two number types meet in one that may not hold every value, so
+   * convert to it exactly.
+   */
   public static StructType union(StructType first, StructType second, String secondFile) {
     return first.equals(second)
         ? first
@@ -60,6 +98,12 @@ public final class SchemaMerge {
             first,
             second,
             (ours, theirs, inside, field) -> {
+              if (ours.isNumeric()
+                  && theirs.isNumeric()
+                  && !Types.widens(ours, theirs)
+                  && !Types.widens(theirs, ours)) {
+                return requireNonNull(Coercion.wider(ours, theirs));
+              }
               if (ours == Primitive.VOID || Types.widens(ours, theirs)) {
                 return theirs;
               }
@@ -72,27 +116,6 @@ public final class SchemaMerge {
             });
   }
 
-  /**
-   * Whether files written under an older layout of a table have their meaning under a newer one.
-   */
-  public static boolean readable(Layout older, Layout newer) {
-    AtomicBoolean compatible = new AtomicBoolean(partitioning(older).equals(partitioning(newer)));
-    StructType merged =
-        merge(
-            newer.physicalSchema(),
-            older.physicalSchema(),
-            (now, before, inside, field) -> {
-              compatible.compareAndSet(
-                  true,
-                  now.equals(before) || before == Primitive.VOID || Types.widens(before, now));
-              return now;
-            });
-    boolean droppedSome =
-        newer.mapping() != ColumnMapping.NONE
-            && merged.size() < newer.schema().size() + older.schema().size();
-    return compatible.get() && (merged.size() == newer.schema().size() || droppedSome);
-  }
-
   /** Whether the columns that a file and a schema share have the same types. */
   public static boolean sameTypes(StructType file, StructType schema) {
     return merge(
@@ -103,10 +126,6 @@ public final class SchemaMerge {
   /** Whether a file has a column, or a field inside one, that a schema lacks. */
   public static boolean hasMore(StructType file, StructType schema) {
     return !merge(schema, file, (ours, theirs, inside, field) -> ours).equals(schema);
-  }
-
-  private static List<String> partitioning(Layout layout) {
-    return layout.physicalSchema().select(layout.partitionColumns()).names();
   }
 
   private static StructType merge(StructType ours, StructType theirs, Meeting meeting) {

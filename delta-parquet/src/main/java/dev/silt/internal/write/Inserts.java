@@ -26,14 +26,15 @@ public final class Inserts {
   public static long write(Job job, Source data, List<Check> moreChecks, ChangeWriter changes) {
     RowRules.Plan plan =
         job.rules().insert(job.rules().byName(data.schema(), 0, false), moreChecks);
-    Source rows = job.progress().track(data).map(job.layout().schema(), plan.compute());
+    Source rows =
+        RowOrigins.beside(job.progress().track(data).map(job.layout().schema(), plan.compute()));
     List<Source> shares = shares(job, rows);
     return job
         .workers()
         .map(
             shares,
             share -> {
-              try (RowWriter writer = new RowWriter(job, FileFormat.Kind.NEW_ROWS)) {
+              try (RowWriter writer = new RowWriter(job, FileFormat.Kind.NEW_ROWS, rows.schema())) {
                 (shares.size() == 1 ? Prefetch.inOrder(share, job.workers()) : share.sequential())
                     .drain(
                         some -> {

@@ -8,6 +8,7 @@ import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Ddl;
@@ -225,8 +226,9 @@ public final class RowRules {
   /** The value as it will read back, so that the checks see that. */
   private Expr stored(int column, Expr value) {
     Field field = schema.field(column);
-    if (Padding.of(field) > 0) {
-      return Padding.pad(value, Padding.of(field));
+    Lengths chars = Lengths.of(field).chars();
+    if (!chars.isEmpty()) {
+      return Padding.pad(value, chars);
     }
     if (losesEmpty(field, layout.isPartitionColumn(column))) {
       return Exprs.map(
@@ -246,8 +248,9 @@ public final class RowRules {
 
   /** The same as SQL, so that a new key finds the row that it was stored in before. */
   public static String stored(Field column, boolean partitions, String value) {
-    if (Padding.of(column) > 0) {
-      return "rpad(%1$s, greatest(length(%1$s), %2$s))".formatted(value, Padding.of(column));
+    int padding = Lengths.of(column).padding();
+    if (padding > 0) {
+      return "rpad(%1$s, greatest(length(%1$s), %2$s))".formatted(value, padding);
     }
     return losesEmpty(column, partitions)
         ? "CASE WHEN length(%1$s) > 0 THEN %1$s END".formatted(value)

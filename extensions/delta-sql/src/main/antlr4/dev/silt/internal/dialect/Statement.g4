@@ -27,7 +27,7 @@ statement
     | 'USE' ('DATABASE' | 'SCHEMA')? identifier                                    # use
     | 'SET' (key (equals='=' ~';'*)?)?                                             # set
     | 'INSERT' ('INTO' | overwrite='OVERWRITE') 'TABLE'? table
-      ('PARTITION' '(' assignment (',' assignment)* ')')?
+      ('PARTITION' '(' partition (',' partition)* ')')?
       (names | BY byName='NAME')? ('REPLACE' where)? query                         # insert
     | 'UPDATE' table (AS? alias)? 'SET' assignment (',' assignment)* where?        # update
     | 'DELETE' FROM table (AS? alias)? where?                                      # delete
@@ -43,7 +43,8 @@ statement
     | 'OPTIMIZE' table full='FULL'? where?
       ('ZORDER' BY (names | qualifiedName (',' qualifiedName)*))?                  # optimize
     | 'REORG' 'TABLE' table where? 'APPLY' '(' 'PURGE' ')'                         # reorg
-    | 'VACUUM' table ('RETAIN' NUMBER unit=IDENTIFIER)? dryRun?                    # vacuum
+    | 'VACUUM' table ('RETAIN' NUMBER unit=IDENTIFIER)?
+      ('INCLUDING' others='OTHER' 'FILES')? dryRun?                                # vacuum
     | 'RESTORE' 'TABLE'? table 'TO'? asOf                                          # restore
     | 'CONVERT' 'TO' 'DELTA' table
       ('PARTITIONED' BY '(' columnDefinition (',' columnDefinition)* ')')?         # convert
@@ -69,7 +70,8 @@ assignment : qualifiedName '=' expression ;
 key : qualifiedName | STRING ;
 properties : '(' property (',' property)* ')' ;
 property : key '='? (STRING | signed | TRUE | FALSE) ;
-indexed : identifier ('OPTIONS' properties)? ;
+partition : identifier ('=' expression)? ;
+indexed : qualifiedName ('OPTIONS' properties)? ;
 constraint : 'CONSTRAINT' identifier 'CHECK' '(' expression ')' ;
 
 tableClause
@@ -228,5 +230,5 @@ alias
     | 'SHOW' | 'SOURCE' | 'STORED' | 'STREAM' | 'STREAMING' | 'TABLE' | 'TABLES' | 'TARGET'
     | 'TBLPROPERTIES' | 'TEMP' | 'TEMPORARY' | 'TO' | 'TRACK' | 'TRUNCATE' | 'TYPE' | 'UNBOUNDED'
     | 'UNSET' | 'UPDATE' | 'UPDATES' | 'USE' | 'VACUUM' | 'VALIDATE' | 'VIEW' | 'VIOLATION'
-    | 'ZORDER'
+    | 'ZORDER' | 'INCLUDING' | 'OTHER'
     ;

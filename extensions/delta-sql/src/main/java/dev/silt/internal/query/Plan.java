@@ -13,7 +13,7 @@ import dev.silt.internal.duck.DuckSql;
 import dev.silt.internal.duck.DuckTypes;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
-import dev.silt.internal.expr.Padding;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
@@ -119,7 +119,7 @@ public final class Plan {
 
   /** The same for one that takes on a value. */
   Expr column(String label, Expr value) {
-    return column(label, value.type()).withPadding(Padding.of(value));
+    return column(label, value.type()).with(Lengths.of(value));
   }
 
   /** A value that DuckDB computes where it stands, such as a subquery's. */
@@ -231,7 +231,7 @@ public final class Plan {
       for (int repeat = 1; !taken.add(Names.lower(name)); repeat++) {
         name = column.name() + "_" + repeat;
       }
-      fields.add(Padding.field(name, column.value()));
+      fields.add(Lengths.field(name, column.value()));
     }
     return new StructType(fields);
   }

@@ -16,7 +16,7 @@ import dev.silt.internal.dialect.StatementParser.ValueContext;
 import dev.silt.internal.expr.Casts;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
-import dev.silt.internal.expr.Padding;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.SqlText;
@@ -56,7 +56,7 @@ final class QueryBinder {
     StructType columns =
         new StructType(
             standIns.entrySet().stream()
-                .map(each -> Padding.field(each.getKey(), each.getValue()))
+                .map(each -> Lengths.field(each.getKey(), each.getValue()))
                 .toList());
     Expr bound =
         new SqlText(text.toString(), parameters)
@@ -66,7 +66,7 @@ final class QueryBinder {
         column ->
             values.get(column.index()) instanceof Expr.Column own
                 // A cast may have made a STRING of a CHAR.
-                ? own.withPadding(column.padding())
+                ? own.with(column.lengths())
                 : values.get(column.index()));
   }
 

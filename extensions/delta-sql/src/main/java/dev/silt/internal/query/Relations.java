@@ -216,6 +216,12 @@ final class Relations {
           values.stream()
               .map(Expr::type)
               .reduce(Primitive.VOID, (a, b) -> Queries.common(a, b, "VALUES"));
+      if (type != Primitive.STRING
+          && values.stream().anyMatch(value -> value.type() == Primitive.STRING)) {
+        throw new InvalidExpressionException(
+            "Column %s of VALUES mixes text with %s, which would change the text. Cast them to one type."
+                .formatted(column + 1, type));
+      }
       fields.add(new Field("col" + (column + 1), type));
       columns.add(
           Vectors.concat(

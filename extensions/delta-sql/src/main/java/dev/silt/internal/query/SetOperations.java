@@ -6,7 +6,7 @@ import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.dialect.StatementParser.CombinedContext;
 import dev.silt.internal.dialect.StatementParser.TermContext;
 import dev.silt.internal.expr.Casts;
-import dev.silt.internal.expr.Padding;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
@@ -79,18 +79,18 @@ final class SetOperations {
             i ->
                 new Named(
                     first.get(i).name(),
-                    plan.column(first.get(i).name(), types.get(i)).withPadding(padding(sides, i))))
+                    plan.column(first.get(i).name(), types.get(i)).with(lengths(sides, i))))
         .toList();
   }
 
-  /** A column stays a CHAR if it is the same one on all sides. */
-  private static int padding(List<Relation> sides, int column) {
-    int[] lengths =
+  /** A column stays a CHAR or a VARCHAR if it is the same one on all sides. */
+  private static Lengths lengths(List<Relation> sides, int column) {
+    List<Lengths> all =
         sides.stream()
-            .mapToInt(side -> Padding.of(side.visible().get(column).value()))
+            .map(side -> Lengths.of(side.visible().get(column).value()))
             .distinct()
-            .toArray();
-    return lengths.length == 1 ? lengths[0] : 0;
+            .toList();
+    return all.size() == 1 ? all.get(0) : Lengths.NONE;
   }
 
   private static String select(Relation side, List<Named> columns, Plan plan) {

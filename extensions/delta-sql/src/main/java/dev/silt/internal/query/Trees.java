@@ -2,6 +2,7 @@ package dev.silt.internal.query;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.dialect.StatementParser.FunctionCallContext;
 import dev.silt.internal.dialect.StatementParser.KeyContext;
@@ -110,13 +111,35 @@ public final class Trees {
     return Syntax.identifier(identifier);
   }
 
-  /** The names in a list, each as SQL if it has several parts. None for null. */
+  /** The names in a list of whole columns. None for null. */
   public static List<String> names(@Nullable NamesContext list) {
+    return list == null ? List.of() : list.qualifiedName().stream().map(Trees::column).toList();
+  }
+
+  /** The name of a whole column. */
+  public static String column(QualifiedNameContext name) {
+    if (name.identifier().size() > 1) {
+      throw new InvalidExpressionException(
+          "%s names a struct's field, and only a whole column can stand here. If the dot is part of a column's name, put that in backticks."
+              .formatted(Syntax.source(name)));
+    }
+    return name(name.identifier(0));
+  }
+
+  /** The {@link #path} of each column or field in a list. None for null. */
+  public static List<String> paths(@Nullable NamesContext list) {
     return list == null ? List.of() : list.qualifiedName().stream().map(Trees::path).toList();
   }
 
   public static String path(QualifiedNameContext name) {
-    return name.identifier().size() == 1 ? name(name.identifier(0)) : Syntax.source(name);
+    return path(name.identifier().stream().map(Trees::name).toList());
+  }
+
+  /** A column or field as the Java API takes it, such that no column with a dot can stand in. */
+  public static String path(List<String> names) {
+    return names.size() == 1
+        ? Names.quote(names)
+        : names.stream().map(Names::backticks).collect(joining("."));
   }
 
   public static String string(Token literal) {

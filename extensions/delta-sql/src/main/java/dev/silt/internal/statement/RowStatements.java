@@ -22,26 +22,19 @@ import dev.silt.internal.dialect.StatementParser.QualifiedNameContext;
 import dev.silt.internal.dialect.StatementParser.RelationContext;
 import dev.silt.internal.dialect.StatementParser.TruncateContext;
 import dev.silt.internal.dialect.StatementParser.UpdateContext;
-import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Text;
-import dev.silt.internal.ingest.Stores;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Trees;
-import dev.silt.internal.read.Source;
-import dev.silt.internal.sql.Literals;
+import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
 import dev.silt.sql.CopyInto;
-import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** INSERT, UPDATE, DELETE, MERGE and COPY INTO. */
 final class RowStatements extends Statements {
@@ -55,102 +48,74 @@ final class RowStatements extends Statements {
   @Override
   public Rows visitInsert(InsertContext insert) {
     DeltaTable table = run.open(insert.table());
-    Map<String, @Nullable Object> partition = new LinkedHashMap<>();
-    insert
-        .assignment()
-        .forEach(
-            value ->
-                partition.put(
-                    Trees.path(value.qualifiedName()),
-                    run.statement().constant(value.expression())));
-    Parsed filled =
-        Defaults.inValues(
-            run.statement(), insert.query(), () -> listed(table.schema(), insert, partition));
-    Rows rows =
-        run.with(filled)
-            .rows(
-                ((InsertContext) filled.tree()).query(),
-                data -> fit(data, table.schema(), insert, partition));
+    StructType schema = table.schema();
+    List<String> partitionColumns = table.log().snapshot().metadata().partitionColumns();
+    InsertColumns columns = new InsertColumns(run.statement(), schema, partitionColumns);
+    Parsed filled = Defaults.inValues(run.statement(), insert.query(), columns::listed);
+    Rows rows = run.with(filled).rows(((InsertContext) filled.tree()).query(), columns::fit);
     WriteResult result;
     if (insert.overwrite == null && insert.where() == null) {
       result = table.append(rows).onProgress(run.listener()).execute();
     } else {
       Overwrite overwrite = table.overwrite(rows).onProgress(run.listener());
-      partition.forEach(
-          (column, value) -> overwrite.where(Names.quote(column) + " <=> ?", new Object[] {value}));
+      if (insert.where() == null
+          && !partitionColumns.isEmpty()
+          && "dynamic"
+              .equalsIgnoreCase(run.settings().get("spark.sql.sources.partitionOverwriteMode"))) {
+        overwrite.dynamicPartitions();
+      } else {
+        columns
+            .fixed()
+            .forEach(
+                (column, value) ->
+                    overwrite.where(
+                        Names.backticks(column) + " <=> ?", new Object[] {value.value()}));
+      }
       if (insert.where() != null) {
         run.pass(
-            insert.where().expression(), Run.qualifier(insert.table(), null), overwrite::where);
-      } else if (partition.isEmpty()
-          && "dynamic"
-              .equalsIgnoreCase(run.settings().get("spark.sql.sources.partitionOverwriteMode"))
-          && !table.detail().partitionColumns().isEmpty()) {
-        overwrite.dynamicPartitions();
+            insert.where().expression(),
+            Run.qualifier(insert.table(), null),
+            schema,
+            overwrite::where);
       }
       result = overwrite.execute();
     }
     return Run.row(INSERTED, result.rowsWritten(), result.rowsWritten());
   }
 
-  /** The columns that an INSERT fills by position. */
-  private static StructType listed(
-      StructType table, InsertContext insert, Map<String, @Nullable Object> partition) {
-    List<Field> fixed = partition.keySet().stream().map(table::field).toList();
-    return new StructType(
-        insert.names() == null
-            ? table.fields().stream().filter(field -> !fixed.contains(field)).toList()
-            : Trees.names(insert.names()).stream().map(table::field).toList());
-  }
-
-  private static Source fit(
-      Source data,
-      StructType table,
-      InsertContext insert,
-      Map<String, @Nullable Object> partition) {
-    Source named =
-        insert.byName == null ? Stores.byPosition(data, listed(table, insert, partition)) : data;
-    List<Expr> values = new ArrayList<>();
-    for (int column = 0; column < named.schema().size(); column++) {
-      values.add(Expr.Column.of(named.schema(), column));
-    }
-    StructType schema = named.schema();
-    for (Map.Entry<String, @Nullable Object> value : partition.entrySet()) {
-      values.add(Expr.Literal.of(Literals.typeOf(value.getValue()), value.getValue()));
-      schema = schema.plus(new Field(value.getKey(), Literals.typeOf(value.getValue())));
-    }
-    return Stores.byName(named.project(schema, values), table);
-  }
-
   @Override
   public Rows visitUpdate(UpdateContext statement) {
     DeltaTable target = run.open(statement.table());
+    StructType schema = target.schema();
     Update update = target.update().onProgress(run.listener());
     String table = Run.qualifier(statement.table(), statement.alias());
     for (AssignmentContext assignment : statement.assignment()) {
-      List<String> path =
+      List<String> names =
           assignment.qualifiedName().identifier().stream().map(Trees::name).toList();
       String column =
-          Names.quote(
-              path.size() > 1 && path.get(0).equalsIgnoreCase(table)
-                  ? path.subList(1, path.size())
-                  : path);
+          Trees.path(
+              names.size() > 1 && Scope.qualifies(table, schema, names.get(0), names.get(1))
+                  ? names.subList(1, names.size())
+                  : names);
       run.pass(
           assignment.expression(),
           table,
+          schema,
           (sql, values) -> update.set(column, Defaults.orElse(sql, target, column), values));
     }
     return Run.row(
         AFFECTED,
         (statement.where() == null
                 ? update
-                : run.pass(statement.where().expression(), table, update::where))
+                : run.pass(statement.where().expression(), table, schema, update::where))
             .execute()
             .rowsUpdated());
   }
 
   @Override
   public Rows visitDelete(DeleteContext statement) {
-    Delete delete = run.open(statement.table()).delete().onProgress(run.listener());
+    DeltaTable target = run.open(statement.table());
+    Delete delete = target.delete().onProgress(run.listener());
     return Run.row(
         AFFECTED,
         (statement.where() == null
@@ -158,6 +123,7 @@ final class RowStatements extends Statements {
                 : run.pass(
                     statement.where().expression(),
                     Run.qualifier(statement.table(), statement.alias()),
+                    target.schema(),
                     delete::where))
             .execute()
             .rowsDeleted());
@@ -182,6 +148,7 @@ final class RowStatements extends Statements {
                 source.table() != null
                     ? Run.qualifier(source.table(), source.alias())
                     : source.alias() == null ? " " : Trees.name(source.alias()))
+            .casting()
             .onProgress(run.listener());
     statement.mergeClause().forEach(clause -> add(merge, clause, target));
     MergeResult result = (statement.evolve == null ? merge : merge.mergeSchema()).execute();
@@ -249,7 +216,7 @@ final class RowStatements extends Statements {
 
   private void set(
       Merge merge, DeltaTable target, QualifiedNameContext column, ExpressionContext value) {
-    String name = Syntax.source(column);
+    String name = Trees.path(column);
     run.pass(
         value, "", (sql, values) -> merge.set(name, Defaults.orElse(sql, target, name), values));
   }

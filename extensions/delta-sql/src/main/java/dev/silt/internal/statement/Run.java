@@ -15,6 +15,7 @@ import dev.silt.internal.query.Plan;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.sql.Scope;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.Vector;
@@ -26,7 +27,6 @@ import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
-import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
 
 /** One statement as it runs: its tree and parameters, and its session's names and settings. */
@@ -73,31 +73,39 @@ public record Run(
         warehouse.config(), reads -> change.apply(Plan.of(warehouse, statement, query, reads)));
   }
 
-  /**
-   * Passes an expression to a method that takes SQL and its parameters. Columns lose the qualifier
-   * {@code table}.
-   */
+  /** Passes an expression to a method that takes SQL and its parameters. */
   <T> T pass(
       ParserRuleContext expression,
       String table,
       BiFunction<String, @Nullable Object[], T> method) {
-    return method.apply(text(expression, table), statement.values(expression));
+    return pass(expression, table, StructType.of(), method);
   }
 
-  private static String text(ParseTree expression, String table) {
-    return Trees.text(
-        expression,
-        tree -> {
-          if (tree instanceof QueryContext) {
-            throw Trees.unsupported(
-                "A subquery in this statement", "Use MERGE with the subquery as its source");
-          }
-          return tree instanceof MemberContext member
-                  && member.primary() instanceof NameContext first
-                  && Trees.name(first.identifier()).equalsIgnoreCase(table)
-              ? member.identifier().getText()
-              : null;
-        });
+  /** The same where the columns of a table lose their qualifier. */
+  <T> T pass(
+      ParserRuleContext expression,
+      String qualifier,
+      StructType table,
+      BiFunction<String, @Nullable Object[], T> method) {
+    String sql =
+        Trees.text(
+            expression,
+            tree -> {
+              if (tree instanceof QueryContext) {
+                throw Trees.unsupported(
+                    "A subquery in this statement", "Use MERGE with the subquery as its source");
+              }
+              return tree instanceof MemberContext member
+                      && member.primary() instanceof NameContext first
+                      && Scope.qualifies(
+                          qualifier,
+                          table,
+                          Trees.name(first.identifier()),
+                          Trees.name(member.identifier()))
+                  ? member.identifier().getText()
+                  : null;
+            });
+    return method.apply(sql, statement.values(expression));
   }
 
   /** The name by which a statement's columns can be qualified. */

@@ -41,7 +41,6 @@ import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.table.ColumnKeys;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.FileFormat;
-import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
@@ -121,7 +120,7 @@ final class TableStatements extends Statements {
     } else if (clause.comment != null) {
       create.comment(Trees.string(clause.comment));
     } else if (clause.clustering != null) {
-      create.clusterBy(Trees.names(clause.clustering).toArray(String[]::new));
+      create.clusterBy(Trees.paths(clause.clustering).toArray(String[]::new));
     } else if (clause.partitions != null || !clause.columnDefinition().isEmpty()) {
       columns.addAll(clause.columnDefinition());
       create.partitionBy(
@@ -139,6 +138,9 @@ final class TableStatements extends Statements {
       Clone clone = run.open(statement.table(1)).cloneTo(location).onProgress(run.listener());
       if (statement.asOf() != null) {
         AsOf.of(statement.asOf(), run.statement()).choose(clone::versionAsOf, clone::timestampAsOf);
+      }
+      if (Boolean.parseBoolean(run.settings().get("silt.clone.unprotected"))) {
+        clone.unprotected();
       }
       (statement.shallow == null ? clone : clone.shallow()).execute();
     }
@@ -184,7 +186,7 @@ final class TableStatements extends Statements {
             options.keySet().iterator().next(),
             List.of("fpp", "numItems", "maxExpectedFpp"));
       }
-      alter.addBloomFilter(Trees.name(column.identifier()), fpp, items, maxFpp);
+      alter.addBloomFilter(Trees.path(column.qualifiedName()), fpp, items, maxFpp);
     }
     alter.execute();
     return Run.done();
@@ -195,10 +197,10 @@ final class TableStatements extends Statements {
     DeltaTable table = run.open(statement.table());
     Alter alter = table.alter();
     (statement.names() != null
-            ? Trees.names(statement.names()).stream()
+            ? Trees.paths(statement.names()).stream()
             : table.schema().fields().stream()
                 .filter(field -> field.metadata().containsKey(ColumnKeys.BLOOM_ENABLED))
-                .map(Field::name))
+                .map(field -> Names.quote(field.name())))
         .forEach(alter::dropBloomFilter);
     alter.execute();
     return Run.done();
@@ -215,9 +217,9 @@ final class TableStatements extends Statements {
       change(alter, column);
     } else if (change instanceof DropColumnsContext drop) {
       (drop.names() == null ? drop.qualifiedName() : drop.names().qualifiedName())
-          .forEach(column -> alter.dropColumn(Syntax.source(column)));
+          .forEach(column -> alter.dropColumn(Trees.path(column)));
     } else if (change instanceof RenameColumnContext rename) {
-      alter.renameColumn(Syntax.source(rename.qualifiedName()), Trees.name(rename.identifier()));
+      alter.renameColumn(Trees.path(rename.qualifiedName()), Trees.name(rename.identifier()));
     } else if (change instanceof AddConstraintContext add) {
       alter.addConstraint(
           Trees.name(add.constraint().identifier()), Syntax.source(add.constraint().expression()));
@@ -244,25 +246,22 @@ final class TableStatements extends Statements {
       }
       keys.forEach(alter::unsetProperty);
     } else {
-      alter.clusterBy(Trees.names(((ClusterByContext) change).names()).toArray(String[]::new));
+      alter.clusterBy(Trees.paths(((ClusterByContext) change).names()).toArray(String[]::new));
     }
     alter.execute();
     return Run.done();
   }
 
   private static void add(Alter alter, NewColumnContext column) {
-    String parent = column.parents.stream().map(Syntax::source).collect(joining("."));
+    List<String> path = new ArrayList<>(column.parents.stream().map(Trees::name).toList());
     String definition = Syntax.source(column.columnDefinition());
-    if (parent.isEmpty()) {
+    if (path.isEmpty()) {
       alter.addColumns(definition);
     } else {
-      alter.addFields(parent, definition);
+      alter.addFields(Trees.path(path), definition);
     }
-    move(
-        alter,
-        (parent.isEmpty() ? "" : parent + ".")
-            + Syntax.source(column.columnDefinition().identifier()),
-        column.position());
+    path.add(Trees.name(column.columnDefinition().identifier()));
+    move(alter, Trees.path(path), column.position());
   }
 
   private static void move(Alter alter, String column, @Nullable PositionContext position) {
@@ -274,7 +273,7 @@ final class TableStatements extends Statements {
   }
 
   private static void change(Alter alter, AlterColumnContext change) {
-    String column = Syntax.source(change.qualifiedName());
+    String column = Trees.path(change.qualifiedName());
     move(alter, column, change.position());
     if (change.dataType() != null) {
       alter.widenColumn(column, Syntax.source(change.dataType()));
