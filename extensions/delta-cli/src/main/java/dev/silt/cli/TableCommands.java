@@ -3,6 +3,10 @@ package dev.silt.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.silt.internal.statement.UpkeepStatements;
+import java.time.Duration;
+import dev.silt.VacuumResult;
+import dev.silt.Vacuum;
 import dev.silt.DeltaTable;
 import dev.silt.OptimizeResult;
 import dev.silt.Problem;
@@ -154,6 +158,8 @@ final class TableCommands {
       description = "Deletes the files that no recent version needs.",
       footer = {"%nExample:", "  silt vacuum trades --retain-hours 720 --dry-run"})
   static final class VacuumTable extends OnTable {
+    private static final int NAMED = 10;
+
     @Option(
         names = "--retain-hours",
         paramLabel = "N",
@@ -169,25 +175,43 @@ final class TableCommands {
     @Option(names = "--dry-run", description = "Only lists the files.")
     private boolean dryRun;
 
+    @Option(
+        names = "--include-other-files",
+        description = "Also deletes old files that are not a Delta writer's, such as a CSV file.")
+    private boolean includesOthers;
+
     @Override
     void run() {
-      SqlSession session =
-          silt.session()
-              .set(
-                  "spark.databricks.delta.retentionDurationCheck.enabled",
-                  Boolean.toString(!allowsShort));
+      Vacuum vacuum = silt.open(table).vacuum().onProgress(silt.progress);
+      if (hours != null) {
+        vacuum.retain(Duration.ofHours(hours));
+      }
+      if (allowsShort) {
+        vacuum.allowShortRetention();
+      }
+      if (includesOthers) {
+        vacuum.includeOtherFiles();
+      }
       try {
-        silt.print(
-            session.execute(
-                "VACUUM "
-                    + silt.sql(table)
-                    + (hours == null ? "" : " RETAIN " + hours + " HOURS")
-                    + (dryRun ? " DRY RUN" : "")));
+        VacuumResult result = (dryRun ? vacuum.dryRun() : vacuum).execute();
+        silt.print(UpkeepStatements.rows(result, dryRun));
+        report(result.otherFiles());
       } catch (InvalidOperationException e) {
         throw new InvalidOperationException(
-            String.valueOf(e.getMessage())
-                .replaceFirst("SET spark\\S+ = false", "add --allow-short-retention"),
+            String.valueOf(e.getMessage()).replace("allowShortRetention()", "--allow-short-retention"),
             e);
+      }
+    }
+
+    private void report(List<String> others) {
+      if (!others.isEmpty()) {
+        silt.out.flush();
+        silt.err.println(
+            Printer.harmless(
+                "These files are not the table's, and stay: %s%s. --include-other-files deletes those that are older than the retention period."
+                    .formatted(
+                        String.join(", ", others.subList(0, Math.min(others.size(), NAMED))),
+                        others.size() > NAMED ? " and " + (others.size() - NAMED) + " more" : "")));
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.silt.cli;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.attribute.FileTime;
 import dev.silt.DeltaTable;
 import dev.silt.Jvms;
 import java.io.BufferedReader;
@@ -50,6 +51,30 @@ class SiltTest {
     errors = err.toString();
     assertThat(found).as(errors).isEqualTo(status);
     return out.toString().replace(System.lineSeparator(), "\n");
+  }
+
+  @Test
+  void vacuumNamesOtherFilesAndDeletesThemOnRequest() throws IOException {
+    Path notes = Files.writeString(Path.of(table, "notes.csv"), "x");
+    Files.setLastModifiedTime(notes, FileTime.fromMillis(0));
+    assertThat(silt("vacuum", table, "--dry-run")).doesNotContain("notes.csv");
+    assertThat(errors).contains("notes.csv", "--include-other-files");
+    assertThat(silt("vacuum", table)).contains("notes.csv");
+    assertThat(notes).exists();
+    silt("vacuum", table, "--include-other-files");
+    assertThat(notes).doesNotExist();
+  }
+
+  @Test
+  void notebooksRunFromAFileAndFromTheShell() throws IOException {
+    String cells =
+        "-- MAGIC %sh ls\n\n-- COMMAND ----------\n\n-- MAGIC %sql\n-- MAGIC SELECT 41 + 1 AS n\n\n-- COMMAND ----------\n";
+    String file = Files.writeString(root.resolve("n.sql"), cells).toString();
+    assertThat(run(1, "", false, "sql", "-f", file)).isEmpty();
+    assertThat(errors).contains("n.sql, line 1: Cell 1 is %sh code");
+    assertThat(silt("sql", "-f", file, "--skip-other-languages")).contains("42");
+    assertThat(run(0, cells, true, "sql")).contains("42");
+    assertThat(errors).contains("%sh code");
   }
 
   @Test

@@ -28,7 +28,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** OPTIMIZE, REORG, VACUUM, RESTORE and FSCK. */
-final class UpkeepStatements extends Statements {
+public final class UpkeepStatements extends Statements {
   private static final String RETENTION_CHECK =
       "spark.databricks.delta.retentionDurationCheck.enabled";
 
@@ -87,12 +87,22 @@ final class UpkeepStatements extends Statements {
       }
       vacuum.retain(period).allowShortRetention();
     }
-    if (statement.dryRun() != null) {
-      return paths(vacuum.dryRun().execute().files());
+    if (statement.others != null) {
+      vacuum.includeOtherFiles();
     }
-    VacuumResult result = vacuum.execute();
-    return Run.row(
-        "num_files_deleted BIGINT, bytes_freed BIGINT", result.filesDeleted(), result.bytesFreed());
+    boolean dryRun = statement.dryRun() != null;
+    return rows((dryRun ? vacuum.dryRun() : vacuum).execute(), dryRun);
+  }
+
+  /** A VACUUM's result as SQL gives it. That of a dry run lists only what would be deleted. */
+  public static Rows rows(VacuumResult result, boolean dryRun) {
+    return dryRun
+        ? paths(result.files())
+        : Run.row(
+            "num_files_deleted BIGINT, bytes_freed BIGINT, other_files ARRAY<STRING>",
+            result.filesDeleted(),
+            result.bytesFreed(),
+            result.otherFiles());
   }
 
   @Override
