@@ -11,6 +11,8 @@ import dev.silt.internal.deletion.DeletionVectors;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Lengths;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.parquet.ParquetScan;
 import dev.silt.internal.parquet.ReadCounts;
@@ -58,6 +60,7 @@ public final class TableReader {
   private final int[] partitionColumns;
   private final ReadCounts counts;
   private final int width;
+  private final List<Lengths> chars;
   private final BitSet expected = new BitSet();
 
   /** What is known of a row besides its columns. */
@@ -99,6 +102,7 @@ public final class TableReader {
     this.version = version;
     this.counts = counts;
     width = layout.schema().size();
+    chars = layout.schema().fields().stream().map(field -> Lengths.of(field).chars()).toList();
     expected.set(0, width);
     physical =
         stored.plus(
@@ -201,7 +205,13 @@ public final class TableReader {
   public Cursor rows(
       AddFile file, ParquetFile parquet, Expr condition, int fromGroup, int toGroup) {
     ParquetScan scan =
-        new ParquetScan(parquet, physical, condition, fromGroup, toGroup, counts)
+        new ParquetScan(
+                parquet,
+                physical,
+                Padding.onStored(condition, layout.schema()),
+                fromGroup,
+                toGroup,
+                counts)
             .expecting(expected);
     Map<Integer, Vector> partition = partition(file);
     return () -> {
@@ -218,9 +228,11 @@ public final class TableReader {
                 }
                 if (column < width) {
                   Vector stored = stretch.columns().only(column, chosen);
-                  return stored.type().isNested()
-                      ? stored.with(layout.schema().field(column).type(), stored.nulls())
-                      : stored;
+                  return Padding.pad(
+                      stored.type().isNested()
+                          ? stored.with(layout.schema().field(column).type(), stored.nulls())
+                          : stored,
+                      chars.get(column));
                 }
                 return chosen == null
                     ? extra(file, stretch, column)
@@ -286,7 +298,11 @@ public final class TableReader {
   public Map<Integer, Vector> partition(AddFile file) {
     Map<Integer, Vector> values = new LinkedHashMap<>();
     for (int column : partitionColumns) {
-      values.put(column, PartitionValues.of(file.partitionValues(), physical.field(column)));
+      values.put(
+          column,
+          Padding.pad(
+              PartitionValues.of(file.partitionValues(), physical.field(column)),
+              chars.get(column)));
     }
     return values;
   }

@@ -3,10 +3,6 @@ package dev.silt.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.silt.internal.statement.UpkeepStatements;
-import java.time.Duration;
-import dev.silt.VacuumResult;
-import dev.silt.Vacuum;
 import dev.silt.DeltaTable;
 import dev.silt.OptimizeResult;
 import dev.silt.Problem;
@@ -14,12 +10,15 @@ import dev.silt.Restore;
 import dev.silt.RestoreResult;
 import dev.silt.Rows;
 import dev.silt.Scan;
+import dev.silt.Vacuum;
+import dev.silt.VacuumResult;
 import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.query.AsOf;
-import dev.silt.sql.SqlSession;
+import dev.silt.internal.statement.UpkeepStatements;
 import dev.silt.types.Primitive;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -198,7 +197,8 @@ final class TableCommands {
         report(result.otherFiles());
       } catch (InvalidOperationException e) {
         throw new InvalidOperationException(
-            String.valueOf(e.getMessage()).replace("allowShortRetention()", "--allow-short-retention"),
+            String.valueOf(e.getMessage())
+                .replace("allowShortRetention()", "--allow-short-retention"),
             e);
       }
     }

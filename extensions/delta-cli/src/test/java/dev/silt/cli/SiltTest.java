@@ -3,7 +3,6 @@ package dev.silt.cli;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.attribute.FileTime;
 import dev.silt.DeltaTable;
 import dev.silt.Jvms;
 import java.io.BufferedReader;
@@ -13,6 +12,7 @@ import java.io.StringReader;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -10,10 +10,12 @@ import org.junit.jupiter.api.Test;
 class VacuumStatementTest extends SqlFixture {
   @Test
   void otherFilesAreReportedAndDeletedOnRequest() throws IOException {
-    run("CREATE TABLE t AS VALUES 1; SET spark.databricks.delta.retentionDurationCheck.enabled = false");
+    run(
+        "CREATE TABLE t AS VALUES 1; SET spark.databricks.delta.retentionDurationCheck.enabled = false");
     Path notes = write("warehouse/t/notes.csv", "abc");
     assertThat(run("VACUUM t RETAIN 0 HOURS")).isEqualTo("[0,0,[notes.csv]]");
-    assertThat(run("VACUUM t RETAIN 0 HOURS INCLUDING OTHER FILES DRY RUN")).isEqualTo("[notes.csv]");
+    assertThat(run("VACUUM t RETAIN 0 HOURS INCLUDING OTHER FILES DRY RUN"))
+        .isEqualTo("[notes.csv]");
     assertThat(notes).exists();
     assertThat(run("VACUUM t RETAIN 0 HOURS INCLUDING OTHER FILES")).isEqualTo("[1,3,[]]");
     assertThat(notes).doesNotExist();
@@ -31,7 +33,8 @@ class VacuumStatementTest extends SqlFixture {
 
   @Test
   void anUnprotectedCloneWritesNothingToItsSource() {
-    run("CREATE TABLE a AS VALUES 1; SET silt.clone.unprotected = true; CREATE TABLE b SHALLOW CLONE a");
+    run(
+        "CREATE TABLE a AS VALUES 1; SET silt.clone.unprotected = true; CREATE TABLE b SHALLOW CLONE a");
     assertThat(root.resolve("warehouse/a/_shallow_clones")).doesNotExist();
     assertThat(run("SELECT * FROM b")).isEqualTo("[1]");
   }

@@ -151,7 +151,7 @@ public final class Declarations {
     } else if (clause.location != null) {
       dataset.location = Locations.normalize(Trees.string(clause.location));
     } else if (clause.clustering != null) {
-      dataset.clusterBy = Trees.names(clause.clustering);
+      dataset.clusterBy = Trees.paths(clause.clustering);
     } else if (clause.partitions != null) {
       dataset.partitionBy = Trees.names(clause.partitions);
     }
