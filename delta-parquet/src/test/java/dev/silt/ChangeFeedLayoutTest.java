@@ -93,6 +93,14 @@ class ChangeFeedLayoutTest extends TableFixture {
   }
 
   @Test
+  void aWriteThatAddsAColumnDoesNotBringBackADroppedOne() {
+    DeltaTable table = table(SCHEMA, "name").rows(rows(SCHEMA, 1, "north")).execute();
+    table.append(rows("id INT, more INT", 2, 3)).mergeSchema().execute();
+    table.alter().dropColumn("region").addColumns("region STRING").execute();
+    assertThat(changes(0)).isEqualTo("[1,null,null,insert,0] [2,3,null,insert,1]");
+  }
+
+  @Test
   void aColumnThatOneReplacementLacksIsFoundBeforeIt() {
     table(SCHEMA, "name").rows(rows(SCHEMA, 1, "north")).execute();
     table("id INT", "name").execute();

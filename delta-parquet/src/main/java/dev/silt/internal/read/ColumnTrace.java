@@ -91,7 +91,8 @@ final class ColumnTrace {
     int find(int position, String physicalName, Identity identity) {
       int now = newer.stored().indexOf(physicalName);
       String name = (now < 0 ? last.names().field(position) : newer.names().field(now)).name();
-      int named = older.names().indexOf(name);
+      // If the newer version gives the name to another column, the older one's is that one.
+      int named = now < 0 && newer.names().indexOf(name) >= 0 ? -1 : older.names().indexOf(name);
       if (identity == Identity.NAME) {
         return named;
       }
