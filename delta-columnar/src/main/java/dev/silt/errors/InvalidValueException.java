@@ -1,7 +1,7 @@
 package dev.silt.errors;
 
 /** A value does not fit its type, or an expression has no result for it. */
-public final class InvalidValueException extends DeltaException {
+public class InvalidValueException extends DeltaException {
   private static final long serialVersionUID = 1L;
 
   public InvalidValueException(String message) {

@@ -2,25 +2,34 @@ package dev.silt.internal.write;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.silt.action.CommitInfo;
 import dev.silt.action.Metadata;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Json;
+import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
 import dev.silt.log.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * The record of the files that a table has loaded: one application transaction a file. Every Delta
- * engine keeps those through checkpoints, and two commits with the same one conflict. Its version
- * is a number that the loader knows the file by, or -1 once the file's rows were taken back; the
- * protocol lets a version fall.
+ * The record of the files that a table has loaded: application transactions under their names.
+ * Every Delta engine keeps those through checkpoints, and two commits with the same one conflict.
+ * Its version is a number that the loader knows the file by, or -1 once the file's rows were taken
+ * back; the protocol lets a version fall.
  */
 public final class LoadedFiles {
   private static final String PREFIX = "silt.copy.";
   private static final long TAKEN_BACK = -1;
+
+  /** JSON parsers limit the length of a string. */
+  private static final int PATHS_PER_PARAMETER = 5000;
 
   private final Transaction transaction;
   private final Metadata table;
@@ -51,9 +60,46 @@ public final class LoadedFiles {
     set(transaction, id(path), number);
   }
 
+  /** The parameters by which a commit lists the files that it loads. */
+  public static Map<String, String> parameters(List<String> paths) {
+    Map<String, String> parameters = new HashMap<>();
+    for (int from = 0; from < paths.size(); from += PATHS_PER_PARAMETER) {
+      parameters.put(
+          parameter(from),
+          Json.write(paths.subList(from, Math.min(from + PATHS_PER_PARAMETER, paths.size()))));
+    }
+    return parameters;
+  }
+
+  private static String parameter(int firstPath) {
+    return "loadedFiles" + (firstPath == 0 ? "" : "." + firstPath);
+  }
+
+  /** The paths that {@link #parameters} gave a commit. */
+  public static List<String> listedIn(DeltaLog log, long version) {
+    return log.actions(version).stream()
+        .filter(CommitInfo.class::isInstance)
+        .flatMap(info -> listedIn((CommitInfo) info).stream())
+        .toList();
+  }
+
+  public static List<String> listedIn(CommitInfo commit) {
+    List<String> paths = new ArrayList<>();
+    Map<String, String> parameters = commit.texts("operationParameters");
+    for (int from = 0; parameters.containsKey(parameter(from)); from += PATHS_PER_PARAMETER) {
+      List<?> some =
+          Json.required(
+              Json.parse("{\"paths\":" + parameters.get(parameter(from)) + "}"),
+              "paths",
+              List.class);
+      some.forEach(path -> paths.add(String.valueOf(path)));
+    }
+    return paths;
+  }
+
   private String id(String path) {
     // A table that is replaced has another time of creation, and so starts afresh.
-    String file = table.createdTime() + " " + path.replaceFirst("^s3a:", "s3:");
+    String file = table.createdTime() + " " + path;
     return PREFIX + UUID.nameUUIDFromBytes(file.getBytes(UTF_8));
   }
 

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -87,10 +88,20 @@ public final class RowOrigins {
 
   /** How many rows that are not deleted the files have of each origin. */
   public static Map<Long, Long> count(TableReader reader, List<AddFile> files) {
+    return count(files, file -> reader.deleted(file.deletionVector()));
+  }
+
+  /** How many rows a job has written of each origin. */
+  public static Map<Long, Long> written(Job job) {
+    return count(job.added(), file -> new RoaringBitmap());
+  }
+
+  private static Map<Long, Long> count(
+      List<AddFile> files, Function<AddFile, RoaringBitmap> deletions) {
     Map<Long, Long> rows = new HashMap<>();
     for (AddFile file : files) {
       if (OriginRuns.areIn(file)) {
-        RoaringBitmap deleted = reader.deleted(file.deletionVector());
+        RoaringBitmap deleted = deletions.apply(file);
         OriginRuns.of(file)
             .forEach(
                 (origin, from, to) ->

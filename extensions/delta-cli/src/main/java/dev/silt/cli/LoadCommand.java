@@ -1,8 +1,11 @@
 package dev.silt.cli;
 
 import dev.silt.log.SiltConfig;
+import dev.silt.sql.ChangedFiles;
+import dev.silt.sql.ChangedFilesException;
 import dev.silt.sql.CopyInto;
 import dev.silt.sql.CopyResult;
+import dev.silt.sql.LoadReport;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +32,8 @@ final class LoadCommand extends Subcommand {
   @Option(
       names = {"-o", "--option"},
       paramLabel = "NAME=VALUE",
-      description = "A format option, such as format, sep, header, encoding or schemaHints.")
+      description =
+          "A format option, such as format, sep, header, encoding, ignoreCorruptFiles or badRecordsPath.")
   private final Map<String, String> options = new LinkedHashMap<>();
 
   @Option(names = "--pattern", paramLabel = "GLOB", description = "Only the files that match.")
@@ -40,6 +44,13 @@ final class LoadCommand extends Subcommand {
 
   @Option(names = "--force", description = "Loads files again that were loaded before.")
   private boolean force;
+
+  @Option(
+      names = "--changed-files",
+      paramLabel = "CHOICE",
+      description =
+          "What to do with a loaded file that has other content now: fail, replace, add or ignore. Default: fail.")
+  private @Nullable ChangedFiles changedFiles;
 
   @Option(
       names = "--validate",
@@ -61,10 +72,45 @@ final class LoadCommand extends Subcommand {
     if (force) {
       copy.force();
     }
+    if (changedFiles != null) {
+      copy.changedFiles(changedFiles);
+    }
     if (validate) {
       silt.print(copy.validate(Long.MAX_VALUE));
     } else {
-      silt.print(CopyResult.class, copy.execute());
+      try {
+        print(copy.execute());
+      } catch (ChangedFilesException e) {
+        print(e.result());
+        throw e;
+      }
     }
+  }
+
+  record Summary(
+      long version,
+      long rowsLoaded,
+      long filesLoaded,
+      long filesSkipped,
+      long rowsDropped,
+      long rowsNulled,
+      long rowsRescued,
+      long rowsReplaced) {}
+
+  private void print(CopyResult result) {
+    LoadReport report = result.report();
+    silt.print(
+        Summary.class,
+        new Summary(
+            result.version(),
+            result.rowsLoaded(),
+            result.filesLoaded(),
+            result.filesSkipped(),
+            report.rowsDropped(),
+            report.rowsNulled(),
+            report.rowsRescued(),
+            report.rowsReplaced()));
+    silt.out.flush();
+    report.notes().forEach(note -> silt.err.println(Printer.harmless(note)));
   }
 }

@@ -57,6 +57,11 @@ final class PipelineCommand {
         description = "The tables' database. Default: default.")
     private String database = "default";
 
+    @Option(
+        names = "--skip-other-languages",
+        description = "Passes over a notebook's cells that are not SQL.")
+    private boolean skipOtherLanguages;
+
     private Pipeline read(Silt silt) {
       String stem =
           String.valueOf(files.get(0).getFileName())
@@ -66,6 +71,9 @@ final class PipelineCommand {
           Pipeline.named(requireNonNullElse(name, stem), silt.requireWarehouse())
               .database(database);
       settings.forEach(pipeline::set);
+      if (skipOtherLanguages) {
+        pipeline.skipOtherLanguages();
+      }
       files.forEach(pipeline::sql);
       return pipeline;
     }
@@ -199,6 +207,13 @@ final class PipelineCommand {
                                 .collect(joining("; "))))
                 .toList()));
     silt.out.flush();
+    result
+        .tables()
+        .forEach(
+            table ->
+                Report.sentences(table.files())
+                    .forEach(
+                        text -> silt.err.println(Printer.harmless(table.name() + ": " + text))));
     silt.err.println("Report: " + Printer.harmless(String.valueOf(result.report())));
   }
 }

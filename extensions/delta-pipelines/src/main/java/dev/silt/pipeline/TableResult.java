@@ -1,6 +1,7 @@
 package dev.silt.pipeline;
 
 import dev.silt.errors.DeltaException;
+import dev.silt.sql.LoadReport;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param late how many came after the watermark had passed them; a row counts for each window that
  *     it missed
  * @param expectations its own, and those of the views that it reads
+ * @param files the rows and files of its {@code read_files} that did not load as they are
  */
 public record TableResult(
     String name,
@@ -25,6 +27,7 @@ public record TableResult(
     long dropped,
     long late,
     List<Quality> expectations,
+    LoadReport files,
     Duration time,
     @Nullable DeltaException error) {
   /** How far a dataset has come. */

@@ -10,6 +10,8 @@ import dev.silt.log.SiltConfig;
 import dev.silt.sql.SqlSession;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,13 +61,16 @@ abstract class PipelineFixture {
         .hasMessageContainingAll(message);
   }
 
+  /** The file is a minute old, so that no load waits for it. */
   Path write(String name, String text) {
     return Failures.io(
         "write",
         name,
         () -> {
           Files.createDirectories(root.resolve(name).getParent());
-          return Files.writeString(root.resolve(name), text);
+          return Files.setLastModifiedTime(
+              Files.writeString(root.resolve(name), text),
+              FileTime.from(Instant.now().minusSeconds(60)));
         });
   }
 }

@@ -31,7 +31,7 @@ class StreamingTest extends PipelineFixture {
     write("in/b.json", "{\"id\":2}");
     assertThat(update(FILES + source).table("t").rows()).isEqualTo(2);
     assertThat(table("t").schema()).isEqualTo(Ddl.columns("id BIGINT, _rescued_data STRING"));
-    write("in/a.json", "{\"id\":100}");
+    write("in/a.json", "{\"id\":1}");
     assertThat(update(FILES + source).table("t").state()).isEqualTo(TableResult.State.UNCHANGED);
     Path odd = write("in/c.json", "{\"id\":\"x\",\"more\":true}");
     assertThat(update(FILES + source).table("t").rows()).isEqualTo(1);
@@ -50,7 +50,7 @@ class StreamingTest extends PipelineFixture {
     update(script);
     write("in/a.csv", "id\n1\n2\n");
     write("in/b.csv", "id\n3\n");
-    refused(script, "t failed", "a.csv was loaded with 5 bytes and has grown to 7");
+    refused(script, "t failed", "a.csv has changed");
     assertThat(Stream.of("t", "later", "v").map(this::rows))
         .containsExactly("[1]", "[3]", "[1] [2] [3]");
 
@@ -88,7 +88,7 @@ class StreamingTest extends PipelineFixture {
     update(script);
     write("in/a.csv", "id\n31");
     write("in/b.csv", "id,more\n2,m");
-    refused(script, "strict failed", "[more]");
+    refused(script, "strict failed", "[more]", "fixed failed", "a.csv has changed");
     assertThat(table("texts").schema()).isEqualTo(Ddl.columns("id STRING"));
     assertThat(Stream.of("later", "again", "fixed", "strict").map(this::rows))
         .containsExactly("[2]", "[1] [2] [31]", "[1,a.csv] [2,b.csv]", "[1]");

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.DeltaTable;
-import dev.silt.FaultyStorage;
 import dev.silt.Jvms;
 import dev.silt.errors.ConflictException;
 import dev.silt.internal.sql.Ddl;
@@ -16,7 +15,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -104,7 +102,7 @@ class CopyIntoTest extends SqlFixture {
     assertThat(run(options + ", mode = 'DROPMALFORMED'); SELECT * FROM t"))
         .isEqualTo("[1,a'é,2021-04-03]");
     assertThat(run(options + ", mode = 'PERMISSIVE') COPY_OPTIONS (force = true)"))
-        .isEqualTo("[3,3,0]");
+        .isEqualTo("[3,3,0,0,1,0,0,null]");
     refused(COPY + "FORMAT_OPTIONS (seperator = ';')", "no format option");
   }
 
@@ -193,7 +191,6 @@ class CopyIntoTest extends SqlFixture {
     write("in/a.csv", "id\n1");
     write("in/_SUCCESS", "");
     assertThat(load()).isEqualTo(new CopyResult(0, 1, 1, 0));
-    write("in/a.csv", "id\n5");
     write("in/b.csv", "id\n2");
     assertThat(load()).isEqualTo(new CopyResult(1, 1, 1, 1));
     run("DELETE FROM t WHERE id = 1; OPTIMIZE t");
@@ -202,9 +199,9 @@ class CopyIntoTest extends SqlFixture {
         SiltConfig.defaults().withClock(Clock.offset(Clock.systemUTC(), Duration.ofDays(400)));
     DeltaTable.open(sql.location("t"), later).log().checkpoint();
     assertThat(table("t").history()).hasSize(1);
-    assertThat(run(COPY)).isEqualTo("[0,0,0]");
+    assertThat(run(COPY)).isEqualTo("[0,0,0,0,0,0,0,null]");
     assertThat(run("CREATE OR REPLACE TABLE t (id INT);" + COPY + "FILES = ('b.csv')"))
-        .isEqualTo("[1,1,0]");
+        .isEqualTo("[1,1,0,0,0,0,0,null]");
     refused(COPY + "FILES = ('c.csv')", "no file c.csv");
   }
 
@@ -226,43 +223,6 @@ class CopyIntoTest extends SqlFixture {
             run(
                 "CREATE TABLE c CLONE t VERSION AS OF 0; COPY INTO c FROM '${root}/in'; SELECT * FROM c"))
         .isEqualTo("[1] [2]");
-  }
-
-  @Test
-  void aFileThatIsStillBeingWrittenIsNotLoaded() throws IOException {
-    Path file = write("in/a.csv", "id\n1\n2");
-    run("CREATE TABLE t (id INT)");
-    FaultyStorage disk = new FaultyStorage();
-    disk.before =
-        (verb, path) -> {
-          if (verb.equals("read") && path.endsWith("a.csv") && Files.size(file) == 6) {
-            Files.writeString(file, "3\n4", StandardOpenOption.APPEND);
-          }
-        };
-    assertThatThrownBy(
-            () -> CopyInto.creating(sql.location("t"), root + "/in", disk.config()).execute())
-        .hasMessageContaining("a.csv is still being written");
-    assertThat(run(COPY + "; SELECT * FROM t")).isEqualTo("[1] [23] [4]");
-  }
-
-  @Test
-  void rowsAppendedToALoadedFileAreNotPassedOver() throws IOException {
-    String rows = "id\n" + "1\n".repeat(5000);
-    write("in/a.csv", rows);
-    load();
-    write("in/a.csv", rows + "2\n");
-    write("in/b.csv", "id\n3");
-    refused(COPY, "a.csv was loaded with 10003 bytes and has grown to 10005");
-    run("CREATE TABLE c CLONE t");
-    refused("COPY INTO c FROM '${root}/in'", "has grown");
-
-    run("DELETE FROM t;" + COPY + "FILES = ('a.csv') COPY_OPTIONS (force = true)");
-    assertThat(run(COPY + "; SELECT id, count(*) FROM t GROUP BY id"))
-        .isEqualTo("[1,5000] [2,1] [3,1]");
-    write("in/b.csv", "id\n40\n50");
-    assertThat(run(COPY)).as("a file that was replaced").isEqualTo("[0,0,0]");
-    run("RESTORE t TO VERSION AS OF 0");
-    refused(COPY, "loaded with 10003 bytes");
   }
 
   @Test

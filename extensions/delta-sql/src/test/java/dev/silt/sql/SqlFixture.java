@@ -8,6 +8,8 @@ import dev.silt.errors.DeltaException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,8 +43,10 @@ abstract class SqlFixture {
     return DeltaTable.open(sql.location(name));
   }
 
+  /** The file is a minute old, so that no load waits for it. */
   Path write(String name, String text) throws IOException {
     Files.createDirectories(root.resolve(name).getParent());
-    return Files.writeString(root.resolve(name), text);
+    return Files.setLastModifiedTime(
+        Files.writeString(root.resolve(name), text), FileTime.from(Instant.now().minusSeconds(60)));
   }
 }

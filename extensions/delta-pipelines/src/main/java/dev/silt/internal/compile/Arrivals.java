@@ -1,6 +1,5 @@
 package dev.silt.internal.compile;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.action.Metadata;
@@ -8,10 +7,12 @@ import dev.silt.action.Protocol;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Text;
-import dev.silt.internal.ingest.FileEnds;
+import dev.silt.internal.ingest.Delivery;
 import dev.silt.internal.ingest.FileOptions;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.ingest.FileSearch;
+import dev.silt.internal.ingest.Fingerprint;
+import dev.silt.internal.ingest.Intake;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.FileCall;
 import dev.silt.internal.read.ParquetFiles;
@@ -22,48 +23,61 @@ import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Names;
+import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that a {@code read_files} has not read yet, oldest first, and their columns.
+ * The files that a {@code read_files} has not read yet, and their columns.
  *
  * @param options those that the parsers take
- * @param found what each new file is like, by its path below the folder; those that are not among
- *     {@code files} count as read without being so
+ * @param known the record that the files were compared with
  */
 record Arrivals(
-    List<ParquetFiles.Found> files,
+    Delivery delivery,
     Map<String, String> options,
     StructType columns,
-    Map<String, Bookmark.Seen> found,
-    boolean overwrites,
+    Map<String, Fingerprint> known,
     long maxFiles,
     long maxBytes) {
   private static final String RESCUE = "rescuedDataColumn";
 
-  Bookmark.Seen seen(ParquetFiles.Found file) {
-    return requireNonNull(found.get(file.relativePath()));
+  /** One {@code read_files} of a table, under its key in the table's progress. */
+  record Read(String key, FileCall call, boolean streams, ColumnUses uses) {}
+
+  /** Of a source whose files are not looked at. */
+  static Arrivals none(StructType columns, Storage storage, SiltConfig config) {
+    Delivery nothing = Delivery.whole(storage, List.of(), new FileOptions(Map.of()), config);
+    return new Arrivals(nothing, Map.of(), columns, Map.of(), 0, 0);
   }
 
-  /** Whether a batch has taken one of the files since they were found. */
-  boolean isAmong(ParquetFiles.Found file, Map<String, Bookmark.Seen> read) {
-    Bookmark.Seen taken = read.get(file.relativePath());
-    return taken != null && (!overwrites || taken.equals(seen(file)));
+  /** The files that no batch has taken since they were found, oldest first. */
+  List<Delivery.Arrival> waiting(Map<String, Fingerprint> read) {
+    return delivery.arrivals().stream()
+        .filter(arrival -> arrival.names().stream().allMatch(name -> isAsFound(name, read)))
+        .sorted(Comparator.comparingLong(arrival -> arrival.file().entry().modified()))
+        .toList();
   }
 
-  Map<String, Bookmark.Seen> passedOver() {
-    return files.isEmpty() ? found : Map.of();
+  /** What of {@link Delivery#confirmed} no batch has recorded yet. */
+  Map<String, Fingerprint> confirmed(Map<String, Fingerprint> read) {
+    Map<String, Fingerprint> left = new HashMap<>(delivery.confirmed());
+    left.keySet().removeIf(name -> !isAsFound(name, read));
+    return left;
+  }
+
+  private boolean isAsFound(String name, Map<String, Fingerprint> read) {
+    return Objects.equals(read.get(name), known.get(name));
   }
 
   /** What the columns of files that are no stream depend on, besides the files. */
@@ -73,13 +87,17 @@ record Arrivals(
 
   /** Without {@code streams}, all files are new. */
   static Arrivals find(
-      FileCall call, boolean streams, Bookmark.@Nullable Position before, SiltConfig config) {
+      Read read, Bookmark.@Nullable Position before, DeltaLog table, SiltConfig config) {
+    FileCall call = read.call;
+    boolean streams = read.streams;
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.putAll(call.options());
     // The schema is kept with the table's progress.
     options.remove("schemaLocation");
     boolean existing = flag(options.remove("includeExistingFiles"), true);
-    boolean overwrites = flag(options.remove("allowOverwrites"), false) || !streams;
+    if (flag(options.remove("allowOverwrites"), false)) {
+      options.putIfAbsent("changedFiles", "add");
+    }
     long maxFiles = limit(options.remove("maxFilesPerTrigger"));
     long maxBytes = limit(options.remove("maxBytesPerTrigger"));
     String evolution = options.remove("schemaEvolutionMode");
@@ -95,26 +113,20 @@ record Arrivals(
 
     String location = Locations.normalize(call.path());
     Storage storage = config.storage(location);
-    Map<String, Bookmark.Seen> read = before == null ? Map.of() : before.files();
-    List<ParquetFiles.Found> all =
-        FileSearch.find(storage, location, new FileOptions(options), !streams).stream()
-            // An empty file may still be on its way.
-            .filter(file -> file.entry().size() > 0)
-            .sorted(
-                Comparator.comparingLong((ParquetFiles.Found file) -> file.entry().modified())
-                    .thenComparing(ParquetFiles.Found::path))
-            .toList();
-    List<ParquetFiles.Found> fresh =
-        all.stream()
-            .filter(file -> isNew(storage, file, read.get(file.relativePath()), overwrites))
-            .toList();
+    Map<String, Fingerprint> recorded = before == null || !streams ? Map.of() : before.files();
+    FileOptions search = new FileOptions(options);
+    List<FileSearch.Match> all = FileSearch.find(storage, location, search, !streams);
+    Delivery delivery =
+        streams
+            ? Delivery.of(
+                storage, all, new StreamLedger(table, read.key, recorded), false, search, config)
+            : Delivery.whole(storage, all, search, config);
 
     boolean unchanged =
         !streams
             && before != null
             && before.id().equals(id(call))
-            && fresh.isEmpty()
-            && all.size() == read.size();
+            && before.files().equals(delivery.confirmed());
     StructType known =
         before != null && (unchanged || (streams && given.size() == 0))
             ? before.schema()
@@ -123,11 +135,11 @@ record Arrivals(
       options.putIfAbsent("format", before.id());
       options.remove("format", "");
     }
-    List<ParquetFiles.Found> files = streams ? fresh : all;
-    if (!files.isEmpty()) {
+    List<ParquetFiles.Found> found = Intake.files(delivery.arrivals());
+    if (!found.isEmpty()) {
       options.put(
           "format",
-          new FileRows(storage, files, List.of(), new FileOptions(options), config).format());
+          new FileRows(storage, found, List.of(), new FileOptions(options), config).format());
     }
     if ((given.size() == 0 && !mode.equals("none")) || mode.equals("rescue")) {
       options.putIfAbsent(RESCUE, "_rescued_data");
@@ -135,86 +147,97 @@ record Arrivals(
     if ("parquet".equals(options.get("format"))) {
       options.remove(RESCUE);
     }
-    StructType columns = known;
-    if (!files.isEmpty() && !unchanged && (known.size() == 0 || mode.endsWith("newcolumns"))) {
-      columns =
-          evolve(
-              known,
-              new FileRows(storage, files, List.of(), new FileOptions(options), config)
-                  .reading(known, streams ? FileRows.Fit.LOAD : FileRows.Fit.INFER, false)
-                  .schema(),
-              mode.startsWith("fail"),
-              location);
-    } else if (known.size() == 0) {
+    boolean evolves = !unchanged && (known.size() == 0 || mode.endsWith("newcolumns"));
+    Reader reader = new Reader(read, storage, delivery, known, evolves, config);
+    delivery.screen(file -> reader.tryOut(file, options));
+
+    List<ParquetFiles.Found> files = Intake.files(delivery.arrivals());
+    if (files.isEmpty() && known.size() == 0) {
       throw new InvalidOperationException(
-          "There are no files at %s to find the columns from. Add one, or give the option schema."
-              .formatted(location));
+          "There are no files at %s to find the columns from. Add one, or give the option schema. %s"
+              .formatted(location, String.join(" ", delivery.report().notes()))
+              .strip());
     }
-    String rescue = options.get(RESCUE);
-    boolean skips = before == null && !existing && streams;
+    StructType columns = reader.columns(files, new FileOptions(options, search.findings()));
+    if (mode.startsWith("fail") && known.size() > 0) {
+      checkNoneAdded(known, columns, location);
+    }
+    if (before == null && !existing && streams) {
+      delivery.passOver();
+    }
     return new Arrivals(
-        skips ? List.of() : files,
+        delivery,
         new TreeMap<>(options),
-        rescue == null ? columns : last(columns, new Field(rescue, Primitive.STRING)),
-        describe(
-            files,
-            streams && !skips
-                ? FileEnds.of(storage, files, config)
-                : files.stream().map(FileEnds::unread).toList()),
-        overwrites,
+        withRescued(columns, options.get(RESCUE)),
+        recorded,
         maxFiles,
         maxBytes);
   }
 
-  private static boolean isNew(
-      Storage storage, ParquetFiles.Found file, Bookmark.@Nullable Seen seen, boolean overwrites) {
-    if (seen == null) {
-      return true;
+  /** Looks into the files ahead of their batch. */
+  private record Reader(
+      Read read,
+      Storage storage,
+      Delivery delivery,
+      StructType known,
+      boolean evolves,
+      SiltConfig config) {
+    /** Known columns keep their places and types. */
+    StructType columns(List<ParquetFiles.Found> files, FileOptions options) {
+      return files.isEmpty() || !evolves
+          ? known
+          : SchemaMerge.evolve(
+              new Layout(Protocol.BASIC, Metadata.of(known, List.of(), Map.of())),
+              rows(files, options)
+                  .reading(known, read.streams ? FileRows.Fit.LOAD : FileRows.Fit.INFER, false)
+                  .schema());
     }
-    if (overwrites) {
-      return seen.modified() != file.entry().modified()
-          || FileEnds.size(seen.end()) != file.entry().size();
+
+    /** A value that only the rescued data would keep fails a query that does not read that. */
+    void tryOut(ParquetFiles.Found file, Map<String, String> given) {
+      Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+      options.putAll(given);
+      options.computeIfPresent(RESCUE, (key, column) -> read.uses.mayRead(column) ? column : null);
+      FileOptions trial = new FileOptions(options).onTrial();
+      rows(List.of(file), trial)
+          .check(
+              columns(List.of(file), trial),
+              read.streams ? FileRows.Fit.LOAD_KNOWN : FileRows.Fit.ONLY_KNOWN);
     }
-    FileEnds.checkNotGrown(storage, file, seen.end(), "refresh the table fully");
-    return false;
+
+    private FileRows rows(List<ParquetFiles.Found> files, FileOptions options) {
+      return new FileRows(
+          storage,
+          files,
+          read.streams ? delivery.neighbours(files) : List.of(),
+          options.parsedByQuery(read.uses.computed()),
+          config);
+    }
   }
 
-  private static Map<String, Bookmark.Seen> describe(
-      List<ParquetFiles.Found> files, List<Long> ends) {
-    return IntStream.range(0, files.size())
-        .boxed()
-        .collect(
-            Collectors.toMap(
-                i -> files.get(i).relativePath(),
-                i -> new Bookmark.Seen(files.get(i).entry().modified(), ends.get(i))));
-  }
-
-  /** Known columns keep their places and types. */
-  private static StructType evolve(
-      StructType known, StructType found, boolean refuses, String location) {
-    StructType merged =
-        SchemaMerge.evolve(
-            new Layout(Protocol.BASIC, Metadata.of(known, List.of(), Map.of())), found);
+  private static void checkNoneAdded(StructType known, StructType merged, String location) {
     List<String> added =
         merged.fields().stream()
             .filter(
                 field -> !known.fields().contains(field) && !field.name().equals("_rescued_data"))
             .map(Field::name)
             .toList();
-    if (refuses && known.size() > 0 && !added.isEmpty()) {
+    if (!added.isEmpty()) {
       throw new SchemaMismatchException(
           "The files at %s have the new columns or fields %s. Add them to the option schema, or change schemaEvolutionMode."
               .formatted(location, added));
     }
-    return merged;
   }
 
-  private static StructType last(StructType columns, Field column) {
-    return new StructType(
-            columns.fields().stream()
-                .filter(field -> !field.name().equalsIgnoreCase(column.name()))
-                .toList())
-        .plus(column);
+  /** The column for rescued data comes last. */
+  private static StructType withRescued(StructType columns, @Nullable String rescue) {
+    return rescue == null
+        ? columns
+        : new StructType(
+                columns.fields().stream()
+                    .filter(field -> !field.name().equalsIgnoreCase(rescue))
+                    .toList())
+            .plus(new Field(rescue, Primitive.STRING));
   }
 
   private static boolean flag(@Nullable String text, boolean otherwise) {

@@ -13,7 +13,6 @@ import dev.silt.internal.dialect.StatementParser.QueryContext;
 import dev.silt.internal.engine.Sink;
 import dev.silt.internal.model.Definition;
 import dev.silt.internal.model.Flow;
-import dev.silt.internal.query.FileCall;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.state.Bookmark;
 import dev.silt.internal.state.StaleProgressException;
@@ -84,14 +83,14 @@ public final class Compiler {
    * A bad file in a source whose columns are known fails its own table later, and not the
    * validation of all.
    */
-  Arrivals arrivals(
-      String key, FileCall call, boolean streams, Bookmark.@Nullable Position before) {
+  Arrivals arrivals(Arrivals.Read read, Bookmark.@Nullable Position before) {
+    DeltaLog log = world.log(world.places.of(table));
     try {
       return world
           .arrivals
           .computeIfAbsent(
-              table.name + " " + key,
-              name -> new Lazy<>(() -> Arrivals.find(call, streams, before, world.config())))
+              table.name + " " + read.key(),
+              name -> new Lazy<>(() -> Arrivals.find(read, before, log, world.config())))
           .get();
     } catch (InvalidValueException
         | SchemaMismatchException
@@ -100,7 +99,7 @@ public final class Compiler {
       if (predicted == null || before == null) {
         throw e;
       }
-      return new Arrivals(List.of(), Map.of(), before.schema(), Map.of(), false, 0, 0);
+      return Arrivals.none(before.schema(), log.storage(), world.config());
     }
   }
 

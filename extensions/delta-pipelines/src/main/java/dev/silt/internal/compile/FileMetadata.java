@@ -12,9 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.tree.ParseTree;
-import org.antlr.v4.runtime.tree.TerminalNode;
 
 /** The hidden column {@code _metadata}, which a flow's inputs have as an ordinary one. */
 final class FileMetadata {
@@ -24,18 +22,7 @@ final class FileMetadata {
 
   /** Whether the SELECT that a relation is in names the column. */
   static boolean isWanted(RelationContext relation) {
-    ParserRuleContext block = relation;
-    while (block != null && !(block instanceof BlockContext)) {
-      block = block.getParent();
-    }
-    return block != null
-        && Trees.find(
-                block,
-                part ->
-                    part instanceof TerminalNode
-                        && part.getText().replace("`", "").equalsIgnoreCase(NAME))
-            .findAny()
-            .isPresent();
+    return new ColumnUses(relation).names(NAME);
   }
 
   /** The new text of each star that must leave the column out. */

@@ -58,7 +58,7 @@ record History(
             ? List.of()
             : (choice.names() != null
                     ? Trees.names(choice.names()).stream()
-                    : choice.qualifiedName().stream().map(Trees::path))
+                    : choice.qualifiedName().stream().map(Trees::column))
                 .map(name -> all.field(name).name())
                 .toList();
     return choice != null && choice.star == null

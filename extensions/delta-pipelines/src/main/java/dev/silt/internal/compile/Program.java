@@ -9,6 +9,8 @@ import dev.silt.internal.engine.Slice;
 import dev.silt.internal.engine.TableSlice;
 import dev.silt.internal.expr.Padding;
 import dev.silt.internal.grammar.SqlLexer;
+import dev.silt.internal.ingest.Delivery;
+import dev.silt.internal.ingest.Intake;
 import dev.silt.internal.model.Expectation;
 import dev.silt.internal.model.Transform;
 import dev.silt.internal.query.Input;
@@ -73,6 +75,16 @@ public final class Program {
   public final Set<String> quarantined = new HashSet<>();
 
   public final Map<String, Bookmark.Position> sources = new HashMap<>();
+
+  /** The files that the streams take. Loading them completes their {@link #sources}. */
+  public final Intake intake;
+
+  /** What was found of each source's files, in this batch or not. */
+  public final List<Delivery> deliveries = new ArrayList<>();
+
+  /** The sources whose record of files is worth keeping even if no row is new. */
+  public final Set<String> confirmed = new HashSet<>();
+
   public final Map<String, Kept> state = new HashMap<>();
   public final Set<String> done = new HashSet<>();
 
@@ -107,6 +119,7 @@ public final class Program {
     this.table = table;
     this.before = before;
     this.config = config;
+    intake = new Intake(config);
   }
 
   /** Whether no row that the table has now stays. */

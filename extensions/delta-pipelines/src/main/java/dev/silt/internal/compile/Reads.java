@@ -9,7 +9,11 @@ import dev.silt.internal.engine.FileSlice;
 import dev.silt.internal.engine.TableSlice;
 import dev.silt.internal.expr.Padding;
 import dev.silt.internal.expr.Text;
+import dev.silt.internal.ingest.Delivery;
 import dev.silt.internal.ingest.FileRows;
+import dev.silt.internal.ingest.Findings;
+import dev.silt.internal.ingest.Fingerprint;
+import dev.silt.internal.ingest.Intake;
 import dev.silt.internal.model.Definition;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.AsOf;
@@ -126,14 +130,14 @@ final class Reads {
     }
     String key = key(Locations.normalize(call.path()));
     Bookmark.Position before = program.before.sources().get(key);
-    Arrivals arrivals = compiler.arrivals(key, call, streams, before);
-    Map<String, Bookmark.Seen> read =
-        new HashMap<>(streams && before != null ? before.files() : arrivals.passedOver());
-    List<ParquetFiles.Found> taken = new ArrayList<>();
+    Arrivals arrivals =
+        compiler.arrivals(new Arrivals.Read(key, call, streams, new ColumnUses(relation)), before);
+    Map<String, Fingerprint> read =
+        new HashMap<>(streams && before != null ? before.files() : Map.of());
+    List<Delivery.Arrival> taken = new ArrayList<>();
     long bytes = 0;
-    for (ParquetFiles.Found file :
-        arrivals.files().stream().filter(file -> !arrivals.isAmong(file, read)).toList()) {
-      bytes += file.entry().size();
+    for (Delivery.Arrival file : arrivals.waiting(read)) {
+      bytes += file.file().entry().size();
       if (streams
           && !taken.isEmpty()
           && (taken.size() >= arrivals.maxFiles() || bytes > arrivals.maxBytes())) {
@@ -141,9 +145,18 @@ final class Reads {
         break;
       }
       taken.add(file);
-      read.put(file.relativePath(), arrivals.seen(file));
     }
-    program.fresh |= streams && !taken.isEmpty();
+    Map<String, Fingerprint> confirmed = arrivals.confirmed(read);
+    read.putAll(confirmed);
+    program.deliveries.add(arrivals.delivery());
+    if (streams) {
+      program.intake.add(
+          world.config().storage(Locations.normalize(call.path())), taken, read::put);
+      program.fresh |= !taken.isEmpty();
+      if (before != null && !confirmed.isEmpty()) {
+        program.confirmed.add(key);
+      }
+    }
     if (streams || isForView()) {
       program.sources.put(
           key,
@@ -155,8 +168,15 @@ final class Reads {
     }
     boolean described =
         FileMetadata.isWanted(relation) && arrivals.columns().indexOf(FileRows.METADATA.name()) < 0;
+    List<ParquetFiles.Found> files = Intake.files(taken);
+    FileSlice.Streamed stream =
+        streams
+            ? new FileSlice.Streamed(arrivals.delivery().neighbours(files), Intake.origins(taken))
+            : null;
     return new Rel(
-        program.input(new FileSlice(taken, arrivals.options(), arrivals.columns(), described)),
+        program.input(
+            new FileSlice(
+                files, arrivals.options(), arrivals.columns(), described, stream, new Findings())),
         streams,
         null);
   }

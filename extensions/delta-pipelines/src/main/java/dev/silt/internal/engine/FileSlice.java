@@ -1,7 +1,9 @@
 package dev.silt.internal.engine;
 
+import dev.silt.internal.ingest.Delivery;
 import dev.silt.internal.ingest.FileOptions;
 import dev.silt.internal.ingest.FileRows;
+import dev.silt.internal.ingest.Findings;
 import dev.silt.internal.query.Input;
 import dev.silt.internal.read.Bins;
 import dev.silt.internal.read.ParquetFiles;
@@ -9,20 +11,32 @@ import dev.silt.internal.read.Source;
 import dev.silt.log.SiltConfig;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * CSV, JSON or Parquet files, read as some columns.
  *
  * @param described whether a last column, {@code _metadata}, tells each row's file
+ * @param stream null unless the files are a stream's
+ * @param findings hears what reading them finds
  */
 public record FileSlice(
     List<ParquetFiles.Found> files,
     Map<String, String> options,
     StructType columns,
-    boolean described)
+    boolean described,
+    @Nullable Streamed stream,
+    Findings findings)
     implements Slice {
+  /** What {@link FileRows} takes for a load. */
+  public record Streamed(List<ParquetFiles.Found> neighbours, Map<String, Long> origins)
+      implements Serializable {}
+
   @Override
   public StructType schema() {
     return described
@@ -40,18 +54,41 @@ public record FileSlice(
                     new FileRows(
                             config.storage(files.get(0).path()),
                             files,
-                            List.of(),
-                            new FileOptions(options),
+                            stream == null ? List.of() : stream.neighbours,
+                            new FileOptions(options, findings),
                             config)
-                        .reading(columns, FileRows.Fit.ONLY_KNOWN, described))
+                        .withOrigins(stream == null ? Map.of() : stream.origins)
+                        .reading(
+                            columns,
+                            stream == null ? FileRows.Fit.ONLY_KNOWN : FileRows.Fit.LOAD_KNOWN,
+                            described))
                 .opener());
   }
 
   @Override
   public List<FileSlice> parts(int tasks) {
     return Bins.pack(files, file -> file.entry().size(), tasks).stream()
-        .map(some -> new FileSlice(some, options, columns, described))
+        .map(
+            some ->
+                new FileSlice(
+                    some,
+                    options,
+                    columns,
+                    described,
+                    stream == null ? null : part(stream, some),
+                    findings))
         .toList();
+  }
+
+  /** Rows lose their origins in another engine. The other parts' files are neighbours too. */
+  private Streamed part(Streamed whole, List<ParquetFiles.Found> own) {
+    Set<ParquetFiles.Found> skipped = Set.copyOf(own);
+    return new Streamed(
+        Stream.concat(
+                files.stream().filter(file -> !skipped.contains(file)), whole.neighbours.stream())
+            .limit(Delivery.MAX_NEIGHBOURS)
+            .toList(),
+        Map.of());
   }
 
   @Override

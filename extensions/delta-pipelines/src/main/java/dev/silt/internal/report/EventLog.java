@@ -13,6 +13,7 @@ import dev.silt.internal.util.Names;
 import dev.silt.log.SiltConfig;
 import dev.silt.pipeline.PipelineResult;
 import dev.silt.pipeline.TableResult;
+import dev.silt.sql.LoadReport;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -102,7 +103,7 @@ public final class EventLog {
   /** Logs one update of a table, in place of its drafts. */
   public synchronized void flow(UUID id, TableResult result, Map<String, Long> more) {
     unwritten.add(draft(id, result, more));
-    if (result.state() != TableResult.State.UNCHANGED) {
+    if (result.state() != TableResult.State.UNCHANGED || !result.files().equals(LoadReport.CLEAN)) {
       write(false);
     }
   }
@@ -147,9 +148,22 @@ public final class EventLog {
                 "metrics",
                 metrics,
                 "data_quality",
-                Json.of("dropped_records", result.dropped(), "expectations", expectations)));
+                Json.of("dropped_records", result.dropped(), "expectations", expectations),
+                "files",
+                files(result.files())));
     event.put("id", id.toString());
     return event;
+  }
+
+  private static Map<String, Object> files(LoadReport report) {
+    return Json.of(
+        "dropped_records", report.rowsDropped(),
+        "nulled_records", report.rowsNulled(),
+        "rescued_records", report.rowsRescued(),
+        "replaced_records", report.rowsReplaced(),
+        "corrupt_files", report.corruptFiles(),
+        "unfinished_files", report.unfinishedFiles(),
+        "notes", report.notes());
   }
 
   public synchronized void finish(PipelineResult result, boolean stopped) {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.silt.internal.util.Names;
 import dev.silt.pipeline.PipelineResult;
 import dev.silt.pipeline.TableResult;
+import dev.silt.sql.LoadReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A run as one HTML page, which needs no other file and no script. */
 public final class Report {
@@ -43,6 +45,13 @@ public final class Report {
                 rule ->
                     List.<Object>of(
                         rule.dataset(), rule.name(), number(rule.passed()), number(rule.failed())))
+            .toList();
+    List<List<Object>> files =
+        tables.stream()
+            .flatMap(
+                table ->
+                    sentences(table.files()).stream()
+                        .map(text -> List.<Object>of(table.name(), text)))
             .toList();
     String title = "%s, update %s".formatted(pipeline, run);
     return Page.of(
@@ -97,6 +106,7 @@ public final class Report {
                                     number(table.late()),
                                     seconds(table.time())))
                         .toList()),
+                files.isEmpty() ? List.of() : table("Files", 2, List.of("table", "report"), files),
                 quality.isEmpty()
                     ? List.of()
                     : table(
@@ -126,6 +136,20 @@ public final class Report {
             "table",
             row.apply("th", header),
             rows.stream().map(cells -> row.apply("td", cells)).toList()));
+  }
+
+  /** What there is to say about a table's files. */
+  public static List<String> sentences(LoadReport files) {
+    String counts =
+        "Rows of files: %s dropped, %s nulled, %s rescued, %s replaced."
+            .formatted(
+                number(files.rowsDropped()),
+                number(files.rowsNulled()),
+                number(files.rowsRescued()),
+                number(files.rowsReplaced()));
+    boolean any =
+        files.rowsDropped() + files.rowsNulled() + files.rowsRescued() + files.rowsReplaced() > 0;
+    return Stream.concat(any ? Stream.of(counts) : Stream.empty(), files.notes().stream()).toList();
   }
 
   public static String word(TableResult.State state) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.silt.action.AddFile;
 import dev.silt.internal.compile.Program;
 import dev.silt.internal.engine.Engine;
+import dev.silt.internal.engine.FileSlice;
 import dev.silt.internal.engine.Sink;
 import dev.silt.internal.engine.Slice;
 import dev.silt.internal.engine.TableSlice;
@@ -54,6 +55,18 @@ final class Execution {
   }
 
   void run() {
+    tally.rows =
+        program.intake.load(job, program.stages.isEmpty() && !program.replaces, this::runSteps);
+    tally.files = program.intake.report();
+    for (Slice input : program.inputs.values()) {
+      if (input instanceof FileSlice files) {
+        tally.files = tally.files.plus(files.findings().report());
+      }
+    }
+  }
+
+  /** Returns the number of the table's new rows. */
+  private long runSteps() {
     for (Program.Step stage : program.stages) {
       try (Job files = scratch(stage.sink().output())) {
         write(stage, files, program.quarantined.contains(stage.name()));
@@ -79,7 +92,7 @@ final class Execution {
           new TableSlice(TableFiles.of(job.transaction().snapshot(), files), false));
     }
     program.upkeep.forEach(step -> write(step, job, false));
-    program.outputs.forEach(output -> tally.rows += write(output, job, true).written());
+    return program.outputs.stream().mapToLong(output -> write(output, job, true).written()).sum();
   }
 
   /** A stage that holds figures or names of files, and no rows of the data. */

@@ -276,7 +276,7 @@ public final class Runner {
     TableResult.State state = error != null ? TableResult.State.FAILED : update.state;
     Duration time = update.time();
     boolean changed = state != TableResult.State.UNCHANGED;
-    if (changed || first) {
+    if (changed || first || !node.total.files.plus(update.tally.files).equals(node.total.files)) {
       events.flow(
           update.id, update.tally.result(node.result, state, time, error), update.tally.metrics);
     }

@@ -2,6 +2,7 @@ package dev.silt.internal.run;
 
 import dev.silt.errors.CommitUnknownException;
 import dev.silt.errors.ConflictException;
+import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.StorageException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.alter.Definitions;
@@ -11,6 +12,7 @@ import dev.silt.internal.compile.Refresh;
 import dev.silt.internal.compile.World;
 import dev.silt.internal.engine.Engine;
 import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.ingest.Delivery;
 import dev.silt.internal.maintain.Optimizer;
 import dev.silt.internal.model.Definition;
 import dev.silt.internal.report.EventLog;
@@ -26,10 +28,15 @@ import dev.silt.log.DeltaLog;
 import dev.silt.log.Snapshot;
 import dev.silt.pipeline.TableResult;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Brings one table up to date, a batch and a commit at a time. */
@@ -51,6 +58,7 @@ final class TableUpdate {
   private final DeltaLog log;
   private final Journal journal;
   private boolean resets;
+  private List<Delivery> deliveries = List.of();
 
   /** A commit that may have landed, and what it would have done. */
   private Map.@Nullable Entry<Long, Runnable> doubtful;
@@ -81,6 +89,7 @@ final class TableUpdate {
     for (int failures = 0; ; ) {
       try {
         if (!batch() || stopped.getAsBoolean()) {
+          reportFiles();
           return;
         }
         failures = 0;
@@ -91,6 +100,26 @@ final class TableUpdate {
         Workers.backOff(failures + 7, MAX_BACK_OFF_MILLIS);
         world.listAgain(table);
       }
+    }
+  }
+
+  /** Tells of the files that were not loaded. One that has changed now fails the table. */
+  private void reportFiles() {
+    for (Delivery delivery : deliveries) {
+      tally.files = tally.files.plus(delivery.report());
+      delivery.recordBadFiles();
+    }
+    String complaints =
+        deliveries.stream()
+            .map(
+                delivery ->
+                    delivery.complaint(
+                        "the option changedFiles of read_files", "refresh the table fully"))
+            .filter(Objects::nonNull)
+            .distinct()
+            .collect(Collectors.joining(" "));
+    if (!complaints.isEmpty()) {
+      throw new InvalidValueException(complaints + " The new files have been loaded.");
     }
   }
 
@@ -137,6 +166,7 @@ final class TableUpdate {
   }
 
   private boolean write(Program program, String definition, @Nullable Snapshot existing) {
+    deliveries = program.deliveries;
     boolean runs = program.fresh || program.before.batch() == 0;
     boolean replaces = runs && program.replacesAll();
     events.checkNewest();
@@ -155,11 +185,43 @@ final class TableUpdate {
       Definitions.define(job, target.layout(program, start, replaces).metadata(), table.clusterBy);
       if (runs) {
         commit(program, definition, job);
+      } else if (!program.confirmed.isEmpty()) {
+        confirm(program, job);
       } else {
         job.commit("SET TBLPROPERTIES", Map.of(), Map.of());
       }
       return program.more;
     }
+  }
+
+  /** Records files that were touched or ignored, so that no later run reads them again. */
+  private void confirm(Program program, Job job) {
+    long attempt = journal.newAttempt(job.transaction().snapshot());
+    Map<String, Bookmark.Position> positions = new HashMap<>(program.sources);
+    positions.keySet().retainAll(program.confirmed);
+    advance(
+        job,
+        attempt,
+        () -> program.before.with(Journal.batch(attempt), positions),
+        () -> job.commit("STREAMING UPDATE", Map.of("pipeline", world.places.pipeline), Map.of()));
+  }
+
+  /** Stores the progress that some work makes, and commits with it. */
+  private Bookmark advance(Job job, long attempt, Supplier<Bookmark> work, Runnable commit) {
+    Bookmark progress;
+    try {
+      progress = work.get();
+      journal.write(attempt, progress);
+      job.transaction().advance(Journal.APP, attempt);
+      events.checkNewest();
+      commit.run();
+    } finally {
+      if (!job.mayHaveCommitted()) {
+        journal.abandon(attempt);
+      }
+    }
+    journal.tidy(attempt, progress);
+    return progress;
   }
 
   private void commit(Program program, String definition, Job job) {
@@ -176,37 +238,33 @@ final class TableUpdate {
           resets = false;
           state = after;
         };
-    Bookmark progress;
-    try {
-      execution.run();
-      Tally total = new Tally();
-      total.add(tally);
-      total.add(execution.tally);
-      progress =
-          execution.progress(
-              table,
-              definition,
-              events.draft(id, total.result(running, after, time(), null), total.metrics));
-      journal.write(attempt, progress);
-      job.transaction().advance(Journal.APP, attempt);
-      events.checkNewest();
-      doubtful = Map.entry(attempt, landed);
-      job.commit(
-          table.kind == Definition.Kind.STREAMING_TABLE ? "STREAMING UPDATE" : "REFRESH",
-          Map.of(
-              "outputMode",
-              replaces ? "Complete" : program.rewrite == null ? "Append" : "Update",
-              "pipeline",
-              world.places.pipeline),
-          Inserts.metrics(job, execution.tally.rows));
-    } finally {
-      if (!job.mayHaveCommitted()) {
-        journal.abandon(attempt);
-      }
-    }
-    doubtful = null;
-    landed.run();
-    journal.tidy(attempt, progress);
+    Map<String, String> parameters = new HashMap<>(program.intake.parameters());
+    parameters.put(
+        "outputMode", replaces ? "Complete" : program.rewrite == null ? "Append" : "Update");
+    parameters.put("pipeline", world.places.pipeline);
+    Bookmark progress =
+        advance(
+            job,
+            attempt,
+            () -> {
+              execution.run();
+              Tally total = new Tally();
+              total.add(tally);
+              total.add(execution.tally);
+              return execution.progress(
+                  table,
+                  definition,
+                  events.draft(id, total.result(running, after, time(), null), total.metrics));
+            },
+            () -> {
+              doubtful = Map.entry(attempt, landed);
+              job.commit(
+                  table.kind == Definition.Kind.STREAMING_TABLE ? "STREAMING UPDATE" : "REFRESH",
+                  parameters,
+                  Inserts.metrics(job, execution.tally.rows));
+              doubtful = null;
+              landed.run();
+            });
     Quarantine.deliver(table, progress, world, engine, events::checkNewest);
     compact(job, engine);
   }

@@ -5,6 +5,7 @@ import dev.silt.internal.compile.Compiler;
 import dev.silt.internal.engine.Sink;
 import dev.silt.internal.model.Expectation;
 import dev.silt.pipeline.TableResult;
+import dev.silt.sql.LoadReport;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Tally {
   long rows;
   long dropped;
+  LoadReport files = LoadReport.CLEAN;
   final Map<String, Long> metrics = new TreeMap<>();
   private final Map<List<String>, TableResult.Quality> quality = new LinkedHashMap<>();
 
@@ -45,6 +47,7 @@ final class Tally {
   void add(Tally other) {
     rows += other.rows;
     dropped += other.dropped;
+    files = files.plus(other.files);
     other.metrics.forEach((name, value) -> metrics.merge(name, value, Long::sum));
     other.quality.values().forEach(this::add);
   }
@@ -60,6 +63,7 @@ final class Tally {
         dropped,
         metrics.getOrDefault(Compiler.LATE_ROWS, 0L),
         List.copyOf(quality.values()),
+        files,
         time,
         error);
   }

@@ -10,7 +10,7 @@ import dev.silt.errors.TableExistsException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.compile.Program;
 import dev.silt.internal.compile.World;
-import dev.silt.internal.expr.Padding;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.model.Definition;
 import dev.silt.internal.model.Places;
 import dev.silt.internal.read.Source;
@@ -22,7 +22,6 @@ import dev.silt.internal.table.Clustering;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.MetadataRules;
 import dev.silt.internal.table.TableProperty;
-import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.LoadedFiles;
@@ -117,10 +116,13 @@ record Target(Definition table, World world) {
 
   /** What decides a column's values. */
   private static String meaning(Field column) {
-    return Types.plain(column.type())
+    Lengths lengths = Lengths.of(column);
+    return lengths.limits().spell(column.type())
+        + " "
+        + lengths.padded()
         + " "
         + column.nullable()
-        + Stream.of(Ddl.GENERATION, Ddl.DEFAULT, Ddl.IDENTITY_STEP, Padding.DECLARED_TYPE)
+        + Stream.of(Ddl.GENERATION, Ddl.DEFAULT, Ddl.IDENTITY_STEP)
             .map(column.metadata()::get)
             .toList();
   }

@@ -15,6 +15,7 @@ import dev.silt.internal.table.Layout;
 import dev.silt.internal.util.Names;
 import dev.silt.log.Snapshot;
 import dev.silt.pipeline.TableResult;
+import dev.silt.sql.LoadReport;
 import dev.silt.types.StructType;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -166,6 +167,7 @@ public final class Validation {
               0,
               0,
               List.of(),
+              LoadReport.CLEAN,
               Duration.ZERO,
               null));
     }

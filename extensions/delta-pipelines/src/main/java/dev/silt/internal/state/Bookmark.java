@@ -2,7 +2,7 @@ package dev.silt.internal.state;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.UnsupportedFeatureException;
-import dev.silt.internal.ingest.FileEnds;
+import dev.silt.internal.ingest.Fingerprint;
 import dev.silt.internal.protocol.SchemaJson;
 import dev.silt.internal.util.Json;
 import dev.silt.types.StructType;
@@ -39,7 +39,7 @@ public record Bookmark(
     Map<String, State> state,
     @Nullable Dropped dropped,
     Map<String, Object> event) {
-  private static final long FORMAT = 1;
+  private static final long FORMAT = 2;
 
   public static final Bookmark NONE =
       new Bookmark(0, "", "", -1, Set.of(), Map.of(), Map.of(), null, Map.of());
@@ -52,14 +52,8 @@ public record Bookmark(
    * @param offset in a table
    * @param files those that were read, by their paths below the folder
    */
-  public record Position(String id, long offset, StructType schema, Map<String, Seen> files) {}
-
-  /**
-   * What a file was like when it was read.
-   *
-   * @param end as {@link FileEnds} gives it
-   */
-  public record Seen(long modified, long end) {}
+  public record Position(
+      String id, long offset, StructType schema, Map<String, Fingerprint> files) {}
 
   /**
    * The rows that an operator keeps.
@@ -73,6 +67,13 @@ public record Bookmark(
    * The rows that a batch dropped. If it replaced the table's rows, they replace the quarantine's.
    */
   public record Dropped(StructType schema, List<AddFile> files, boolean replaces) {}
+
+  /** The same progress in a batch that writes no rows, with other positions for some sources. */
+  public Bookmark with(long newBatch, Map<String, Position> positions) {
+    Map<String, Position> all = new TreeMap<>(sources);
+    all.putAll(positions);
+    return new Bookmark(newBatch, kind, definition, version, done, all, state, null, event);
+  }
 
   /** The paths of all files that this needs, in the table's folder. */
   Stream<String> files() {
@@ -112,7 +113,14 @@ public record Bookmark(
                         "files",
                         convert(
                             at.files,
-                            file -> Json.of("modified", file.modified, "end", file.end)))),
+                            file ->
+                                Json.of(
+                                    "content",
+                                    file.content(),
+                                    "stamp",
+                                    file.stamp(),
+                                    "rows",
+                                    file.rows())))),
             "state",
             convert(
                 state,
@@ -162,13 +170,7 @@ public record Bookmark(
                     Json.required(at, "id", String.class),
                     Json.required(at, "offset", Long.class),
                     schema(at),
-                    members(
-                        at,
-                        "files",
-                        file ->
-                            new Seen(
-                                Json.required(file, "modified", Long.class),
-                                Json.required(file, "end", Long.class))))),
+                    members(at, "files", Bookmark::fingerprint))),
         members(
             json,
             "state",
@@ -183,6 +185,17 @@ public record Bookmark(
             : new Dropped(
                 schema(dropped), files(dropped), Json.required(dropped, "replaces", Boolean.class)),
         Json.object(json.get("event")));
+  }
+
+  /** Format 1 has a file's end and time. */
+  private static Fingerprint fingerprint(Map<String, Object> file) {
+    return file.containsKey("end")
+        ? Fingerprint.ofEnd(
+            Json.required(file, "end", Long.class), Json.required(file, "modified", Long.class))
+        : new Fingerprint(
+            Json.required(file, "content", Long.class),
+            Json.required(file, "stamp", Long.class),
+            Json.required(file, "rows", Long.class));
   }
 
   private static <A, B> Map<String, B> convert(Map<String, A> map, Function<A, B> change) {

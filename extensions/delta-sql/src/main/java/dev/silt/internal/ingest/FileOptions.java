@@ -4,17 +4,22 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.sql.Interval;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Names;
+import dev.silt.sql.ChangedFiles;
 import dev.silt.storage.Storage;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.nio.charset.Charset;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +62,7 @@ public final class FileOptions {
 
   private final Findings findings;
   private boolean trial;
+  private Set<String> parsed = Set.of();
 
   /** For a read whose findings nobody hears. */
   public FileOptions(Map<String, String> options) {
@@ -102,15 +108,14 @@ public final class FileOptions {
 
   /** Returns a copy with a value for an option that has none. */
   public FileOptions orElse(String name, String value) {
-    FileOptions copy = new FileOptions(values, findings);
-    copy.trial = trial;
+    FileOptions copy = copy(findings);
     copy.values.putIfAbsent(name, value);
     return copy;
   }
 
   /** Returns a copy for a read that only tries the files out, and so leaves no trace. */
   public FileOptions onTrial() {
-    FileOptions copy = new FileOptions(values);
+    FileOptions copy = copy(new Findings());
     copy.trial = true;
     return copy;
   }
@@ -119,6 +124,57 @@ public final class FileOptions {
   @Nullable String badRecordsPath() {
     String path = text("badRecordsPath");
     return path == null ? null : Locations.normalize(path);
+  }
+
+  boolean skipsCorruptFiles() {
+    return flag("ignoreCorruptFiles").orElse(false) || text("badRecordsPath") != null;
+  }
+
+  ChangedFiles changedFiles() {
+    String choice = values.getOrDefault("changedFiles", "fail");
+    return Stream.of(ChangedFiles.values())
+        .filter(known -> known.name().equalsIgnoreCase(choice))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                Names.unknown(
+                    "choice for changedFiles",
+                    choice,
+                    List.of("fail", "replace", "add", "ignore")));
+  }
+
+  /** Null if the option is not set. */
+  @Nullable Duration quietPeriod() {
+    String text = text("quietPeriod");
+    if (text == null) {
+      return null;
+    }
+    Interval time = Interval.parse(text);
+    if (time.months() != 0 || time.micros() < 0 || time.micros() > Values.MICROS_PER_DAY) {
+      throw new InvalidOperationException(
+          "quietPeriod cannot be '%s'. Give a time such as '30 seconds', of up to a day."
+              .formatted(text));
+    }
+    return Duration.of(time.micros(), ChronoUnit.MICROS);
+  }
+
+  /** Returns a copy for a query that computes with some columns, named in lower case. */
+  public FileOptions parsedByQuery(Set<String> columns) {
+    FileOptions copy = copy(findings);
+    copy.parsed = columns;
+    return copy;
+  }
+
+  /** Whether a stream's query uses a column inside an expression, and so expects Spark's type. */
+  boolean isParsedByQuery(String column) {
+    return parsed.contains(Names.lower(column));
+  }
+
+  private FileOptions copy(Findings hearer) {
+    FileOptions copy = new FileOptions(values, hearer);
+    copy.trial = trial;
+    copy.parsed = parsed;
+    return copy;
   }
 
   boolean isTrial() {

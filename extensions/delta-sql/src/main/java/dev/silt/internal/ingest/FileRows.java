@@ -16,15 +16,16 @@ import dev.silt.types.StructType;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.slf4j.LoggerFactory;
 
 /** Files of one format as rows. */
 public final class FileRows {
@@ -46,6 +47,7 @@ public final class FileRows {
   private final FileOptions options;
   private final SiltConfig config;
   private final String format;
+  private Map<String, Long> origins = Map.of();
 
   /**
    * There must be a file at least.
@@ -63,9 +65,7 @@ public final class FileRows {
     this.files = files;
     this.options = options;
     this.config = config;
-    format =
-        Names.lower(
-            Objects.requireNonNullElseGet(options.text("format"), () -> formatByEnding(files)));
+    format = formatOf(files, options);
     if (!format.matches("csv|json|parquet")) {
       throw Names.unknown("file format", format, List.of("csv", "json", "parquet"));
     }
@@ -75,16 +75,26 @@ public final class FileRows {
     return format;
   }
 
-  private static String formatByEnding(List<ParquetFiles.Found> files) {
+  /** Returns this, whose splits will now have their files' {@link Source.Split#origin}. */
+  public FileRows withOrigins(Map<String, Long> byPath) {
+    origins = byPath;
+    return this;
+  }
+
+  /** The format that the options or else a file's ending give; empty if neither does. */
+  static String formatOf(ParquetFiles.Found file, FileOptions options) {
+    String given = options.text("format");
+    Matcher name = ENDING.matcher(file.path());
+    return given != null
+        ? Names.lower(given)
+        : name.matches()
+            ? Names.lower(name.group(1)).replace("tsv", "csv").replaceAll(".*json.*", "json")
+            : "";
+  }
+
+  private static String formatOf(List<ParquetFiles.Found> files, FileOptions options) {
     Map<String, String> examples = new TreeMap<>();
-    for (ParquetFiles.Found file : files) {
-      Matcher name = ENDING.matcher(file.path());
-      examples.putIfAbsent(
-          name.matches()
-              ? Names.lower(name.group(1)).replace("tsv", "csv").replaceAll(".*json.*", "json")
-              : "",
-          file.path());
-    }
+    files.forEach(file -> examples.putIfAbsent(formatOf(file, options), file.path()));
     if (examples.size() > 1 || examples.containsKey("")) {
       throw new InvalidOperationException(
           "The format is not clear from %s. Name it, and choose the files with a pattern."
@@ -96,18 +106,37 @@ public final class FileRows {
   /** The rows of {@code read_files}. */
   public static Reading read(String path, FileOptions options, SiltConfig config) {
     String location = Locations.normalize(path);
-    List<ParquetFiles.Found> files =
-        FileSearch.find(config.storage(location), location, options, true);
+    Storage storage = config.storage(location);
     StructType given = options.columns("schema");
     boolean inferred = given.size() == 0;
-    FileRows rows =
-        new FileRows(
-            config.storage(location),
-            files,
-            List.of(),
-            inferred ? options.orElse("rescuedDataColumn", "_rescued_data") : options,
+    FileOptions rescuing =
+        inferred ? options.orElse("rescuedDataColumn", "_rescued_data") : options;
+    Fit fit = inferred ? Fit.INFER : Fit.ONLY_KNOWN;
+    List<ParquetFiles.Found> all =
+        FileSearch.find(storage, location, options, true).stream()
+            .map(FileSearch.Match::found)
+            .toList();
+    Screening screening =
+        Screening.of(
+            all,
+            file ->
+                new FileRows(storage, List.of(file), List.of(), rescuing.onTrial(), config)
+                    .check(given, fit),
+            options,
             config);
-    return rows.reading(given, inferred ? Fit.INFER : Fit.ONLY_KNOWN, true);
+    screening.record(config);
+    screening.notes().forEach(note -> LoggerFactory.getLogger(FileRows.class).warn("{}", note));
+    List<ParquetFiles.Found> files = all.stream().filter(screening::passes).toList();
+    if (files.isEmpty()) {
+      throw new InvalidOperationException(
+          "No file at %s can be read. %s".formatted(location, screening.notes().get(0)));
+    }
+    return new FileRows(storage, files, List.of(), rescuing, config).reading(given, fit, true);
+  }
+
+  /** Reads all the files as {@link #reading} does, and fails as that would. */
+  public void check(StructType known, Fit fit) {
+    Screening.readAll(reading(known, fit, false).all());
   }
 
   /** What becomes of the files' columns that are not known. */
@@ -120,11 +149,17 @@ public final class FileRows {
     TEXT,
     /** They are left out. The rows have all the known columns. */
     ONLY_KNOWN,
+    /** The same for a load. */
+    LOAD_KNOWN,
     /**
      * They are an error, at the latest when the rows are written. A known column that the files
      * lack may be NULL or absent. This spares JSON a first reading.
      */
-    REFUSE
+    REFUSE;
+
+    boolean isOnlyKnown() {
+      return this == ONLY_KNOWN || this == LOAD_KNOWN;
+    }
   }
 
   /**
@@ -132,7 +167,13 @@ public final class FileRows {
    *
    * @param rows takes the columns that will be asked for
    */
-  public record Reading(StructType schema, Function<BitSet, Source> rows) {}
+  public record Reading(StructType schema, Function<BitSet, Source> rows) {
+    Source all() {
+      BitSet wanted = new BitSet();
+      wanted.set(0, schema.size());
+      return rows.apply(wanted);
+    }
+  }
 
   /**
    * Prepares to read the files. The columns that {@code known} has get its names and types.
@@ -146,7 +187,10 @@ public final class FileRows {
             : new TextRows(storage, files, neighbours, options, format.equals("json"), config)
                 .read(known, fit);
     Function<BitSet, Source> rows =
-        splits.rows.andThen(own -> described ? described(own, splits.files) : own);
+        splits
+            .rows
+            .andThen(own -> described ? described(own, splits.files) : own)
+            .andThen(own -> traced(own, splits.files));
     return new Reading(rows.apply(new BitSet()).schema(), rows);
   }
 
@@ -161,12 +205,22 @@ public final class FileRows {
     Source stored =
         Renaming.of(ParquetFiles.source(storage, files, known, config.workers()), known);
     Source rows =
-        fit != Fit.ONLY_KNOWN
+        !fit.isOnlyKnown()
             ? stored
             : stored.project(
                 known,
                 known.fields().stream().map(field -> column(stored.schema(), field)).toList());
     return new Splits(files, wanted -> rows);
+  }
+
+  private Source traced(Source rows, List<ParquetFiles.Found> ofSplits) {
+    List<Source.Split> splits = new ArrayList<>();
+    for (Source.Split split : rows.splits()) {
+      long origin =
+          origins.getOrDefault(ofSplits.get(splits.size()).path(), Source.Split.NO_ORIGIN);
+      splits.add(new Source.Split(split.bytes(), split.remote(), origin, split.cursor()));
+    }
+    return new Source(rows.schema(), splits);
   }
 
   private static Expr column(StructType stored, Field wanted) {
@@ -176,14 +230,14 @@ public final class FileRows {
         : Assignments.exact(Expr.Column.of(stored, index), wanted.type(), wanted.name());
   }
 
-  /** {@code origins} has the file of each split. A column of the files' own hides ours. */
-  private static Source described(Source rows, List<ParquetFiles.Found> origins) {
+  /** {@code ofSplits} has the file of each split. A column of the files' own hides ours. */
+  private static Source described(Source rows, List<ParquetFiles.Found> ofSplits) {
     int width = rows.schema().size();
     return rows.schema().indexOf(METADATA.name()) >= 0
         ? rows
         : new Source(
             rows.schema().plus(METADATA),
-            IntStream.range(0, origins.size())
+            IntStream.range(0, ofSplits.size())
                 .mapToObj(
                     i ->
                         rows.splits()
@@ -198,7 +252,7 @@ public final class FileRows {
                                                     some.size(),
                                                     column ->
                                                         Vectors.repeat(
-                                                            metadata(origins.get(i)),
+                                                            metadata(ofSplits.get(i)),
                                                             0,
                                                             some.size()))))))
                 .toList());

@@ -2,19 +2,47 @@ package dev.silt.internal.ingest;
 
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.protocol.Locations;
+import dev.silt.internal.read.FileTree;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.util.Failures;
 import dev.silt.storage.Storage;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds the files to read. */
 public final class FileSearch {
+  /** How browsers and copying tools name a file until it is whole. */
+  private static final Pattern TEMPORARY =
+      Pattern.compile("\\.(_COPYING_|crdownload|filepart|part|partial|tmp)$");
+
   private FileSearch() {}
+
+  /**
+   * One file, however many paths lead to it.
+   *
+   * @param found by the first of the paths
+   * @param paths starting with one that has no link, if there is one
+   * @param hasTemporaryName is false for a file that the user has chosen by name or pattern
+   */
+  public record Match(
+      ParquetFiles.Found found, List<FileTree.Leaf> paths, boolean hasTemporaryName) {
+    Match with(Storage.Entry entry) {
+      return new Match(
+          new ParquetFiles.Found(found.path(), found.relativePath(), entry),
+          paths,
+          hasTemporaryName);
+    }
+  }
 
   /**
    * Returns a file, or those in and below a folder. A location that does not exist may end in a
@@ -23,44 +51,101 @@ public final class FileSearch {
    *
    * @param required whether finding none is an error
    */
-  public static List<ParquetFiles.Found> find(
+  public static List<Match> find(
       Storage storage, String location, FileOptions options, boolean required) {
     String glob = options.text("pathGlobFilter");
-    List<ParquetFiles.Found> all = ParquetFiles.find(storage, location);
+    List<FileTree.Leaf> all = FileTree.find(storage, location);
     Matcher wildcard = Pattern.compile("(.*?[^/])/([^/]*[*?{\\[].*)").matcher(location);
-    if (all.isEmpty() && wildcard.matches()) {
+    boolean globbed = all.isEmpty() && wildcard.matches();
+    if (globbed) {
       all =
-          matching(
-              ParquetFiles.find(storage, wildcard.group(1)), wildcard.group(2) + "{,/**}", false);
+          matching(FileTree.find(storage, wildcard.group(1)), wildcard.group(2) + "{,/**}", false);
     } else if (all.isEmpty()
         && Locations.isLocal(location)
         && Failures.io("read", location, () -> storage.stat(location)).isEmpty()) {
       throw new InvalidOperationException(location + " does not exist. Check the path.");
     }
-    List<ParquetFiles.Found> files =
+    List<FileTree.Leaf> files =
         (glob == null ? all : matching(all, glob, !glob.contains("/")))
-            .stream().filter(file -> options.admits(file.entry())).toList();
+            .stream()
+                .filter(leaf -> options.admits(leaf.file().entry()))
+                .filter(isReport(options).negate())
+                .toList();
     if (files.isEmpty() && required) {
       throw new InvalidOperationException(
           "There are no files at %s%s. Check the path."
               .formatted(location, glob == null ? "" : " that match " + glob));
     }
-    return files;
+    return distinct(files, FileTree.target(location), globbed || glob != null);
   }
 
-  private static List<ParquetFiles.Found> matching(
-      List<ParquetFiles.Found> files, String glob, boolean byName) {
+  /** What badRecordsPath has put inside the folder that is loaded is no input. */
+  private static Predicate<FileTree.Leaf> isReport(FileOptions options) {
+    String folder = options.badRecordsPath();
+    if (folder == null) {
+      return leaf -> false;
+    }
+    Pattern report =
+        Pattern.compile(
+            Pattern.quote(FileTree.target(folder)) + "/\\d{8}T\\d{6}/bad_(records|files)/[^/]*");
+    return leaf -> report.matcher(leaf.target()).matches();
+  }
+
+  private static List<Match> distinct(List<FileTree.Leaf> files, String root, boolean chosen) {
+    Map<String, List<FileTree.Leaf>> same = new LinkedHashMap<>();
+    for (FileTree.Leaf leaf : files) {
+      List<FileTree.Leaf> paths = same.computeIfAbsent(leaf.identity(), key -> new ArrayList<>(1));
+      boolean first = !paths.isEmpty() && isDirect(leaf, root) && !isDirect(paths.get(0), root);
+      paths.add(first ? 0 : paths.size(), leaf);
+    }
+    return same.values().stream()
+        .map(
+            paths ->
+                new Match(
+                    paths.get(0).file(),
+                    paths,
+                    !chosen && TEMPORARY.matcher(paths.get(0).file().relativePath()).find()))
+        .toList();
+  }
+
+  private static boolean isDirect(FileTree.Leaf leaf, String root) {
+    return leaf.target().equals(root + "/" + leaf.file().relativePath());
+  }
+
+  /** Keeps the files that have one of some paths below the folder. Each must be there. */
+  public static List<Match> named(List<Match> files, Set<String> wanted, String location) {
+    Set<String> missing = new TreeSet<>(wanted);
+    List<Match> named = new ArrayList<>();
+    for (Match file : files) {
+      List<String> own = file.paths.stream().map(leaf -> leaf.file().relativePath()).toList();
+      own.forEach(missing::remove);
+      if (own.stream().anyMatch(wanted::contains)) {
+        named.add(new Match(file.found, file.paths, false));
+      }
+    }
+    if (!missing.isEmpty()) {
+      throw new InvalidOperationException(
+          "%s has no file %s. Name files by their paths below it."
+              .formatted(location, missing.iterator().next()));
+    }
+    return named;
+  }
+
+  private static List<FileTree.Leaf> matching(
+      List<FileTree.Leaf> files, String glob, boolean byName) {
     try {
       PathMatcher matcher =
           FileSystems.getDefault().getPathMatcher("glob:" + glob.replace("[^", "[!"));
       return files.stream()
           .filter(
-              file ->
-                  matcher.matches(
-                      Path.of(
-                          byName
-                              ? file.path().substring(file.path().lastIndexOf('/') + 1)
-                              : file.relativePath())))
+              leaf -> {
+                String path = leaf.file().path();
+                return matcher.matches(
+                    Path.of(
+                        byName
+                            ? path.substring(path.lastIndexOf('/') + 1)
+                            : leaf.file().relativePath()));
+              })
           .toList();
     } catch (IllegalArgumentException e) {
       throw new InvalidOperationException(

@@ -2,9 +2,11 @@ package dev.silt.internal.ingest;
 
 import dev.silt.sql.LoadReport;
 import java.io.Serializable;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Stream;
 
 /**
  * What the readers of some files have to tell. A query may read a file more than once, so nothing
@@ -12,6 +14,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
  */
 public final class Findings implements Serializable {
   private static final long serialVersionUID = 1L;
+  private static final int MAX_NOTES = 20;
 
   private final ConcurrentHashMap<String, Misfits> pieces = new ConcurrentHashMap<>();
   private final ConcurrentSkipListSet<String> notes = new ConcurrentSkipListSet<>();
@@ -44,6 +47,19 @@ public final class Findings implements Serializable {
         0,
         List.of(),
         List.of(),
-        List.copyOf(notes));
+        shownNotes());
+  }
+
+  /** There may be a note for each file, so those about columns come first. */
+  private List<String> shownNotes() {
+    Stream<String> first =
+        notes.stream()
+            .sorted(Comparator.comparing(note -> !note.matches("(?s)[A-Z][a-z]* .*")))
+            .limit(MAX_NOTES);
+    int more = notes.size() - MAX_NOTES;
+    return (more <= 0
+            ? first
+            : Stream.concat(first, Stream.of("There are %s more notes.".formatted(more))))
+        .toList();
   }
 }

@@ -36,7 +36,7 @@ record TextRows(
     String rescue = options.text("rescuedDataColumn");
     boolean strict = fit == Fit.REFUSE && json && rescue == null && options.text("mode") == null;
     StructType columns =
-        strict || fit == Fit.ONLY_KNOWN
+        strict || fit.isOnlyKnown()
             ? (StructType) Types.plain(known)
             : new Discovery(
                     cells,

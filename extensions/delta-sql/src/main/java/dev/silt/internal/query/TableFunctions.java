@@ -12,16 +12,23 @@ import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.write.LoadedFiles;
+import dev.silt.log.Commit;
+import dev.silt.log.DeltaLog;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.LongVector;
+import dev.silt.vector.Vectors;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The functions that can stand in a FROM. */
 final class TableFunctions {
@@ -43,8 +50,7 @@ final class TableFunctions {
               FileRows.read(files.path(), new FileOptions(files.options()), catalog.config())));
     }
     if (arguments.isEmpty() || arguments.size() > 3 || arguments.size() < call.argument().size()) {
-      throw new InvalidExpressionException(
-          Syntax.source(call) + " has the wrong arguments. See the manual's page on SQL.");
+      throw wrongArguments(call);
     }
     if (Generators.isOne(name)) {
       return Generators.apply(
@@ -76,14 +82,52 @@ final class TableFunctions {
             }
             yield changes.open();
           }
-
+          case "loaded_files" -> {
+            String table = (String) statement.constant(arguments.get(0), Primitive.STRING);
+            if (arguments.size() > 2) {
+              throw wrongArguments(call);
+            }
+            yield loadedFiles(
+                DeltaLog.at(catalog.locate(Parsed.table(table)), catalog.config()),
+                arguments.size() == 1
+                    ? null
+                    : (Long) statement.constant(arguments.get(1), Primitive.LONG));
+          }
           default ->
               throw Names.unknown(
                   "table function",
                   name,
-                  List.of("range", "explode", "table_changes", "read_files"));
+                  List.of("range", "explode", "table_changes", "read_files", "loaded_files"));
         };
     return env.plan.feed(Input.of(rows));
+  }
+
+  private static InvalidExpressionException wrongArguments(RelationContext call) {
+    return new InvalidExpressionException(
+        Syntax.source(call) + " has the wrong arguments. See the manual's page on SQL.");
+  }
+
+  /** Of one commit, or of all that the log has. */
+  private static Source loadedFiles(DeltaLog log, @Nullable Long version) {
+    List<Long> versions = new ArrayList<>();
+    List<String> paths = new ArrayList<>();
+    if (version != null) {
+      paths.addAll(LoadedFiles.listedIn(log, version));
+      versions.addAll(Collections.nCopies(paths.size(), version));
+    } else {
+      for (Commit commit : log.history(Integer.MAX_VALUE)) {
+        paths.addAll(LoadedFiles.listedIn(commit.info()));
+        versions.addAll(Collections.nCopies(paths.size() - versions.size(), commit.version()));
+      }
+    }
+    return Source.of(
+        new Batch(
+            StructType.of(
+                new Field("version", Primitive.LONG), new Field("path", Primitive.STRING)),
+            paths.size(),
+            List.of(
+                Vectors.of(Primitive.LONG, versions.toArray()),
+                Vectors.of(Primitive.STRING, paths.toArray()))));
   }
 
   private static Source range(long[] arguments) {

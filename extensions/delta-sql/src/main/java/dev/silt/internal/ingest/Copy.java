@@ -1,0 +1,225 @@
+package dev.silt.internal.ingest;
+
+import dev.silt.Rows;
+import dev.silt.action.Metadata;
+import dev.silt.errors.ConflictException;
+import dev.silt.errors.DeltaException;
+import dev.silt.errors.InvalidExpressionException;
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.internal.alter.Definitions;
+import dev.silt.internal.maintain.Optimizer;
+import dev.silt.internal.protocol.Locations;
+import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.table.Layout;
+import dev.silt.internal.types.Types;
+import dev.silt.internal.write.Inserts;
+import dev.silt.internal.write.Job;
+import dev.silt.internal.write.LoadedFiles;
+import dev.silt.internal.write.RowRules;
+import dev.silt.log.SiltConfig;
+import dev.silt.sql.CopyResult;
+import dev.silt.sql.LoadReport;
+import dev.silt.storage.Storage;
+import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at a COPY INTO. */
+public final class Copy {
+  private static final int PREVIEW_ROWS = 50;
+
+  /**
+   * What to load.
+   *
+   * @param names the files below the source, or null for all
+   * @param columns the table's columns to fill by position, all of them if it is empty; null to
+   *     match by name
+   * @param create whether a table that does not exist is made from the files
+   */
+  public record Request(
+      String source,
+      @Nullable Set<String> names,
+      Map<String, String> options,
+      @Nullable UnaryOperator<Source> select,
+      @Nullable List<String> columns,
+      boolean force,
+      boolean mergeSchema,
+      boolean create) {}
+
+  public final Delivery delivery;
+
+  private final Intake intake;
+  private final Request request;
+  private final Job job;
+  private final SiltConfig config;
+  private final boolean creates;
+  private final Metadata metadata;
+  private final FileOptions options;
+  private final Storage storage;
+  private final CopyLedger ledger;
+  private final FileRows.Fit fit;
+  private final int found;
+
+  /** Finds what there is to load. */
+  public Copy(Request request, Job job) {
+    this.request = request;
+    this.job = job;
+    config = job.log().config();
+    creates = request.create && job.transaction().createsTable();
+    metadata =
+        creates
+            ? Metadata.of(StructType.of(), List.of(), Definitions.properties(config, Map.of()))
+            : job.transaction().metadata();
+    options = new FileOptions(request.options);
+    String location = Locations.normalize(request.source);
+    storage = config.storage(location);
+    List<FileSearch.Match> all = FileSearch.find(storage, location, options, creates);
+    all = request.names == null ? all : FileSearch.named(all, request.names, location);
+    found = all.size();
+    ledger = new CopyLedger(job.log(), new LoadedFiles(job.transaction(), metadata));
+    delivery = Delivery.of(storage, all, ledger, request.force, options, config);
+    intake = new Intake(config);
+    fit = fit();
+    delivery.screen(this::tryOut);
+    if (creates && Intake.files(delivery.arrivals()).isEmpty()) {
+      throw new InvalidOperationException(
+          "No file at %s has rows to make the table from. Add one. %s"
+              .formatted(location, String.join(" ", delivery.report().notes()))
+              .strip());
+    }
+  }
+
+  /** Where the table fills in a column that the files lack, it matters which they have. */
+  private FileRows.Fit fit() {
+    if (request.columns != null || request.select != null) {
+      return FileRows.Fit.TEXT;
+    }
+    return creates
+            || request.mergeSchema
+            || IntStream.range(0, metadata.schema().size()).anyMatch(job.rules()::isSupplied)
+        ? FileRows.Fit.LOAD
+        : FileRows.Fit.REFUSE;
+  }
+
+  public CopyResult execute() {
+    List<Delivery.Arrival> arrivals = delivery.arrivals();
+    intake.add(storage, arrivals, ledger::record);
+    long rows =
+        intake.load(
+            job,
+            true,
+            () -> Intake.files(arrivals).isEmpty() ? 0 : Inserts.write(job, prepare(options)));
+    delivery.confirmed().forEach(ledger::record);
+    delivery.recordBadFiles();
+    LoadReport report = intake.report().plus(delivery.report());
+    Map<String, Long> metrics = Inserts.metrics(job, rows);
+    metrics.putAll(
+        Map.of(
+            "numLoadedFiles", (long) arrivals.size(),
+            "numSkippedCorruptFiles", (long) report.corruptFiles().size(),
+            "numDroppedRows", report.rowsDropped(),
+            "numNulledRows", report.rowsNulled(),
+            "numRescuedRows", report.rowsRescued(),
+            "numDeletedRows", report.rowsReplaced()));
+    long version = job.commit("COPY INTO", intake.parameters(), metrics);
+    Optimizer.afterWrite(job);
+    return new CopyResult(version, rows, arrivals.size(), found - arrivals.size(), report);
+  }
+
+  /** Checks so many rows, and returns the first of them as they would be stored. */
+  public Rows validate(long count) {
+    List<Batch> preview = new ArrayList<>();
+    if (!Intake.files(delivery.arrivals()).isEmpty()) {
+      stored(prepare(options.onTrial()).limit(count), job.layout())
+          .sequential()
+          .drain(
+              some -> {
+                Batch batch = some.toBatch(job.layout().schema());
+                int room = PREVIEW_ROWS - preview.stream().mapToInt(Batch::size).sum();
+                if (room > 0) {
+                  preview.add(batch.slice(0, Math.min(room, batch.size())));
+                }
+              });
+    }
+    return Rows.ofBatches(job.layout().schema(), preview);
+  }
+
+  /**
+   * Whether a new attempt may succeed: a file was written to, or this had no more to do than to
+   * record files that another load has recorded meanwhile.
+   */
+  public boolean isWorthRepeating(DeltaException failure) {
+    return intake.wasUnsettled()
+        || (failure instanceof ConflictException && delivery.arrivals().isEmpty());
+  }
+
+  /** The result of a run that commits nothing. */
+  public CopyResult nothing() {
+    return new CopyResult(job.transaction().snapshot().version(), 0, 0, found, delivery.report());
+  }
+
+  /** Fits the table to the files' rows, and returns those. */
+  private Source prepare(FileOptions given) {
+    Source rows = read(Intake.files(delivery.arrivals()), given);
+    if (creates) {
+      Definitions.checkEmpty(job.log());
+      Definitions.set(job, metadata.withSchema((StructType) Types.plain(rows.schema())));
+    } else if (request.mergeSchema) {
+      job.evolve(rows.schema());
+    }
+    return cast(rows);
+  }
+
+  private Source read(List<ParquetFiles.Found> files, FileOptions given) {
+    StructType table = metadata.schema();
+    List<String> columns = request.columns;
+    StructType target =
+        columns == null || columns.isEmpty()
+            ? table
+            : table.select(columns.stream().mapToInt(table::require).toArray());
+    Source rows =
+        new FileRows(storage, files, delivery.neighbours(files), given, config)
+            .withOrigins(given.isTrial() ? Map.of() : Intake.origins(delivery.arrivals()))
+            .reading(
+                fit == FileRows.Fit.TEXT ? StructType.of() : target, fit, request.select != null)
+            .all();
+    rows = request.select == null ? rows : request.select.apply(rows);
+    return columns == null ? rows : Stores.byPosition(rows, target);
+  }
+
+  private Source cast(Source rows) {
+    return request.select == null ? rows : Stores.byName(rows, metadata.schema());
+  }
+
+  private static Source stored(Source rows, Layout layout) {
+    return rows.map(layout.schema(), new RowRules(layout).insert(rows.schema()).compute());
+  }
+
+  private void tryOut(ParquetFiles.Found file) {
+    Source rows;
+    try {
+      rows = cast(read(List.of(file), options.onTrial()));
+    } catch (InvalidExpressionException e) {
+      // The SELECT may name a column that only other files have.
+      new FileRows(storage, List.of(file), List.of(), options.onTrial(), config)
+          .check(StructType.of(), FileRows.Fit.TEXT);
+      return;
+    }
+    if (creates) {
+      Screening.readAll(rows);
+    } else {
+      Layout table = job.layout();
+      StructType columns =
+          request.mergeSchema ? SchemaMerge.evolve(table, rows.schema()) : table.schema();
+      Screening.readAll(stored(rows, new Layout(table.protocol(), metadata.withSchema(columns))));
+    }
+  }
+}

@@ -1,0 +1,333 @@
+package dev.silt.internal.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.read.Source;
+import dev.silt.internal.read.TableReader;
+import dev.silt.internal.table.TableProperty;
+import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Workers;
+import dev.silt.internal.write.RowOrigins;
+import dev.silt.log.SiltConfig;
+import dev.silt.log.Snapshot;
+import dev.silt.sql.ChangedFiles;
+import dev.silt.sql.LoadReport;
+import dev.silt.storage.Storage;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what becomes of each file that a load has found: it arrives, is known, has changed, is
+ * unfinished or is bad. COPY INTO and streams of files share this, and an {@link Intake} then loads
+ * what arrives.
+ */
+public final class Delivery {
+  public static final int MAX_NEIGHBOURS = 1000;
+
+  private static final int MAX_NAMED = 10;
+
+  /**
+   * A file to load.
+   *
+   * @param names those to record it under
+   * @param origin marks its rows; see {@link RowOrigins}
+   * @param earlierRows how many the table has of it, or {@link Fingerprint#UNKNOWN}
+   * @param replaced the origins of those rows if they are to be deleted
+   */
+  public record Arrival(
+      ParquetFiles.Found file,
+      List<String> names,
+      long origin,
+      long earlierRows,
+      Set<Long> replaced) {}
+
+  private final Storage storage;
+  private final FileOptions options;
+  private final SiltConfig config;
+  private final Workers workers;
+  private final Lazy<List<ParquetFiles.Found>> newestFirst;
+  private final List<Arrival> arrivals = new ArrayList<>();
+  private final Map<String, Fingerprint> confirmed = new HashMap<>();
+  private final Set<String> unfinished = new TreeSet<>();
+  private final Set<String> changed = new TreeSet<>();
+
+  /** The changed files whose earlier rows cannot be deleted. */
+  private final Set<String> mingled = new TreeSet<>();
+
+  private final List<String> notes = new ArrayList<>();
+  private Screening screening;
+
+  private Delivery(
+      Storage storage, List<FileSearch.Match> files, FileOptions options, SiltConfig config) {
+    this.storage = storage;
+    this.options = options;
+    this.config = config;
+    workers = config.workers().orRemote(storage.isRemote());
+    newestFirst =
+        new Lazy<>(
+            () ->
+                files.stream()
+                    .map(FileSearch.Match::found)
+                    .filter(
+                        file -> file.entry().kind() == Storage.Kind.FILE && file.entry().size() > 0)
+                    .sorted(Comparator.comparingLong(file -> -file.entry().modified()))
+                    .toList());
+    screening = new Screening(Map.of(), options);
+  }
+
+  /** Compares the files with a table's record. With {@code force} none counts as unchanged. */
+  public static Delivery of(
+      Storage storage,
+      List<FileSearch.Match> files,
+      Ledger ledger,
+      boolean force,
+      FileOptions options,
+      SiltConfig config) {
+    Delivery delivery = new Delivery(storage, files, options, config);
+    delivery.judge(files, ledger, force);
+    return delivery;
+  }
+
+  /**
+   * For a read of all the files, which keeps no more of them than {@link #confirmed} needs to show
+   * a change. A file that does not settle is read as it is.
+   */
+  public static Delivery whole(
+      Storage storage, List<FileSearch.Match> files, FileOptions options, SiltConfig config) {
+    Delivery delivery = new Delivery(storage, files, options, config);
+    Settling settling = new Settling(storage, files, options, delivery.workers);
+    Stream.concat(settling.whole.stream(), settling.unfinished.stream())
+        .map(FileSearch.Match::found)
+        .filter(file -> file.entry().size() > 0)
+        .forEach(
+            file -> {
+              delivery.arrivals.add(
+                  new Arrival(file, List.of(), Source.Split.NO_ORIGIN, 0, Set.of()));
+              delivery.confirmed.put(file.relativePath(), Fingerprint.ofStamp(file.entry()));
+            });
+    return delivery;
+  }
+
+  private void judge(List<FileSearch.Match> files, Ledger ledger, boolean force) {
+    ChangedFiles given = options.changedFiles();
+    ChangedFiles choice = force && given != ChangedFiles.REPLACE ? ChangedFiles.ADD : given;
+    List<FileSearch.Match> unsure = new ArrayList<>();
+    for (FileSearch.Match file : files) {
+      Verdict known = force ? null : Verdict.byStamp(file, ledger);
+      if (known != null) {
+        confirm(known, requireNonNull(known.same()), ledger);
+      } else if (file.hasTemporaryName()) {
+        leave(
+            file,
+            "has the name of an unfinished copy. If it is whole, rename it or choose it with a pattern");
+      } else if (file.found().entry().size() > 0
+          || Verdict.unseen(file, ledger).earlier() != null) {
+        // An empty file that is new may still be on its way.
+        unsure.add(file);
+      }
+    }
+    Settling settling = new Settling(storage, unsure, options, workers);
+    for (FileSearch.Match file : settling.unfinished) {
+      if (file.found().entry().kind() != Storage.Kind.LINK) {
+        leave(file, "is still being written. A later run will load it");
+      } else if (Verdict.unseen(file, ledger).earlier() == null) {
+        leave(file, "is a link that leads to no file. It will load once its target is there");
+      }
+    }
+    FileEnds ends = new FileEnds(storage, ledger.table(), options);
+    Lazy<Map<Long, Long>> traced = new Lazy<>(() -> traced(ledger));
+    for (Verdict verdict :
+        workers.map(
+            settling.whole,
+            file ->
+                force
+                    ? Verdict.unseen(file, ledger)
+                    : Verdict.byContent(file, ledger, ends, storage, config.workers()))) {
+      Fingerprint earlier = verdict.earlier();
+      if (verdict.same() != null) {
+        confirm(verdict, verdict.same(), ledger);
+      } else if (earlier == null) {
+        arrive(verdict, 0, Set.of(), ledger);
+      } else {
+        decide(verdict, earlier, choice, ledger, traced);
+      }
+    }
+  }
+
+  /** About a file that has changed. */
+  private void decide(
+      Verdict verdict,
+      Fingerprint earlier,
+      ChangedFiles choice,
+      Ledger ledger,
+      Lazy<Map<Long, Long>> traced) {
+    ParquetFiles.Found file = verdict.file();
+    if (choice == ChangedFiles.ADD) {
+      arrive(verdict, earlier.rows(), Set.of(), ledger);
+    } else if (earlier.isUnread() && choice != ChangedFiles.REPLACE) {
+      confirm(verdict, Fingerprint.unread(file.entry()), ledger);
+      note(file.path(), "has changed, but is passed over as it was there before the stream began");
+    } else if (choice == ChangedFiles.IGNORE) {
+      long content = Fingerprint.digest(storage, file, config.workers());
+      confirm(
+          verdict,
+          new Fingerprint(content, Fingerprint.stamp(file.entry()), earlier.rows()),
+          ledger);
+      note(file.path(), "has changed since it was loaded, and its new content was ignored");
+    } else {
+      Set<Long> origins =
+          verdict.names().stream().map(name -> origin(name, ledger)).collect(Collectors.toSet());
+      boolean separable =
+          earlier.rows() != Fingerprint.UNKNOWN
+              && earlier.rows()
+                  == origins.stream()
+                      .mapToLong(origin -> traced.get().getOrDefault(origin, 0L))
+                      .sum();
+      if (separable && choice == ChangedFiles.REPLACE) {
+        arrive(verdict, earlier.rows(), origins, ledger);
+      } else {
+        changed.add(file.path());
+        if (!separable) {
+          mingled.add(file.path());
+        }
+      }
+    }
+  }
+
+  /** How many rows of each origin the table could delete. */
+  private static Map<Long, Long> traced(Ledger ledger) {
+    Snapshot table = ledger.table().snapshot();
+    return table.layout().get(TableProperty.APPEND_ONLY)
+        ? Map.of()
+        : RowOrigins.count(new TableReader(ledger.table(), table), table.files());
+  }
+
+  private static long origin(String name, Ledger ledger) {
+    return Fingerprint.hash(ledger.scope() + " " + name) >>> 4 | 1;
+  }
+
+  private void arrive(Verdict verdict, long earlierRows, Set<Long> replaced, Ledger ledger) {
+    List<String> names = verdict.names();
+    arrivals.add(
+        new Arrival(
+            verdict.file(),
+            names,
+            origin(names.get(names.size() - 1), ledger),
+            earlierRows,
+            replaced));
+  }
+
+  private void confirm(Verdict verdict, Fingerprint now, Ledger ledger) {
+    verdict.names().stream()
+        .filter(name -> !now.equals(ledger.find(name)))
+        .forEach(name -> confirmed.put(name, now));
+  }
+
+  private void leave(FileSearch.Match file, String why) {
+    unfinished.add(file.found().path());
+    note(file.found().path(), why);
+  }
+
+  private void note(String path, String predicate) {
+    notes.add(path + " " + predicate + ".");
+  }
+
+  /** Leaves out the bad files, if the options ask for that. See {@link Screening#of}. */
+  public void screen(Consumer<ParquetFiles.Found> trial) {
+    screening = Screening.of(arrivals.stream().map(Arrival::file).toList(), trial, options, config);
+    arrivals.removeIf(arrival -> !screening.passes(arrival.file));
+  }
+
+  /** Makes the files that have arrived count as loaded, unread. */
+  public void passOver() {
+    for (Arrival arrival : arrivals) {
+      arrival.names.forEach(name -> confirmed.put(name, Fingerprint.unread(arrival.file.entry())));
+    }
+    arrivals.clear();
+  }
+
+  /** In the order of their paths. */
+  public List<Arrival> arrivals() {
+    return arrivals.stream().sorted(Comparator.comparing(arrival -> arrival.file.path())).toList();
+  }
+
+  /** What to record of files that are not loaded, so that the next run need not read them. */
+  public Map<String, Fingerprint> confirmed() {
+    return confirmed;
+  }
+
+  /** The newest of the sound files besides some. */
+  public List<ParquetFiles.Found> neighbours(List<ParquetFiles.Found> own) {
+    Set<String> paths = own.stream().map(ParquetFiles.Found::path).collect(Collectors.toSet());
+    return newestFirst.get().stream()
+        .filter(file -> !paths.contains(file.path()) && screening.passes(file))
+        .filter(file -> !unfinished.contains(file.path()) && !changed.contains(file.path()))
+        .limit(MAX_NEIGHBOURS)
+        .toList();
+  }
+
+  /** Tells of the files that are not loaded, and of all that was found with these options. */
+  public LoadReport report() {
+    return new LoadReport(
+            0,
+            0,
+            0,
+            0,
+            screening.paths(),
+            List.copyOf(unfinished),
+            Stream.concat(screening.notes().stream(), notes.stream()).toList())
+        .plus(options.findings().report());
+  }
+
+  /** Reports the bad files under badRecordsPath. */
+  public void recordBadFiles() {
+    screening.record(config);
+  }
+
+  /** The files that have changed, and about which the options decide nothing. */
+  public List<String> changed() {
+    return List.copyOf(changed);
+  }
+
+  /**
+   * Names the {@link #changed} files and the ways out; null if there are none.
+   *
+   * @param option where the option changedFiles is set
+   * @param otherWay how to get rid of rows that cannot be replaced, as the rest of a sentence
+   */
+  public @Nullable String complaint(String option, String otherWay) {
+    if (changed.isEmpty()) {
+      return null;
+    }
+    return "%s %s changed since the table loaded %s, and the new content is not in the table. Choose with %s: %sadd loads a changed file as a new one beside its earlier rows, and ignore keeps just the earlier rows.%s"
+        .formatted(
+            listed(changed),
+            changed.size() == 1 ? "has" : "have",
+            changed.size() == 1 ? "it" : "them",
+            option,
+            mingled.size() == changed.size()
+                ? ""
+                : "replace puts the new rows in place of the earlier ones, ",
+            mingled.isEmpty()
+                ? ""
+                : " The earlier rows of %s cannot be told from other rows any more, or the table is append-only. To replace them, %s."
+                    .formatted(listed(mingled), otherWay));
+  }
+
+  private static String listed(Set<String> paths) {
+    return paths.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
+        + (paths.size() > MAX_NAMED
+            ? " and %s more files".formatted(paths.size() - MAX_NAMED)
+            : "");
+  }
+}

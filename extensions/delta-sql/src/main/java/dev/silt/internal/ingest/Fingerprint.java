@@ -1,0 +1,128 @@
+package dev.silt.internal.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Workers;
+import dev.silt.io.FileInput;
+import dev.silt.storage.Storage;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.LongStream;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+
+/**
+ * What a table remembers of a file that it has loaded.
+ *
+ * @param content a digest of all its bytes, which is even; or 0 if it was never read; or one of the
+ *     {@link FileEnds}, which are odd
+ * @param stamp 32 bits of a digest of its size and times. While that stays the same, the file is
+ *     not read again. Beside an end it is the file's time, or 0.
+ * @param rows how many of the table's rows came from it, or {@link #UNKNOWN}
+ */
+public record Fingerprint(long content, long stamp, long rows) {
+  public static final long UNKNOWN = -1;
+
+  private static final long UNREAD = 0;
+  private static final int BLOCK_BYTES = 8 << 20;
+  private static final int LOCAL_READ_BYTES = 1 << 18;
+
+  /** The bits of a digest that hold the checksum. Those above them come from the size. */
+  private static final int CHECK_BITS = Integer.SIZE + 1;
+
+  /** Of a record that the first release wrote. {@code modified} is 0 if it has no time. */
+  public static Fingerprint ofEnd(long end, long modified) {
+    return end % 2 == 1
+        ? new Fingerprint(end, modified, UNKNOWN)
+        : unread(new Storage.Entry("", Storage.Kind.FILE, FileEnds.size(end), modified, ""));
+  }
+
+  /** Of a file that is passed over. With no content to compare, only its size and time count. */
+  static Fingerprint unread(Storage.Entry file) {
+    return new Fingerprint(UNREAD, stamp(file.size(), file.modified(), ""), 0);
+  }
+
+  /** Of a file that is read anew whenever it may have changed. */
+  static Fingerprint ofStamp(Storage.Entry file) {
+    return new Fingerprint(UNREAD, stamp(file), UNKNOWN);
+  }
+
+  static long stamp(Storage.Entry file) {
+    return stamp(file.size(), file.modified(), file.tag());
+  }
+
+  private static long stamp(long size, long modified, String tag) {
+    return hash(size + " " + modified + " " + tag) >>> Integer.SIZE;
+  }
+
+  static long hash(String text) {
+    UUID digest = UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
+    return digest.getMostSignificantBits() ^ digest.getLeastSignificantBits();
+  }
+
+  boolean isUnread() {
+    return content == UNREAD;
+  }
+
+  boolean isEnd() {
+    return content % 2 == 1;
+  }
+
+  /** Whether the file is the same for all that its entry tells. */
+  boolean hasStampOf(Storage.Entry file) {
+    return isUnread() ? equals(unread(file)) : !isEnd() && stamp == stamp(file);
+  }
+
+  /** False if the size alone shows that the content is another. */
+  boolean mayBeOf(Storage.Entry file) {
+    return content >>> CHECK_BITS == sizeBits(file.size());
+  }
+
+  private static long sizeBits(long size) {
+    int bits = Long.SIZE - CHECK_BITS - 2;
+    return 1L << bits | size % (1L << bits);
+  }
+
+  /** Reads a whole file, in blocks side by side, and returns its {@link #content}. */
+  static long digest(Storage storage, ParquetFiles.Found file, Workers workers) {
+    long size = file.entry().size();
+    List<Long> starts =
+        LongStream.iterate(0, at -> at < size, at -> at + BLOCK_BYTES).boxed().toList();
+    int most = storage.isRemote() ? BLOCK_BYTES : LOCAL_READ_BYTES;
+    Checksum all = new CRC32C();
+    for (long block :
+        workers.map(
+            starts,
+            start ->
+                check(
+                    storage,
+                    file.path(),
+                    start,
+                    Math.min(size, start + BLOCK_BYTES),
+                    most,
+                    new CRC32C()))) {
+      all.update(ByteBuffer.allocate(Integer.BYTES).putInt((int) block).array());
+    }
+    return sizeBits(size) << CHECK_BITS | all.getValue() << 1;
+  }
+
+  static long check(Storage storage, String path, long from, long to, int most, Checksum check) {
+    byte[] bytes = new byte[(int) Math.min(to - from, most)];
+    return Failures.io(
+        "read",
+        path,
+        () -> {
+          try (FileInput file = storage.open(path)) {
+            for (long at = from; at < to; at += bytes.length) {
+              int count = (int) Math.min(to - at, bytes.length);
+              file.read(at, bytes, 0, count);
+              check.update(bytes, 0, count);
+            }
+          }
+          return check.getValue();
+        });
+  }
+}

@@ -1,0 +1,156 @@
+package dev.silt.internal.ingest;
+
+import dev.silt.errors.ConflictException;
+import dev.silt.errors.DeltaException;
+import dev.silt.errors.StorageException;
+import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.util.Workers;
+import dev.silt.internal.write.Job;
+import dev.silt.internal.write.LoadedFiles;
+import dev.silt.internal.write.RowOrigins;
+import dev.silt.log.SiltConfig;
+import dev.silt.sql.LoadReport;
+import dev.silt.storage.Storage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The files that one commit loads. It records them, and deletes the rows that they replace. */
+public final class Intake {
+  private final SiltConfig config;
+  private final List<Taken> taken = new ArrayList<>();
+  private long rowsReplaced;
+  private boolean unsettled;
+
+  private record Taken(
+      Storage storage, Delivery.Arrival arrival, BiConsumer<String, Fingerprint> record) {}
+
+  public Intake(SiltConfig config) {
+    this.config = config;
+  }
+
+  /** The files among some that have rows to read. */
+  public static List<ParquetFiles.Found> files(List<Delivery.Arrival> arrivals) {
+    return arrivals.stream()
+        .map(Delivery.Arrival::file)
+        .filter(file -> file.entry().size() > 0)
+        .toList();
+  }
+
+  /** By path, for {@link FileRows#withOrigins}. */
+  public static Map<String, Long> origins(List<Delivery.Arrival> arrivals) {
+    Map<String, Long> origins = new HashMap<>();
+    arrivals.forEach(arrival -> origins.put(arrival.file().path(), arrival.origin()));
+    return origins;
+  }
+
+  /** {@code record} will hear each name and fingerprint to record. */
+  public void add(
+      Storage storage, List<Delivery.Arrival> arrivals, BiConsumer<String, Fingerprint> record) {
+    arrivals.forEach(arrival -> taken.add(new Taken(storage, arrival, record)));
+  }
+
+  /**
+   * Runs a write of the files' rows into a job, and returns their number as the write does.
+   *
+   * @param rowByRow whether the files leave no trace but the rows that are written
+   * @throws StorageException if a file is written to meanwhile
+   */
+  public long load(Job job, boolean rowByRow, LongSupplier write) {
+    if (taken.isEmpty()) {
+      return write.getAsLong();
+    }
+    List<Long> contents;
+    long rows;
+    try {
+      // First, so that an object which is replaced meanwhile shows as changed in the next run.
+      contents = each(one -> Fingerprint.digest(one.storage, one.arrival.file(), config.workers()));
+      rows = write.getAsLong();
+    } catch (DeltaException e) {
+      Workers.checkInterrupt();
+      checkSettled(e);
+      throw e;
+    }
+    checkSettled(null);
+    Map<Long, Long> written = RowOrigins.written(job);
+    boolean traced = rowByRow && rows == written.values().stream().mapToLong(Long::longValue).sum();
+    for (int i = 0; i < taken.size(); i++) {
+      Delivery.Arrival arrival = taken.get(i).arrival;
+      long kept = arrival.replaced().isEmpty() ? arrival.earlierRows() : 0;
+      Fingerprint file =
+          new Fingerprint(
+              contents.get(i),
+              Fingerprint.stamp(arrival.file().entry()),
+              traced && kept != Fingerprint.UNKNOWN
+                  ? kept + written.getOrDefault(arrival.origin(), 0L)
+                  : Fingerprint.UNKNOWN);
+      for (String name : arrival.names()) {
+        taken.get(i).record.accept(name, file);
+      }
+    }
+    deleteReplaced(job);
+    return rows;
+  }
+
+  private void deleteReplaced(Job job) {
+    Set<Long> origins = new HashSet<>();
+    long expected = 0;
+    for (Taken one : taken) {
+      origins.addAll(one.arrival.replaced());
+      expected += one.arrival.replaced().isEmpty() ? 0 : one.arrival.earlierRows();
+    }
+    rowsReplaced = RowOrigins.delete(job, origins);
+    if (rowsReplaced != expected) {
+      throw new ConflictException(
+          "Another writer has changed the rows that were to be replaced. Nothing was loaded; try again.");
+    }
+  }
+
+  /** Each thread may hold a block of a remote file, so only small ones are read many at a time. */
+  private <T> List<T> each(Function<Taken, T> function) {
+    return config
+        .workers()
+        .orRemote(
+            taken.stream()
+                .allMatch(
+                    one -> one.storage.isRemote() && one.arrival.file().entry().size() < 1 << 20))
+        .map(taken, function);
+  }
+
+  private void checkSettled(@Nullable DeltaException failure) {
+    int changed = each(one -> Settling.hasChanged(one.storage, one.arrival.file())).indexOf(true);
+    if (changed >= 0) {
+      unsettled = true;
+      StorageException growing =
+          new StorageException(
+              taken.get(changed).arrival.file().path()
+                  + " is still being written. Nothing was loaded; try again when it is whole.");
+      if (failure != null) {
+        growing.addSuppressed(failure);
+      }
+      throw growing;
+    }
+  }
+
+  /** Whether the load has failed because a file was written to, and so is worth another try. */
+  public boolean wasUnsettled() {
+    return unsettled;
+  }
+
+  public LoadReport report() {
+    return new LoadReport(0, 0, 0, rowsReplaced, List.of(), List.of(), List.of());
+  }
+
+  /** The parameters by which the commit lists the files. */
+  public Map<String, String> parameters() {
+    return LoadedFiles.parameters(
+        taken.stream().map(one -> one.arrival.file().path()).distinct().toList());
+  }
+}

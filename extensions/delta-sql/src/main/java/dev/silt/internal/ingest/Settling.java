@@ -1,0 +1,159 @@
+package dev.silt.internal.ingest;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.silt.errors.DeltaException;
+import dev.silt.internal.protocol.Locations;
+import dev.silt.internal.read.FileTree;
+import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.util.Workers;
+import dev.silt.io.FileInput;
+import dev.silt.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waits for files that are still being written. No file system tells that, so a file must have been
+ * left alone for a while: briefly if it ends as a whole file does, and longer if not.
+ */
+final class Settling {
+  private static final long WHOLE_MILLIS = 100;
+  private static final long CUT_MILLIS = 1500;
+  private static final long SEEN_GROWING_MILLIS = 3000;
+  private static final long PATIENCE_MILLIS = 10_000;
+  private static final long POLL_MILLIS = 100;
+  private static final int TAIL_BYTES = 4;
+  private static final long MAX_GZIP_BYTES = 16 << 20;
+
+  /** The files as they are now, but for those that are gone. */
+  final List<FileSearch.Match> whole = new ArrayList<>();
+
+  final List<FileSearch.Match> unfinished = new ArrayList<>();
+
+  private record Watch(FileSearch.Match file, long untilMillis) {}
+
+  Settling(Storage storage, List<FileSearch.Match> files, FileOptions options, Workers workers) {
+    Duration given = options.quietPeriod();
+    // Files are timed by the system's clock, whatever the configuration's says.
+    long start = System.currentTimeMillis();
+    long deadline = start + PATIENCE_MILLIS + (given == null ? 0 : given.toMillis());
+    List<Watch> watched = new ArrayList<>();
+    for (Watch watch :
+        workers.map(files, file -> new Watch(file, until(storage, file.found(), options, start)))) {
+      if (watch.file.found().entry().kind() == Storage.Kind.LINK
+          && Locations.isLocal(watch.file.found().path())) {
+        unfinished.add(watch.file);
+      } else if (watch.untilMillis == 0) {
+        whole.add(watch.file);
+      } else {
+        watched.add(watch);
+      }
+    }
+    while (!watched.isEmpty() && System.currentTimeMillis() < deadline) {
+      long last = watched.stream().mapToLong(Watch::untilMillis).max().orElseThrow();
+      sleep(Math.min(POLL_MILLIS, last - System.currentTimeMillis()));
+      watched = look(storage, watched, given);
+    }
+    watched.forEach(watch -> unfinished.add(watch.file));
+  }
+
+  /** Returns the files that must be watched for longer. */
+  private List<Watch> look(Storage storage, List<Watch> watched, @Nullable Duration given) {
+    List<Watch> left = new ArrayList<>();
+    for (Watch watch : watched) {
+      long now = System.currentTimeMillis();
+      Storage.Entry before = watch.file.found().entry();
+      Storage.Entry entry = current(storage, watch.file.found()).orElse(null);
+      if (entry == null) {
+        continue;
+      }
+      if (entry.size() != before.size() || entry.modified() != before.modified()) {
+        left.add(
+            new Watch(
+                watch.file.with(entry),
+                now + (given == null ? SEEN_GROWING_MILLIS : given.toMillis())));
+      } else if (now < watch.untilMillis) {
+        left.add(watch);
+      } else {
+        whole.add(watch.file.with(entry));
+      }
+    }
+    return left;
+  }
+
+  /** When the file will have been quiet for long enough; 0 if it needs no watching. */
+  private static long until(
+      Storage storage, ParquetFiles.Found file, FileOptions options, long now) {
+    Duration given = options.quietPeriod();
+    long since = Math.min(now, file.entry().modified());
+    if (appearsWhole(file) || now - since >= (given == null ? CUT_MILLIS : given.toMillis())) {
+      return 0;
+    }
+    return since
+        + (given != null
+            ? given.toMillis()
+            : looksWhole(storage, file, options) ? WHOLE_MILLIS : CUT_MILLIS);
+  }
+
+  /** An object store shows an object only once it is whole. */
+  private static boolean appearsWhole(ParquetFiles.Found file) {
+    return !Locations.isLocal(file.path()) && !file.entry().tag().isEmpty();
+  }
+
+  private static boolean looksWhole(Storage storage, ParquetFiles.Found file, FileOptions options) {
+    long size = file.entry().size();
+    TextFile text = new TextFile(storage, file, options);
+    try {
+      if (text.isGzipped()) {
+        return size <= MAX_GZIP_BYTES && inflates(text);
+      }
+      String tail;
+      try (FileInput input = storage.open(file.path())) {
+        int count = (int) Math.min(size, TAIL_BYTES);
+        tail = new String(input.read(size - count, count), ISO_8859_1);
+      }
+      String format = FileRows.formatOf(file, options);
+      return format.equals("parquet")
+          ? tail.equals("PAR1")
+          : tail.matches(format.equals("json") ? "(?s).*[\\n}\\]]\\x00?" : "(?s).*[\\r\\n]\\x00?");
+    } catch (IOException | DeltaException e) {
+      Workers.checkInterrupt();
+      return false;
+    }
+  }
+
+  private static boolean inflates(TextFile file) throws IOException {
+    try (InputStream bytes = file.openBytes()) {
+      return bytes.transferTo(OutputStream.nullOutputStream()) > 0;
+    }
+  }
+
+  private static Optional<Storage.Entry> current(Storage storage, ParquetFiles.Found file) {
+    return FileTree.find(storage, file.path()).stream()
+        .filter(leaf -> leaf.file().path().equals(file.path()))
+        .map(leaf -> leaf.file().entry())
+        .findFirst();
+  }
+
+  /** Whether a file has been written to since it was found. One that is gone has not. */
+  static boolean hasChanged(Storage storage, ParquetFiles.Found file) {
+    return !appearsWhole(file)
+        && current(storage, file)
+            .filter(entry -> Fingerprint.stamp(entry) != Fingerprint.stamp(file.entry()))
+            .isPresent();
+  }
+
+  private static void sleep(long millis) {
+    try {
+      Thread.sleep(Math.max(0, millis));
+    } catch (InterruptedException e) {
+      throw Workers.interrupted();
+    }
+  }
+}
