@@ -48,11 +48,11 @@ public final class Alter extends Command<Alter> {
     return this;
   }
 
-  private Alter change(String column, UnaryOperator<Field> edit) {
+  private Alter change(Function<Alterations, Field> edit) {
     steps.add(
         new Step(
             "CHANGE COLUMN",
-            table -> Map.of("column", Json.write(SchemaJson.toJson(table.change(column, edit))))));
+            table -> Map.of("column", Json.write(SchemaJson.toJson(edit.apply(table))))));
     return this;
   }
 
@@ -122,14 +122,14 @@ public final class Alter extends Command<Alter> {
 
   /** Sets a column's description. */
   public Alter commentColumn(String column, String comment) {
-    return change(column, field -> field.withMetadata(Ddl.COMMENT, comment));
+    return change(table -> table.change(column, field -> field.withMetadata(Ddl.COMMENT, comment)));
   }
 
   /**
    * Sets the SQL expression whose value a column gets when a write leaves it out; null for none.
    */
   public Alter setDefault(String column, @Nullable String expression) {
-    return change(column, field -> field.withMetadata(Ddl.DEFAULT, expression));
+    return change(table -> table.setDefault(column, expression));
   }
 
   /** Fails if an existing row has NULL there. */
@@ -142,7 +142,7 @@ public final class Alter extends Command<Alter> {
 
   /** Lets a column hold NULL. */
   public Alter dropNotNull(String column) {
-    return change(column, field -> field.withNullable(true));
+    return change(table -> table.change(column, field -> field.withNullable(true)));
   }
 
   /**

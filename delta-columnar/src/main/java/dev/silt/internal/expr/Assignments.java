@@ -104,9 +104,7 @@ public final class Assignments {
     UnaryOperator<Vector> cast = Casts.converter(from, to);
     boolean safe = from == VOID || from.equals(to) || (from == DATE && to == TIMESTAMP_NTZ);
     if (cast == null || (exact && !safe && !(from.isNumeric() && to.isNumeric()))) {
-      throw new SchemaMismatchException(
-          "Column `%s` is %s, but the data is %s. Convert the data, or replace the schema with overwriteSchema()."
-              .formatted(column, to, from));
+      throw mismatch(from, to, column);
     }
     boolean check = exact && !safe && !Types.widens(from, to);
     return vector -> {
@@ -204,8 +202,13 @@ public final class Assignments {
       if (index < 0) {
         fields.add(struct -> Vectors.nulls(field.type(), struct.size()));
       } else {
+        DataType given = from.field(index).type();
+        // A struct that lands on a STRING by its position is a slip, not a wish for its text.
+        if (byPosition && given instanceof StructType && !(field.type() instanceof StructType)) {
+          throw mismatch(given, field.type(), column + "." + field.name());
+        }
         UnaryOperator<Vector> convert =
-            converter(from.field(index).type(), field.type(), column + "." + field.name(), rule);
+            converter(given, field.type(), column + "." + field.name(), rule);
         fields.add(struct -> convert.apply(struct.field(index)));
       }
     }
@@ -215,6 +218,12 @@ public final class Assignments {
             vector.size(),
             fields.stream().map(field -> field.apply((StructVector) vector)).toList(),
             vector.nulls());
+  }
+
+  private static SchemaMismatchException mismatch(DataType from, DataType to, String column) {
+    return new SchemaMismatchException(
+        "Column `%s` is %s, but the data is %s. Convert the data, or replace the schema with overwriteSchema()."
+            .formatted(column, to, from));
   }
 
   public static SchemaMismatchException unknownColumn(String path, String name, StructType known) {

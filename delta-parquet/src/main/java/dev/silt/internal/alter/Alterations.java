@@ -88,7 +88,7 @@ public record Alterations(Job job) {
     return Stream.concat(parent.stream(), Stream.of(name)).toList();
   }
 
-  /** Changes a column's comment, default or index, and returns it as it then is. */
+  /** Changes a column's comment, nullability or index, and returns it as it then is. */
   public Field change(String column, UnaryOperator<Field> edit) {
     AtomicReference<Field> changed = new AtomicReference<>();
     set(
@@ -100,6 +100,15 @@ public record Alterations(Job job) {
               return requireNonNull(changed.get());
             }));
     return requireNonNull(changed.get());
+  }
+
+  public Field setDefault(String column, @Nullable String expression) {
+    if (expression != null && path(column).size() > 1) {
+      throw new InvalidOperationException(
+          "%s is a field, and only a whole column has a default. Give its struct one."
+              .formatted(Names.quote(path(column))));
+    }
+    return change(column, field -> field.withMetadata(Ddl.DEFAULT, expression));
   }
 
   public void rename(String column, String name) {
