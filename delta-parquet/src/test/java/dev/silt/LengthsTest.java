@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.errors.ConstraintViolationException;
+import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.SqlText;
-import dev.silt.internal.expr.Expr;
 import dev.silt.log.Operation;
 import dev.silt.log.Transaction;
 import dev.silt.types.Field;
@@ -34,7 +34,9 @@ class LengthsTest extends TableFixture {
     }
     Transaction change = table.log().begin();
     change.setMetadata(
-        change.metadata().withSchema(Ddl.columns("c CHAR(3), s STRUCT<c: CHAR(3)>, p CHAR(3), n INT")));
+        change
+            .metadata()
+            .withSchema(Ddl.columns("c CHAR(3), s STRUCT<c: CHAR(3)>, p CHAR(3), n INT")));
     change.commit(new Operation("CHANGE COLUMN"));
     return table;
   }

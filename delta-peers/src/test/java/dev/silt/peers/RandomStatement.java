@@ -121,7 +121,8 @@ record RandomStatement(List<String> setup, String sql) {
           .collect(joining(", ", "named_struct(", ")"));
     }
     if (type instanceof ArrayType array) {
-      return "array(%s, %s)".formatted(value(array.element(), random), value(array.element(), random));
+      return "array(%s, %s)"
+          .formatted(value(array.element(), random), value(array.element(), random));
     }
     return type instanceof MapType map
         ? "map('k', " + value(map.value(), random) + ")"

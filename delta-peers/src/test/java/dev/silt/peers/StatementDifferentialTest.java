@@ -36,7 +36,7 @@ class StatementDifferentialTest {
       Pattern.compile(
           "\\[(DELTA_(INSERT_COLUMN_ARITY_MISMATCH|UPDATE_SCHEMA_MISMATCH_EXPRESSION|METADATA_MISMATCH"
               + "|FAILED_TO_MERGE_FIELDS|COLUMN_STRUCT_TYPE_MISMATCH|DUPLICATE_COLUMNS_FOUND)"
- + "|DATATYPE_MISMATCH.CAST_WITH)");
+              + "|DATATYPE_MISMATCH.CAST_WITH)");
 
   @TempDir Path root;
   private SqlSession silt;
@@ -72,7 +72,9 @@ class StatementDifferentialTest {
     for (int i = 0; i < count; i++) {
       RandomStatement statement = RandomStatement.of(i, random);
       String ours = outcome(statement, "ours" + i, silt::execute);
-      assertThat(ours).as("%s", statement).isEqualTo(outcome(statement, "theirs" + i, spark()::sql));
+      assertThat(ours)
+          .as("%s", statement)
+          .isEqualTo(outcome(statement, "theirs" + i, spark()::sql));
       refused += ours.equals(MISMATCH) ? 1 : 0;
     }
     assertThat(refused).isLessThan(count / 2);

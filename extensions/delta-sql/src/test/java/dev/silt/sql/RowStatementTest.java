@@ -37,7 +37,8 @@ class RowStatementTest extends SqlFixture {
                     () ->
                         cases
                             .get(i)
-                            .check(root.resolve("t" + i), this::run, this::run, cases.get(i).silt())));
+                            .check(
+                                root.resolve("t" + i), this::run, this::run, cases.get(i).silt())));
   }
 
   @Test
@@ -73,7 +74,8 @@ class RowStatementTest extends SqlFixture {
     DeltaTable table = table("t");
     table.update().set("p.q", "7").set("`p.q`", "8").set("p.z", "9").execute();
     assertThat(RowForm.lines(table.scan())).containsExactly("[1,8,[7,200],9]");
-    assertThat(RowForm.lines(table.scan().select("p.q", "`p.q`", "p.z"))).containsExactly("[7,8,9]");
+    assertThat(RowForm.lines(table.scan().select("p.q", "`p.q`", "p.z")))
+        .containsExactly("[7,8,9]");
     table.alter().renameColumn("p.q", "inner").addBloomFilter("p.z").execute();
     assertThat(run("SELECT p.inner, `p.q` FROM t")).isEqualTo("[7,8]");
   }
@@ -82,9 +84,11 @@ class RowStatementTest extends SqlFixture {
   void clusteringAndIndexesTellTheFieldFromTheColumn() {
     run(DOTTED);
     run("CREATE BLOOMFILTER INDEX ON t FOR COLUMNS (`p.q`)");
-    assertThat(table("t").schema().field("p.q").metadata()).containsKey("delta.bloomFilter.enabled");
+    assertThat(table("t").schema().field("p.q").metadata())
+        .containsKey("delta.bloomFilter.enabled");
     refused("CREATE BLOOMFILTER INDEX ON t FOR COLUMNS (p.q)", "not nested");
-    assertThat(run("INSERT INTO t SELECT 2, 100, struct(10, 0), 0; SELECT id FROM t WHERE p.q = 10"))
+    assertThat(
+            run("INSERT INTO t SELECT 2, 100, struct(10, 0), 0; SELECT id FROM t WHERE p.q = 10"))
         .isEqualTo("[2]");
     run("DROP BLOOMFILTER INDEX ON t");
     assertThat(table("t").schema().field("p.q").metadata())
@@ -101,7 +105,8 @@ class RowStatementTest extends SqlFixture {
   @Test
   void rulesAndCommentsTellTheFieldFromTheColumn() {
     run(DOTTED);
-    run("ALTER TABLE t ALTER COLUMN p.q COMMENT 'inner'; ALTER TABLE t ALTER COLUMN p.q SET NOT NULL");
+    run(
+        "ALTER TABLE t ALTER COLUMN p.q COMMENT 'inner'; ALTER TABLE t ALTER COLUMN p.q SET NOT NULL");
     assertThat(table("t").schema().field("p.q").metadata()).doesNotContainKey("comment");
     refused("UPDATE t SET p.q = NULL", "NOT NULL on p.q");
     run("UPDATE t SET `p.q` = NULL; ALTER TABLE t ADD CONSTRAINT large CHECK (p.q > 50)");

@@ -1,7 +1,5 @@
 package dev.silt.internal.statement;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.silt.Delete;
 import dev.silt.DeltaTable;
 import dev.silt.Merge;
@@ -22,16 +20,12 @@ import dev.silt.internal.dialect.StatementParser.QualifiedNameContext;
 import dev.silt.internal.dialect.StatementParser.RelationContext;
 import dev.silt.internal.dialect.StatementParser.TruncateContext;
 import dev.silt.internal.dialect.StatementParser.UpdateContext;
-import dev.silt.internal.expr.Text;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
-import dev.silt.sql.CopyInto;
-import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -223,49 +217,6 @@ final class RowStatements extends Statements {
 
   @Override
   public Rows visitCopyInto(CopyIntoContext statement) {
-    CopyInto copy =
-        CopyInto.of(run.open(statement.table()), Trees.string(statement.path))
-            .onProgress(run.listener());
-    Trees.properties(statement.format).forEach(copy::option);
-    Trees.properties(statement.copy)
-        .forEach(
-            (name, value) -> option(copy, name, (Boolean) Text.parse(value, Primitive.BOOLEAN)));
-    if (statement.identifier() != null) {
-      copy.format(Trees.name(statement.identifier()));
-    }
-    if (!statement.selectItem().isEmpty()) {
-      copy.select(
-          statement.selectItem().stream().map(Syntax::source).collect(joining(", ")),
-          statement.selectItem().stream()
-              .flatMap(item -> Arrays.stream(run.statement().values(item)))
-              .toArray());
-    }
-    if (statement.byPosition != null || statement.names() != null) {
-      copy.byPosition(Trees.names(statement.names()).toArray(String[]::new));
-    }
-    if (!statement.files.isEmpty()) {
-      copy.files(statement.files.stream().map(Trees::string).toArray(String[]::new));
-    }
-    if (statement.pattern != null) {
-      copy.pattern(Trees.string(statement.pattern));
-    }
-    if (statement.validate != null) {
-      return copy.validate(
-          statement.NUMBER() == null
-              ? Long.MAX_VALUE
-              : (Long) Text.parse(statement.NUMBER().getText(), Primitive.LONG));
-    }
-    long rows = copy.execute().rowsLoaded();
-    return Run.row(INSERTED + ", num_skipped_corrupt_files BIGINT", rows, rows, 0);
-  }
-
-  private static void option(CopyInto copy, String name, boolean on) {
-    if (!name.equalsIgnoreCase("force") && !name.equalsIgnoreCase("mergeSchema")) {
-      throw Names.unknown("copy option", name, List.of("force", "mergeSchema"));
-    } else if (on && name.equalsIgnoreCase("force")) {
-      copy.force();
-    } else if (on) {
-      copy.mergeSchema();
-    }
+    return CopyStatement.run(statement, run);
   }
 }
