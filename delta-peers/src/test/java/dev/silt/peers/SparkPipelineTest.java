@@ -100,7 +100,9 @@ class SparkPipelineTest {
             Workshop.SQL
                 + "; CREATE STREAMING TABLE copy AS SELECT * FROM STREAM all_types; "
                 + "CREATE STREAMING TABLE padded AS SELECT * FROM STREAM codes WHERE code = 'ab'; "
+                + "CREATE STREAMING TABLE sieved AS SELECT * FROM STREAM read_files('${root}/odd.csv', schema => 'id INT', mode => 'DROPMALFORMED'); "
                 + DRIPS);
+    Files.writeString(root.resolve("odd.csv"), "id\n1\nx\n");
     for (int round = 0; round < 3; round++) {
       Workshop.deliver(root, round);
       Workshop.pipeline(root, root + "/local").update().execute();
@@ -118,6 +120,11 @@ class SparkPipelineTest {
     assertThat(RowForm.lines(sql.execute("SELECT * FROM copy")))
         .hasSize(2)
         .isEqualTo(RowForm.lines(sql.execute("SELECT * FROM all_types")));
+    assertThat(
+            RowForm.lines(
+                sql.execute(
+                    "SELECT sum(CAST(get_json_object(details, '$.flow_progress.files.dropped_records') AS INT)) FROM p_event_log")))
+        .containsExactly("[1]");
     assertThat(sql.execute("SELECT * FROM padded").count()).isEqualTo(1);
     assertThat(DeltaTable.open(sql.location("puddle")).log().snapshot().files()).hasSize(1);
     assertThat(sql.execute("SELECT DISTINCT id FROM puddle").count()).isEqualTo(50);

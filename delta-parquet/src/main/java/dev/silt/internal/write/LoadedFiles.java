@@ -8,7 +8,6 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Json;
 import dev.silt.log.DeltaLog;
-import dev.silt.log.Snapshot;
 import dev.silt.log.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * The record of the files that a table has loaded: application transactions under their names.
@@ -101,15 +99,6 @@ public final class LoadedFiles {
     // A table that is replaced has another time of creation, and so starts afresh.
     String file = table.createdTime() + " " + path;
     return PREFIX + UUID.nameUUIDFromBytes(file.getBytes(UTF_8));
-  }
-
-  /** Makes the record that of the version whose rows the transaction takes over. */
-  public static void adopt(Transaction transaction, Snapshot other) {
-    Stream.concat(
-            other.appIds().stream(),
-            transaction.createsTable() ? Stream.empty() : transaction.snapshot().appIds().stream())
-        .filter(id -> id.startsWith(PREFIX))
-        .forEach(id -> set(transaction, id, other.appVersion(id).orElse(TAKEN_BACK)));
   }
 
   private static long version(Transaction transaction, String id) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.FaultyStorage;
 import dev.silt.log.Operation;
+import dev.silt.log.SiltConfig;
 import dev.silt.log.Transaction;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,6 +22,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -151,6 +154,7 @@ class ChangedFilesTest extends SqlFixture {
         write("in/" + file + ".csv", "id,file\n" + String.join("\n", latest.get(file)));
       }
       run(REPLACE + (round % 3 == 1 ? "OPTIMIZE t" : ""));
+      table("t").log().checkpoint();
       assertThat(run(ROWS))
           .isEqualTo(
               String.join(
@@ -219,6 +223,32 @@ class ChangedFilesTest extends SqlFixture {
     run("COPY INTO t FROM '${root}/other'; COPY INTO t FROM '${root}/in/a.csv'");
     Files.delete(file);
     assertThat(run(COPY + ";" + ROWS)).isEqualTo("[1,b.csv]");
+  }
+
+  @Test
+  void hardLinksInDifferentPartitionFoldersGiveDifferentRows() throws IOException {
+    Path file = write("in/day=1/a.csv", "id\n7\n");
+    Files.createLink(Files.createDirectory(root.resolve("in/day=2")).resolve("a.csv"), file);
+    assertThat(run("CREATE TABLE t (id INT, day INT);" + COPY + ";" + ROWS))
+        .isEqualTo("[7,1] [7,2]");
+  }
+
+  @Test
+  void rowsOfASelectOverManyPartitionsAreReplaced() throws IOException {
+    String ids = IntStream.range(0, 150).mapToObj(id -> id + "\n").collect(Collectors.joining());
+    write("in/a.csv", "id\n" + ids.repeat(100));
+    write("in/b.csv", "id\n" + ids);
+    run("CREATE TABLE t (id INT, file STRING) PARTITIONED BY (id)");
+    CopyInto copy =
+        CopyInto.creating(
+                sql.location("t"), root + "/in", SiltConfig.defaults().withMemoryBudget(1 << 18))
+            .select("id, _metadata.file_name AS file")
+            .changedFiles(ChangedFiles.REPLACE);
+    copy.execute();
+    write("in/a.csv", "id\n1\n");
+    assertThat(copy.execute().report().rowsReplaced()).isEqualTo(15_000);
+    assertThat(run("SELECT file, count(*) FROM t GROUP BY file"))
+        .isEqualTo("[a.csv,1] [b.csv,150]");
   }
 
   @Test

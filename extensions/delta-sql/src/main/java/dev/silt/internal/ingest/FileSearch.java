@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds the files to read. */
 public final class FileSearch {
@@ -94,7 +95,7 @@ public final class FileSearch {
   private static List<Match> distinct(List<FileTree.Leaf> files, String root, boolean chosen) {
     Map<String, List<FileTree.Leaf>> same = new LinkedHashMap<>();
     for (FileTree.Leaf leaf : files) {
-      List<FileTree.Leaf> paths = same.computeIfAbsent(leaf.identity(), key -> new ArrayList<>(1));
+      List<FileTree.Leaf> paths = same.computeIfAbsent(identity(leaf), key -> new ArrayList<>(1));
       boolean first = !paths.isEmpty() && isDirect(leaf, root) && !isDirect(paths.get(0), root);
       paths.add(first ? 0 : paths.size(), leaf);
     }
@@ -106,6 +107,13 @@ public final class FileSearch {
                     paths,
                     !chosen && TEMPORARY.matcher(paths.get(0).file().relativePath()).find()))
         .toList();
+  }
+
+  /** Hard links in different {@code name=value} folders give different rows. */
+  private static String identity(FileTree.Leaf leaf) {
+    String folder = leaf.target().substring(0, leaf.target().lastIndexOf('/') + 1);
+    return leaf.identity()
+        + Stream.of(folder.split("/", -1)).filter(name -> name.contains("=")).toList();
   }
 
   private static boolean isDirect(FileTree.Leaf leaf, String root) {
