@@ -59,6 +59,11 @@
       <version>${jackson.version}</version>
     </dependency>
     <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.silt</groupId>
       <artifactId>delta-parquet</artifactId>
       <version>${project.version}</version>

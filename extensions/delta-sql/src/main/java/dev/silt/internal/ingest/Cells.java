@@ -16,6 +16,7 @@ import dev.silt.internal.expr.Text;
 import dev.silt.internal.types.Values;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
+import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.StructType;
 import dev.silt.types.Variant;
@@ -34,9 +35,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Matcher;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,29 +47,41 @@ public final class Cells {
   /** With no format options. */
   public static final Cells PLAIN = new Cells(new FileOptions(Map.of()));
 
-  private static final Pattern DECIMAL_COMMA =
-      Pattern.compile("[+-]?(\\d+|[1-9]\\d{0,2}([.\\h]\\d{3})+)(,\\d+)?");
-  private static final Pattern DECIMAL_POINT =
-      Pattern.compile("[+-]?[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?");
   private static final Pattern SUFFIXED = Pattern.compile(".*\\d[dDfF]");
   private static final Pattern ISO_DATE = Pattern.compile("[+-]?\\d{4,}-\\d\\d?-\\d\\d?");
-  private static final Pattern YEAR_LAST =
-      Pattern.compile("(\\d\\d?)([/.-])(\\d\\d?)\\2(\\d{4})(?:,? +(.*))?");
-  private static final Pattern YEAR_FIRST =
-      Pattern.compile("(\\d{4})[/.](\\d\\d?)[/.](\\d\\d?)(?: +(.*))?");
-  private static final List<DateTimeFormatter> NAMED_MONTHS =
-      Stream.of(
-              "d-MMM-yyyy", "d MMM yyyy", "d MMMM yyyy", "MMM d, yyyy", "MMMM d, yyyy", "yyyyMMdd")
-          .map(DateFunctions::formatter)
-          .toList();
+
+  /** Takes a value's only reading. */
+  private static final Chooser ALONE =
+      spelling -> {
+        if (spelling.isAmbiguous() && !spelling.isPlainToo()) {
+          throw new InvalidValueException(spelling.doubt());
+        }
+        return spelling.by(Convention.DECIMAL_POINT);
+      };
 
   private final Map<DataType, DateTimeFormatter> formats = new HashMap<>();
 
-  private final @Nullable Character decimalSeparator;
+  private final @Nullable Convention decimals;
   private final boolean formatsTimes;
 
+  /** The place in each struct of the keys that are not spelled as its fields are. */
+  private final Map<Key, Integer> places = new ConcurrentHashMap<>();
+
+  private record Key(StructType struct, String name) {}
+
+  /** Hears of each date or number whose spelling no option fixes, and picks its reading. */
+  interface Chooser {
+    String choose(Spelling spelling);
+  }
+
   Cells(FileOptions options) {
-    decimalSeparator = options.character("decimalSeparator");
+    Character mark = options.character("decimalSeparator");
+    if (mark != null && mark != ',' && mark != '.') {
+      throw new InvalidOperationException(
+          "The decimalSeparator is '%s'. Give ',' or '.'.".formatted(mark));
+    }
+    decimals =
+        mark == null ? null : mark == ',' ? Convention.DECIMAL_COMMA : Convention.DECIMAL_POINT;
     for (DataType type : List.of(DATE, TIMESTAMP, TIMESTAMP_NTZ)) {
       String pattern = options.text(option(type));
       try {
@@ -94,10 +106,15 @@ public final class Cells {
       DateTimeFormatter format = formats.get(type);
       return format != null
           && format.parseUnresolved(text, new ParsePosition(0)) != null
-          && time(text, type) != null;
+          && time(text, type, ALONE) != null;
     } catch (InvalidValueException | DateTimeException e) {
       return false;
     }
+  }
+
+  /** The convention for numbers that the options give. */
+  @Nullable Convention decimals() {
+    return decimals;
   }
 
   /**
@@ -107,27 +124,19 @@ public final class Cells {
     return !formatsTimes && PlainValues.parse(text, type) != PlainValues.OTHER;
   }
 
-  /** As {@link #convert}, straight into a column. */
-  void add(Object value, DataType type, VectorBuilder column) {
-    if (value instanceof Scalar text && type == STRING) {
-      text.addTo(column);
-      return;
-    }
-    long plain =
-        value instanceof Scalar text
-                && !(formatsTimes && type.isTemporal())
-                && (decimalSeparator == null || decimalSeparator == '.')
-            ? PlainValues.parse(text, type)
-            : PlainValues.OTHER;
-    if (plain == PlainValues.OTHER) {
-      column.add(convert(Scalar.lasting(value), type));
-    } else {
-      column.addLong(plain);
-    }
+  /** Whether the options leave the values of a type to {@link PlainValues}. */
+  boolean readsPlain(DataType type) {
+    return type.isTemporal()
+        ? formats.get(type) == null
+        : !type.isNumeric() || decimals != Convention.DECIMAL_COMMA;
   }
 
   /** Makes what {@link JsonText#parse} gives into what {@link VectorBuilder#add} takes. */
   public @Nullable Object convert(@Nullable Object value, DataType type) {
+    return convert(value, type, ALONE);
+  }
+
+  @Nullable Object convert(@Nullable Object value, DataType type, Chooser chooser) {
     if (value == null) {
       return null;
     } else if (type == STRING || type == VARIANT) {
@@ -135,39 +144,66 @@ public final class Cells {
           ? Variant.parse(JsonText.of(value))
           : value instanceof String ? value : JsonText.of(value);
     } else if (type instanceof ArrayType array && value instanceof List<?> elements) {
-      return elements.stream().map(element -> convert(element, array.element())).toList();
-    } else if (value instanceof Map<?, ?> members
-        && (type instanceof StructType || type instanceof MapType)) {
+      return elements.stream().map(element -> convert(element, array.element(), chooser)).toList();
+    } else if (type instanceof StructType struct && value instanceof Map<?, ?> members) {
+      return struct(members, struct, chooser);
+    } else if (type instanceof MapType map && value instanceof Map<?, ?> members) {
       Map<@Nullable Object, @Nullable Object> converted = new LinkedHashMap<>();
       members.forEach(
-          (key, member) -> {
-            if (type instanceof MapType map) {
+          (key, member) ->
               converted.put(
-                  convert(map.key().isNested() ? JsonText.parse((String) key) : key, map.key()),
-                  convert(member, map.value()));
-            } else if (member != null) {
-              StructType struct = (StructType) type;
-              if (struct.indexOf((String) key) < 0
-                  || converted.put(
-                          struct.field((String) key).name(),
-                          convert(member, struct.field((String) key).type()))
-                      != null) {
-                throw new InvalidValueException(
-                    "%s has no field for the key %s. Add the field, or use mergeSchema."
-                        .formatted(type, key));
-              }
-            }
-          });
+                  convert(
+                      map.key().isNested() ? JsonText.parse((String) key) : key,
+                      map.key(),
+                      chooser),
+                  convert(member, map.value(), chooser)));
       return converted;
     } else if (type.isNested() || value instanceof Map || value instanceof List) {
       throw new InvalidValueException(
           "%s is not a %s. Correct it, or give the column another type."
               .formatted(Values.abbreviate(JsonText.of(value)), type));
     }
-    return scalar(value.toString(), type);
+    return scalar(value, type, chooser);
   }
 
-  private @Nullable Object scalar(String text, DataType type) {
+  private Map<String, @Nullable Object> struct(
+      Map<?, ?> members, StructType struct, Chooser chooser) {
+    Map<String, @Nullable Object> converted = new LinkedHashMap<>();
+    members.forEach(
+        (key, member) -> {
+          if (member == null) {
+            return;
+          }
+          Field field = field(struct, (String) key);
+          if (converted.put(field.name(), convert(member, field.type(), chooser)) != null) {
+            throw new InvalidValueException(
+                "Two keys stand for the field `%s`. Keep one, or add a field for %s."
+                    .formatted(field.name(), Values.abbreviate(key)));
+          }
+        });
+    return converted;
+  }
+
+  private Field field(StructType struct, String key) {
+    int exact = struct.indexOf(key);
+    return struct.field(
+        exact >= 0
+            ? exact
+            : places.computeIfAbsent(
+                new Key(struct, key),
+                unused -> {
+                  int place = ColumnNames.position(struct, key);
+                  if (place < 0) {
+                    throw new InvalidValueException(
+                        "%s has no field for the key %s. Add the field, or use mergeSchema."
+                            .formatted(struct, key));
+                  }
+                  return place;
+                }));
+  }
+
+  private @Nullable Object scalar(Object value, DataType type, Chooser chooser) {
+    String text = value.toString();
     if (type == BINARY) {
       return text.getBytes(UTF_8);
     }
@@ -175,9 +211,12 @@ public final class Cells {
     if (trimmed.isEmpty()) {
       return null;
     } else if (type.isTemporal()) {
-      return time(trimmed, type);
-    } else if (type.isNumeric() && (decimalSeparator != null || trimmed.indexOf(',') >= 0)) {
-      trimmed = plainNumber(trimmed);
+      return time(trimmed, type, chooser);
+    } else if (type.isNumeric() && !(value instanceof JsonText.Bare)) {
+      Spelling spelling = NumberSpellings.of(trimmed);
+      if (spelling != null) {
+        trimmed = decimals == null ? chooser.choose(spelling) : spelling.onlyBy(decimals);
+      }
     }
     try {
       if (type.isIntegral()
@@ -199,32 +238,27 @@ public final class Cells {
     }
   }
 
-  /** Respells a number that has a decimal comma or groups of thousands. */
-  private String plainNumber(String text) {
-    boolean comma = !Objects.equals(decimalSeparator, '.') && DECIMAL_COMMA.matcher(text).matches();
-    boolean point = !Objects.equals(decimalSeparator, ',') && DECIMAL_POINT.matcher(text).matches();
-    if (comma && point) {
-      throw new InvalidValueException(
-          "In %s the comma may mark decimals or thousands. Say which with the option decimalSeparator."
-              .formatted(Values.abbreviate(text)));
-    }
-    return comma
-        ? text.replaceAll("[.\\h]", "").replace(',', '.')
-        : point ? text.replace(",", "") : text;
-  }
-
-  private Object time(String text, DataType type) {
+  private Object time(String text, DataType type, Chooser chooser) {
     try {
       DateTimeFormatter format = formats.get(type);
       if (format != null) {
         return as(DateFunctions.parse(text, format), type);
       }
 
-      String iso = iso(text, type);
-      if (type != DATE) {
-        return Text.parse(iso, type);
+      Spelling spelling = DateSpellings.of(text);
+      if (spelling == null && !ISO_DATE.matcher(text).lookingAt()) {
+        throw new DateTimeException(text);
       }
-      LocalDateTime time = (LocalDateTime) Text.parse(iso, TIMESTAMP_NTZ);
+      Object parsed =
+          Text.parseOrNull(
+              spelling == null ? text : chooser.choose(spelling),
+              type == DATE ? TIMESTAMP_NTZ : type);
+      if (parsed == null) {
+        throw new DateTimeException(text);
+      } else if (type != DATE) {
+        return parsed;
+      }
+      LocalDateTime time = (LocalDateTime) parsed;
       if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
         throw new InvalidValueException(
             "%s has a time, which a DATE would lose. Load it as a TIMESTAMP, or give a dateFormat."
@@ -245,36 +279,5 @@ public final class Cells {
         : type == DATE
             ? LocalDate.ofInstant(time, ZoneOffset.UTC)
             : LocalDateTime.ofInstant(time, ZoneOffset.UTC);
-  }
-
-  /** Respells a date that can be read in one way only. */
-  private static String iso(String text, DataType type) {
-    if (ISO_DATE.matcher(text).lookingAt()) {
-      return text;
-    }
-    Matcher first = YEAR_FIRST.matcher(text);
-    if (first.matches()) {
-      return first.replaceFirst("$1-$2-$3 $4").strip();
-    }
-    Matcher last = YEAR_LAST.matcher(text);
-    if (last.matches()) {
-      int a = Integer.parseInt(last.group(1));
-      int b = Integer.parseInt(last.group(3));
-      // With dots the day always comes first.
-      boolean dayFirst = a > 12 || last.group(2).equals(".");
-      if (!dayFirst && b <= 12 && a != b) {
-        throw new InvalidValueException(
-            "%s may have its day or its month first. Say which with the option %s, such as 'd/M/yyyy'."
-                .formatted(Values.abbreviate(text), option(type)));
-      }
-      return last.replaceFirst(dayFirst ? "$4-$3-$1 $5" : "$4-$1-$3 $5").strip();
-    }
-    for (DateTimeFormatter format : NAMED_MONTHS) {
-      ParsePosition position = new ParsePosition(0);
-      if (format.parseUnresolved(text, position) != null && position.getIndex() == text.length()) {
-        return LocalDate.parse(text, format).toString();
-      }
-    }
-    throw new DateTimeException(text);
   }
 }

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 
 /** Matches the names in a file with columns. */
 final class ColumnNames {
-  private static final Pattern GAP = Pattern.compile("[ ,;{}()\\n\\r\\t=]+(?=.)");
+  private static final Pattern GAP = Pattern.compile("[\\h,;{}()\\n\\r=]+(?=.)");
   private static final Pattern ILLEGAL = Pattern.compile("[,;{}()=]");
 
   private ColumnNames() {}
@@ -17,13 +17,21 @@ final class ColumnNames {
    * underscores.
    */
   static int position(StructType schema, String name) {
+    int close = closePosition(schema, name);
+    if (close >= 0) {
+      return close;
+    }
+    String bare = bare(name);
+    return IntStream.range(0, schema.size())
+        .filter(i -> bare(schema.field(i).name()).equals(bare))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  /** The column that has a name, or the one that a load would give it, in any letter case. */
+  static int closePosition(StructType schema, String name) {
     int exact = schema.indexOf(name);
-    return exact >= 0
-        ? exact
-        : IntStream.range(0, schema.size())
-            .filter(i -> bare(schema.field(i).name()).equals(bare(name)))
-            .findFirst()
-            .orElse(-1);
+    return exact >= 0 ? exact : schema.indexOf(legal(name));
   }
 
   static String bare(String name) {

@@ -3,140 +3,171 @@ package dev.silt.internal.ingest;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.StringReader;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a CSV file is laid out, judged by its first rows.
  *
- * @param skipped how many rows that are not empty come before the header or the data
- * @param regular the share of the rows that have {@code width} cells
- * @param spaced whether the header has a space after each separator
+ * @param rows the first rows that are not empty
+ * @param place where among them the header is; in a file without one, the first record
+ * @param named whether that row looks like a header
+ * @param fitting how many rows from there on have its width
  */
-record CsvLayout(char separator, int skipped, int width, double regular, boolean spaced) {
+record CsvLayout(
+    char separator, List<CsvRow> rows, CsvHeader.Place place, boolean named, long fitting) {
   private static final int SAMPLE_ROWS = 100;
   private static final int SAMPLE_CHARACTERS = 1 << 18;
-  private static final int MAX_TITLE_ROWS = 10;
-  private static final Pattern DATA = Pattern.compile("\\s*[+-]?\\d[\\d.,:/ -]*");
+
+  /** The first line of a file that tells Excel its separator. */
+  private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=(.)\"?\\R");
 
   /**
    * Parses the start with each usual separator, takes the one that splits the rows most evenly, and
    * leaves the text where it was. DuckDB's sniffer would not do: it takes the comma, and the header
    * for a title, if the cells of a file with semicolons hold lists.
+   *
+   * @param skipped how many lines of the file come before the text
+   * @param known the names of the columns that the file is expected to have
    */
-  static CsvLayout of(TextFile file, BufferedReader text) throws IOException {
-    char[] start =
-        new char
-            [file.isGzipped()
-                ? SAMPLE_CHARACTERS
-                : (int) Math.min(SAMPLE_CHARACTERS, file.bytes() + 1)];
-    text.mark(start.length + 1);
-    int length = 0;
-    for (int read = text.read(start);
-        read > 0;
-        read = text.read(start, length, start.length - length)) {
-      length += read;
-    }
-    text.reset();
-    String sample = new String(start, 0, length);
-    if (sample.indexOf('\0') >= 0 && file.options().encoding() == null) {
-      throw new CharacterCodingException();
-    }
-    Character given = file.options().character("sep", "delimiter");
-    List<CsvLayout> layouts = new ArrayList<>();
-    for (char separator : (given == null ? ",;\t|" : given.toString()).toCharArray()) {
-      layouts.add(
-          of(
-              separator,
-              rows(sample, length == start.length, separator, file.options()),
-              file.options()));
-    }
-    layouts.sort(
-        Comparator.comparing((CsvLayout layout) -> layout.width > 1 && layout.regular >= 0.5)
-            .thenComparing(layout -> layout.width > 1 ? layout.regular : 0)
-            .thenComparing(CsvLayout::width)
-            .reversed());
-    CsvLayout best = layouts.get(0);
-    if (layouts.size() > 1
-        && best.width > 1
-        && best.width == layouts.get(1).width
-        && best.regular == layouts.get(1).regular) {
+  static CsvLayout of(TextFile file, BufferedReader text, long skipped, List<String> known)
+      throws IOException {
+    FileOptions options = file.options();
+    int limit =
+        file.isGzipped() ? SAMPLE_CHARACTERS : (int) Math.min(SAMPLE_CHARACTERS, file.bytes() + 1);
+    String sample = peek(text, limit);
+    int nul = sample.indexOf('\0');
+    if (nul >= 0 && options.encoding() == null) {
       throw file.malformed(
-          1,
+          skipped + sample.substring(0, nul + 1).lines().count(),
+          "the text has a NUL, as UTF-16 without a byte order mark does. Correct it, or name its encoding in the option encoding, such as UTF-16LE.");
+    }
+    Matcher stated = SEPARATOR_LINE.matcher(sample);
+    boolean states = stated.lookingAt();
+    Character given = options.character("sep", "delimiter");
+    String separators = given != null ? given.toString() : states ? stated.group(1) : ",;\t|";
+    List<CsvLayout> layouts = new ArrayList<>();
+    for (int i = 0; i < separators.length(); i++) {
+      char separator = separators.charAt(i);
+      if (layouts.isEmpty() || sample.indexOf(separator) >= 0) {
+        List<CsvRow> rows =
+            rows(
+                states ? "\n" + sample.substring(stated.end()) : sample,
+                sample.length() == limit,
+                separator,
+                options);
+        layouts.add(of(separator, rows, options, known));
+      }
+    }
+    Comparator<CsvLayout> merit =
+        Comparator.comparing((CsvLayout layout) -> layout.width() > 1 && layout.isWhole())
+            .thenComparing(layout -> layout.width() > 1 ? layout.regularity() : 0)
+            .thenComparing(CsvLayout::width);
+    layouts.sort(merit.reversed());
+    CsvLayout best = layouts.get(0);
+    if (layouts.size() > 1 && best.width() > 1 && merit.compare(best, layouts.get(1)) == 0) {
+      throw file.malformed(
+          skipped + 1,
           "both '%s' and '%s' could be the separator. Name it in the option sep."
               .formatted(best.separator, layouts.get(1).separator));
     }
     return best;
   }
 
-  private static List<List<String>> rows(
+  private static String peek(BufferedReader text, int limit) throws IOException {
+    char[] start = new char[limit];
+    text.mark(limit + 1);
+    int length = 0;
+    for (int read = text.read(start); read > 0; read = text.read(start, length, limit - length)) {
+      length += read;
+    }
+    text.reset();
+    return new String(start, 0, length);
+  }
+
+  private static List<CsvRow> rows(
       String sample, boolean cut, char separator, FileOptions options) {
-    List<List<String>> rows = new ArrayList<>();
+    List<CsvRow> rows = new ArrayList<>();
+    long line = 0;
     try (CsvRows reader =
         new CsvRows(new BufferedReader(new StringReader(sample)), separator, false, options)) {
+      boolean gap = false;
       for (List<String> row = reader.next();
           row != null && rows.size() < SAMPLE_ROWS;
           row = reader.next()) {
-        rows.add(List.copyOf(row));
+        line = reader.line();
+        boolean empty = CsvRow.width(row) == 0 && options.flag("header").orElse(true);
+        if (!empty) {
+          rows.add(new CsvRow(List.copyOf(row), line, gap || reader.isAfterGap()));
+        }
+        gap = empty;
       }
       return cut && rows.size() > 1 && rows.size() < SAMPLE_ROWS
           ? rows.subList(0, rows.size() - 1)
           : rows;
     } catch (IOException e) {
       // A wrong separator breaks quoted cells. If it is the right one, reading the file says where.
-      rows.add(List.of());
+      if (!cut || rows.isEmpty()) {
+        rows.add(new CsvRow(List.of(), rows.isEmpty() ? 0 : line + 1, false));
+      }
       return rows;
     }
   }
 
-  private static CsvLayout of(char separator, List<List<String>> rows, FileOptions options) {
-    int width =
-        rows.stream()
-            .collect(Collectors.groupingBy(List::size, Collectors.counting()))
-            .entrySet()
-            .stream()
-            .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry::getKey))
-            .map(Map.Entry::getKey)
-            .orElse(0);
-    int titles = 0;
-    // An option that places the header means what it says.
-    while (options.text("header", "skipRows") == null
-        && titles < Math.min(MAX_TITLE_ROWS, rows.size() - 1)
-        && isTitle(rows.get(titles), width)) {
-      titles++;
+  private static CsvLayout of(
+      char separator, List<CsvRow> rows, FileOptions options, List<String> known) {
+    if (rows.isEmpty()) {
+      return new CsvLayout(separator, rows, CsvHeader.Place.FIRST, true, 0);
     }
-    titles =
-        titles < rows.size() && rows.get(titles).size() == width && isHeader(rows.get(titles))
-            ? titles
-            : 0;
+    CsvHeader search = new CsvHeader(rows, known);
+    Optional<Boolean> stated = options.flag("header");
+    CsvHeader.Place place =
+        options.text("skipRows") != null || !stated.orElse(true)
+            ? CsvHeader.Place.FIRST
+            : stated.isPresent() ? search.findStated() : search.find();
+    CsvRow header = rows.get(place.index());
     return new CsvLayout(
         separator,
-        titles,
-        titles < rows.size() ? Math.max(rows.get(titles).size(), 1) : 0,
-        (double) rows.stream().filter(row -> row.size() == width).count()
-            / Math.max(1, rows.size()),
-        titles < rows.size()
-            && rows.get(titles).size() > 1
-            && rows.get(titles).stream().skip(1).allMatch(cell -> cell.startsWith(" ")));
+        rows,
+        place,
+        search.hasNames(place.index()),
+        rows.stream().skip(place.index()).filter(row -> row.fits(header)).count());
   }
 
-  /**
-   * A spreadsheet pads a title with empty cells. A row of names that is nearly as wide as the
-   * others may be the header.
-   */
-  private static boolean isTitle(List<String> row, int width) {
-    return width > 1
-        && ((row.size() < width && (2 * row.size() < width || !isHeader(row)))
-            || row.stream().skip(1).allMatch(String::isBlank));
+  /** Null in a file without rows. */
+  @Nullable CsvRow header() {
+    return rows.isEmpty() ? null : rows.get(place.index());
   }
 
-  /** A header has names, and no numbers or dates. */
-  static boolean isHeader(List<String> row) {
-    return row.stream().noneMatch(cell -> DATA.matcher(cell).matches());
+  private int width() {
+    return rows.isEmpty() ? 0 : rows.get(place.index()).cells().size();
+  }
+
+  /** Whether it accounts for every row. */
+  private boolean isWhole() {
+    return place.sure() && place.index() + fitting == rows.size();
+  }
+
+  private double regularity() {
+    return (double) fitting / rows.size();
+  }
+
+  /** Whether the header has a space after each separator. */
+  boolean isSpaced() {
+    CsvRow header = header();
+    return header != null
+        && CsvRow.width(header.cells()) > 1
+        && header.cells().subList(1, CsvRow.width(header.cells())).stream()
+            .allMatch(cell -> cell.startsWith(" "));
+  }
+
+  Points points() {
+    return Points.of(
+        separator, rows.stream().skip(place.index()).flatMap(row -> row.cells().stream()));
   }
 }

@@ -3,6 +3,7 @@ package dev.silt.internal.ingest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.internal.expr.Text;
+import dev.silt.internal.types.Values;
 import dev.silt.io.FileInput;
 import dev.silt.types.Primitive;
 import java.io.BufferedReader;
@@ -11,7 +12,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a CSV file. An empty cell is NULL. */
@@ -19,15 +23,24 @@ final class CsvRecords implements Records {
   private final TextFile file;
   private final CsvRows rows;
   private final Scalar scalar = new Scalar();
-  private final char separator;
+  private final CsvLayout layout;
   private final boolean trims;
   private final List<String> header = new ArrayList<>();
   private final @Nullable String nullValue;
+
+  /** How many cells a row must have. The header's others are {@link #unnamed}. */
+  private int width;
+
   private @Nullable List<String> pending;
+  private List<String> row = List.of();
+  private @Nullable String flaw;
   private long skippedLines;
 
-  /** {@code positional} names the columns of a file that has no header. */
-  CsvRecords(TextFile file, List<String> positional) throws IOException {
+  /**
+   * @param known the columns that the file is expected to have, which also name those of a file
+   *     without a header
+   */
+  CsvRecords(TextFile file, List<String> known) throws IOException {
     this.file = file;
     FileOptions options = file.options();
     nullValue = options.text("nullValue");
@@ -38,15 +51,17 @@ final class CsvRecords implements Records {
       while (skippedLines < skipRows && text.readLine() != null) {
         skippedLines++;
       }
-      CsvLayout layout = CsvLayout.of(file, text);
-      separator = layout.separator();
-      trims = layout.spaced() && options.text("sep", "delimiter", "header") == null;
-      rows = new CsvRows(text, separator, trims, options);
-      for (int row = 0; row <= layout.skipped(); row++) {
-        pending = rows.next();
+      layout = CsvLayout.of(file, text, skippedLines, known);
+      trims = layout.isSpaced() && options.text("sep", "delimiter", "header") == null;
+      rows = new CsvRows(text, layout.separator(), trims, options);
+      CsvRow start = layout.header();
+      List<String> first = rows.next();
+      while (first != null && (start == null || rows.line() < start.line())) {
+        first = rows.next();
       }
-      if (pending != null) {
-        readHeader(pending, positional);
+      if (start != null && first != null) {
+        checkTitles(start);
+        readHeader(first, known);
       }
     } catch (IOException | RuntimeException e) {
       text.close();
@@ -58,77 +73,141 @@ final class CsvRecords implements Records {
   CsvRecords(TextFile piece, CsvRecords first) throws IOException {
     file = piece;
     nullValue = first.nullValue;
-    separator = first.separator;
+    layout = first.layout;
     trims = first.trims;
     header.addAll(first.header);
-    rows = new CsvRows(piece.open(), separator, trims, piece.options());
+    width = first.width;
+    rows = new CsvRows(piece.open(), layout.separator(), trims, piece.options());
   }
 
   /** Where the file can be cut: nowhere, if there is more to its quotes than {@link Cuts} knows. */
   List<Long> cuts(FileInput bytes) throws IOException {
     FileOptions options = file.options();
     return trims
-            || separator > 127
+            || layout.separator() > 127
             || options.text("quote", "comment", "skipRows") != null
             || !Objects.equals(requireNonNullElse(options.character("escape"), '"'), '"')
         ? List.of()
-        : Cuts.inCsv(bytes, separator);
+        : Cuts.inCsv(bytes, layout.separator());
   }
 
-  private void readHeader(List<String> first, List<String> positional) {
+  /** Tells of the rows that are passed over, and refuses to guess which is the header. */
+  private void checkTitles(CsvRow start) {
+    CsvHeader.Place place = layout.place();
+    CsvRow top = layout.rows().get(0);
+    if (!place.sure()) {
+      throw file.malformed(
+          top.line(),
+          ("%s may be the header, or a title above the header %s on line %s. For a title, set the options skipRows to %s and header to true. "
+                  + "For a header, set header to true, and quote the cells that hold a '%s'.")
+              .formatted(
+                  quoted(top), quoted(start), start.line(), start.line() - 1, layout.separator()));
+    }
+    Findings findings = file.options().findings();
+    if (place.index() > 0) {
+      findings.note(
+          "%s: the rows above the header on line %s, starting with %s, were passed over as a title."
+              .formatted(file.path(), start.line(), quoted(top)));
+    }
+    CsvRow rival = place.rival();
+    if (rival != null) {
+      findings.note(
+          "%s: line %s was loaded as a row, though %s looks like a header. If it is one, set the option skipRows to %s."
+              .formatted(file.path(), rival.line(), quoted(rival), rival.line() - 1));
+    }
+  }
+
+  private String quoted(CsvRow sample) {
+    return Values.abbreviate(spell(sample.cells().subList(0, CsvRow.width(sample.cells()))));
+  }
+
+  private void readHeader(List<String> first, List<String> known) {
     Optional<Boolean> given = file.options().flag("header");
-    if (given.isEmpty() && !CsvLayout.isHeader(first)) {
+    if (given.isEmpty() && !layout.named()) {
       throw file.malformed(
           line(),
           "the first row has numbers, so it may be data or a header. Say which with the option header.");
     }
-    // A separator at the end of each line starts no column.
-    int width =
-        first.size() - (given.orElse(true) && first.get(first.size() - 1).isBlank() ? 1 : 0);
-    for (int i = 0; i < width; i++) {
-      String name =
-          given.orElse(true)
-              ? first.get(i).strip()
-              : i < positional.size() ? positional.get(i) : "";
-      if (header.stream().anyMatch(name::equalsIgnoreCase)) {
-        throw file.malformed(
-            line(), "the header has the column `%s` twice. Rename one.".formatted(name));
-      }
+    boolean named = given.orElse(true);
+    width =
+        named || !known.isEmpty()
+            ? Math.max(CsvRow.width(first), named ? 0 : Math.min(known.size(), first.size()))
+            : first.size();
+    Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (int i = 0; i < first.size(); i++) {
+      String name = named ? first.get(i).strip() : i < known.size() ? known.get(i) : "";
       header.add(name.isEmpty() ? "_c" + i : name);
+      if (!taken.add(header.get(i))) {
+        throw file.malformed(
+            line(), "the header has the column `%s` twice. Rename one.".formatted(header.get(i)));
+      }
     }
-    pending = given.orElse(true) ? null : first;
+    pending = named ? null : first;
   }
 
   @Override
   public boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException {
-    List<String> row = pending != null ? pending : rows.next();
+    List<String> next = pending != null ? pending : rows.next();
     pending = null;
-    while (row != null && !fits(row) && file.options().isMode("dropMalformed")) {
-      row = rows.next();
+    if (next == null) {
+      return false;
     }
-    if (row != null && !fits(row) && !file.options().isMode("permissive")) {
+    row = next;
+    int size = row.size() > width ? Math.max(width, CsvRow.width(row)) : row.size();
+    // A row that goes on past the header has a separator too many, which has moved its cells.
+    boolean fits = size == width || (size > width && row.size() <= header.size());
+    flaw =
+        fits
+            ? null
+            : "the row has %s cells where the first has %s"
+                .formatted(row.size(), size > width ? header.size() : width);
+    if (!fits && !file.options().toleratesMalformed()) {
       throw file.malformed(
-          line(),
-          "the row has %s cells where the first has %s. Correct it, or check the options sep, quote, escape and skipRows."
-              .formatted(row.size(), header.size()));
+          line(), flaw + ". Correct it, or check the options sep, quote, escape and skipRows.");
     }
-    for (int i = 0; row != null && i < Math.min(row.size(), header.size()); i++) {
+    int passed = fits ? size : file.options().dropsMalformed() ? 0 : Math.min(size, width);
+    for (int i = 0; i < passed; i++) {
       String cell = row.get(i);
       cells.accept(
           header.get(i), cell.isEmpty() || cell.equals(nullValue) ? null : scalar.of(cell));
     }
-    return row != null;
+    return true;
   }
 
-  private boolean fits(List<String> row) {
-    return row.size() == header.size()
-        || (row.size() > header.size()
-            && row.stream().skip(header.size()).allMatch(String::isEmpty));
+  @Override
+  public @Nullable String flaw() {
+    return flaw;
+  }
+
+  @Override
+  public String text() {
+    return spell(row);
+  }
+
+  private String spell(List<String> cells) {
+    char separator = layout.separator();
+    return cells.stream()
+        .map(
+            cell ->
+                cell.chars().anyMatch(c -> c == separator || c == '"' || c == '\n' || c == '\r')
+                    ? '"' + cell.replace("\"", "\"\"") + '"'
+                    : cell)
+        .collect(Collectors.joining(String.valueOf(separator)));
   }
 
   @Override
   public List<String> header() {
     return header;
+  }
+
+  @Override
+  public List<String> unnamed() {
+    return header.subList(width, header.size());
+  }
+
+  @Override
+  public Points points() {
+    return layout.points();
   }
 
   @Override

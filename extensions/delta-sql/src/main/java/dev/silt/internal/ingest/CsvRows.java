@@ -21,6 +21,7 @@ final class CsvRows implements Closeable {
   private final List<String> cells = new ArrayList<>();
   private final boolean keepsEmpty;
   private long line = 1;
+  private boolean afterGap;
 
   CsvRows(BufferedReader text, char separator, boolean trims, FileOptions options)
       throws IOException {
@@ -41,12 +42,12 @@ final class CsvRows implements Closeable {
     CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(separator);
     schema = quote == 0 ? schema.withoutQuoteChar() : schema.withQuoteChar(quote);
     parser.setSchema(escape == quote || escape == 0 ? schema : schema.withEscapeChar(escape));
-    keepsEmpty = options.text("mode") != null;
+    keepsEmpty = options.text("mode", "badRecordsPath") != null;
   }
 
   /** Returns the next row in a list that is reused, or null at the end. */
   @Nullable List<String> next() throws IOException {
-    while (parser.nextToken() != null) {
+    for (afterGap = false; parser.nextToken() != null; afterGap = true) {
       cells.clear();
       boolean empty = true;
       line = parser.currentLocation().getLineNr();
@@ -60,6 +61,11 @@ final class CsvRows implements Closeable {
       }
     }
     return null;
+  }
+
+  /** Whether an empty row was passed over before the last one. */
+  boolean isAfterGap() {
+    return afterGap;
   }
 
   long line() {

@@ -49,6 +49,16 @@ record FolderRecords(Records own, Map<String, String> values) implements Records
   }
 
   @Override
+  public List<String> unnamed() {
+    return own.unnamed();
+  }
+
+  @Override
+  public Points points() {
+    return own.points();
+  }
+
+  @Override
   public void close() throws IOException {
     own.close();
   }

@@ -12,13 +12,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.expr.Coercion;
+import dev.silt.internal.types.Values;
+import dev.silt.internal.util.Lazy;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -42,14 +44,33 @@ final class Inference {
   /** In JSON a string stays a string, whatever is in it. */
   private final boolean json;
 
+  /** Null where only the spellings of programs give types. */
+  private final @Nullable Readings readings;
+
   private DataType scalar = VOID;
   private boolean exceedsDouble;
-  private @Nullable Inference elements;
-  private @Nullable Map<String, Inference> fields;
 
-  Inference(Cells cells, boolean json) {
+  /** A number that may be a code, while the column has no other kind. */
+  private @Nullable String code;
+
+  private boolean hasNonCode;
+  private @Nullable Inference elements;
+  private @Nullable Members fields;
+
+  Inference(Cells cells, boolean json, boolean respells) {
     this.cells = cells;
     this.json = json;
+    readings = respells ? new Readings(plain -> widen(plainType(plain))) : null;
+  }
+
+  private Inference elements() {
+    elements = elements == null ? new Inference(cells, json, false) : elements;
+    return elements;
+  }
+
+  private Members fields() {
+    fields = fields == null ? new Members(name -> new Inference(cells, json, false)) : fields;
+    return fields;
   }
 
   void add(@Nullable Object value) {
@@ -60,46 +81,106 @@ final class Inference {
       text.bare = value instanceof JsonText.Bare;
       addText(text);
     } else if (value instanceof List<?> list) {
-      elements = elements == null ? new Inference(cells, json) : elements;
-      list.forEach(elements::add);
+      list.forEach(elements()::add);
     } else if (value instanceof Map<?, ?> members) {
-      members.forEach((name, member) -> field((String) name).add(member));
+      Members own = fields();
+      members.forEach((name, member) -> own.add((String) name, member));
+      own.endRecord();
     }
   }
 
   private void addText(Scalar text) {
     if (scalar == STRING || (json && !text.bare)) {
       scalar = STRING;
-    } else if (!cells.isPlain(text, scalar)) {
-      widen(typeOf(text.toString().strip()));
-    } else if (text.length > DOUBLE_DIGITS
-        && scalar.isNumeric()
-        && text.toString().indexOf('.') < 0) {
-      exceedsDouble = true;
+    } else if (!isNothingNew(text)) {
+      addSpelled(text.toString().strip());
+    } else {
+      hasNonCode = true;
+      exceedsDouble |=
+          text.length > DOUBLE_DIGITS && scalar.isNumeric() && text.toString().indexOf('.') < 0;
     }
   }
 
-  /** Keys that differ only in letter case are one field, under the first spelling. */
-  private Inference field(String name) {
-    fields = fields == null ? new LinkedHashMap<>() : fields;
-    Inference known = fields.get(name);
-    return known != null
-        ? known
-        : fields.computeIfAbsent(
-            fields.keySet().stream().filter(name::equalsIgnoreCase).findFirst().orElse(name),
-            key -> new Inference(cells, json));
+  private boolean isNothingNew(Scalar text) {
+    if (readings == null) {
+      return cells.isPlain(text, scalar);
+    } else if (scalar == DOUBLE && readings.proves(Convention.DECIMAL_POINT)) {
+      return cells.isPlain(text, DOUBLE);
+    }
+    return NumberSpellings.mayBeGrouped(text)
+        ? readings.awaitsPoints() && cells.isPlain(text, DOUBLE)
+        : cells.isPlain(text, scalar == DOUBLE ? LONG : scalar);
+  }
+
+  private void addSpelled(String text) {
+    if (text.isEmpty()) {
+      return;
+    }
+    boolean mayBeCode =
+        readings != null && cells.decimals() == null && NumberSpellings.mayBeCode(text);
+    code = code == null && mayBeCode ? text : code;
+    hasNonCode |= !mayBeCode;
+    if (cells.isFormatted(text, DATE) || cells.isFormatted(text, TIMESTAMP)) {
+      widen(cells.isFormatted(text, DATE) ? DATE : TIMESTAMP);
+      return;
+    }
+    Convention decimals = json ? null : cells.decimals();
+    Spelling number = readings != null || decimals != null ? NumberSpellings.of(text) : null;
+    Spelling spelling = number != null || readings == null ? number : date(text);
+    if (number != null && decimals != null) {
+      widen(plainType(number.onlyBy(decimals)));
+    } else if (spelling != null && readings != null) {
+      readings.add(spelling);
+    } else {
+      widen(plainType(text));
+    }
+  }
+
+  /** A format in the options leaves room for no other spelling. */
+  private @Nullable Spelling date(String text) {
+    return cells.readsPlain(text.indexOf(':') < 0 ? DATE : TIMESTAMP)
+        ? DateSpellings.of(text)
+        : null;
+  }
+
+  void endPiece(Lazy<Points> points) {
+    if (readings != null) {
+      readings.endPiece(points);
+    }
   }
 
   void add(Inference other) {
     widen(other.scalar);
     exceedsDouble |= other.exceedsDouble;
+    code = code == null ? other.code : code;
+    hasNonCode |= other.hasNonCode;
+    if (readings != null && other.readings != null) {
+      readings.add(other.readings);
+    }
     if (other.elements != null) {
-      add(List.of());
-      requireNonNull(elements).add(other.elements);
+      elements().add(other.elements);
     }
     if (other.fields != null) {
-      other.fields.forEach((name, field) -> field(name).add(field));
+      fields().add(other.fields);
     }
+  }
+
+  /**
+   * Call it once all values are in. If they would have a type but for their spelling, makes the
+   * column text and returns why.
+   */
+  @Nullable String settle() {
+    String doubt = readings == null ? null : readings.end();
+    if (doubt == null && code != null && !hasNonCode) {
+      doubt =
+          "%s may be a number or a code. For a number, give the option decimalSeparator."
+              .formatted(Values.abbreviate(code));
+    }
+    if (doubt == null || scalar == STRING) {
+      return null;
+    }
+    scalar = STRING;
+    return doubt;
   }
 
   private void widen(DataType type) {
@@ -112,13 +193,10 @@ final class Inference {
     }
   }
 
-  private DataType typeOf(String text) {
-    if (text.isEmpty()) {
-      return VOID;
-    } else if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
+  /** The type of a value that is spelled as a program would. */
+  private DataType plainType(String text) {
+    if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       return BOOLEAN;
-    } else if (cells.isFormatted(text, DATE) || cells.isFormatted(text, TIMESTAMP)) {
-      return cells.isFormatted(text, DATE) ? DATE : TIMESTAMP;
     }
     Matcher number = NUMBER.matcher(text);
     if (number.matches() && (number.start(1) >= 0 || number.start(2) >= 0)) {
@@ -150,10 +228,7 @@ final class Inference {
       return new ArrayType(elements.type());
     }
     if (fields != null && elements == null && scalar == VOID) {
-      return new StructType(
-          fields.entrySet().stream()
-              .map(field -> new Field(field.getKey(), field.getValue().type()))
-              .toList());
+      return widened(StructType.of(), fields);
     }
     return scalar == VOID
             || elements != null
@@ -161,5 +236,32 @@ final class Inference {
             || (scalar == DOUBLE && exceedsDouble)
         ? STRING
         : scalar;
+  }
+
+  /** A given type, with the struct fields that only the values have. */
+  DataType widening(DataType given) {
+    if (given instanceof ArrayType array && elements != null && fields == null && scalar == VOID) {
+      return new ArrayType(elements.widening(array.element()));
+    }
+    return given instanceof StructType struct
+            && fields != null
+            && elements == null
+            && scalar == VOID
+        ? widened(struct, fields)
+        : given;
+  }
+
+  private static StructType widened(StructType struct, Members fields) {
+    List<Field> all = new ArrayList<>(struct.fields());
+    for (Members.Member member : fields.match(struct)) {
+      Field known = member.given();
+      if (known == null) {
+        all.add(new Field(ColumnNames.legal(member.name()), member.values().type()));
+      } else {
+        all.set(
+            struct.indexOf(known.name()), known.withType(member.values().widening(known.type())));
+      }
+    }
+    return new StructType(all);
   }
 }

@@ -1,5 +1,7 @@
 package dev.silt.internal.ingest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.SerializedString;
@@ -21,10 +23,16 @@ final class JsonRecords implements Records {
 
   JsonRecords(TextFile file) throws IOException {
     this.file = file;
-    parser =
-        file.options().encoding() == null
-            ? Json.FACTORY.createParser(file.openBytes())
-            : Json.FACTORY.createParser(file.open());
+    TextFile.Content content = file.openContent();
+    try {
+      parser =
+          content.encoding().equals(UTF_8)
+              ? Json.FACTORY.createParser(content.bytes())
+              : Json.FACTORY.createParser(content.text());
+    } catch (IOException | RuntimeException e) {
+      content.close();
+      throw e;
+    }
   }
 
   @Override

@@ -8,21 +8,23 @@ import java.util.function.Function;
 
 /** A text file, or a part of a large one, that is parsed on its own. */
 record Piece(TextFile text, Failures.Io<Records> parser) {
-  /** {@code positional} names the columns of a CSV file that has no header. */
-  static List<Piece> of(TextFile file, boolean json, List<String> positional) {
-    Function<TextFile, Piece> whole =
-        text ->
-            new Piece(
-                text, () -> json ? JsonLines.orRecords(text) : new CsvRecords(text, positional));
+  /** {@code known} has the columns that a CSV file is expected to have. */
+  static Piece whole(TextFile text, boolean json, List<String> known) {
+    return new Piece(text, () -> json ? JsonLines.orRecords(text) : new CsvRecords(text, known));
+  }
+
+  /** The same, but a large file is cut. */
+  static List<Piece> of(TextFile file, boolean json, List<String> known) {
+    Function<TextFile, Piece> whole = text -> whole(text, json, known);
     try {
       if (json && file.canBeCut()) {
         return file.pieces(Cuts::inJson).stream().map(whole).toList();
       }
       // Cutting CSV reads it all, which would download a remote file twice.
-      if (json || !file.canBeCut() || file.storage().isRemote()) {
+      if (json || file.storage().isRemote() || !file.canBeCut()) {
         return List.of(whole.apply(file));
       }
-      try (CsvRecords first = new CsvRecords(file, positional)) {
+      try (CsvRecords first = new CsvRecords(file, known)) {
         return file.pieces(first::cuts).stream()
             .map(
                 text ->

@@ -5,9 +5,8 @@ import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Lazy;
 import dev.silt.log.SiltConfig;
-import dev.silt.types.DataType;
-import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.VectorBuilder;
@@ -27,9 +26,8 @@ final class RecordCursor implements Cursor {
   private final TextFile file;
   private final Records records;
   private final StructType schema;
-  private final Cells cells;
   private final ByName<Integer> positions;
-  private final DataType[] types;
+  private final ColumnReader[] readers;
   private final BitSet converted;
   private final boolean strict;
   private final BiConsumer<String, @Nullable Object> adder = this::add;
@@ -62,15 +60,13 @@ final class RecordCursor implements Cursor {
       Piece piece,
       StructType schema,
       BitSet wanted,
-      Cells cells,
+      Witnesses witnesses,
       boolean strict,
       SiltConfig config) {
     file = piece.text();
     this.strict = strict;
     positions = new ByName<>(name -> ColumnNames.position(schema, name));
-    types = schema.fields().stream().map(Field::type).toArray(DataType[]::new);
     this.schema = schema;
-    this.cells = cells;
     String rescue = file.options().text("rescuedDataColumn");
     rescued = rescue == null || !wanted.get(schema.indexOf(rescue)) ? -1 : schema.indexOf(rescue);
     drops = file.options().dropsMalformed();
@@ -81,6 +77,11 @@ final class RecordCursor implements Cursor {
             .filter(column -> lenient || wanted.get(column))
             .collect(BitSet::new, BitSet::set, BitSet::or);
     records = piece.open();
+    Lazy<Points> points = new Lazy<>(records::points);
+    readers =
+        IntStream.range(0, schema.size())
+            .mapToObj(i -> new ColumnReader(witnesses, piece, points, i))
+            .toArray(ColumnReader[]::new);
     List<String> header = records.header();
     if (rescued < 0
         && !header.isEmpty()
@@ -156,7 +157,7 @@ final class RecordCursor implements Cursor {
           "the record has two values for the column `%s`. Keep one.".formatted(column));
     }
     try {
-      cells.add(value, types[position], builder);
+      readers[position].add(value, builder);
     } catch (InvalidValueException | SchemaMismatchException e) {
       if (!lenient) {
         throw new InvalidValueException(

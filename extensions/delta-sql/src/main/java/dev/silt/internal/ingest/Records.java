@@ -31,4 +31,17 @@ interface Records extends Closeable {
   default List<String> header() {
     return List.of();
   }
+
+  /**
+   * Those of the {@link #header} that are columns only if a record has a value for them. They may
+   * be no more than a separator at the end of each row.
+   */
+  default List<String> unnamed() {
+    return List.of();
+  }
+
+  /** What the start of the file says about a number such as 1.234. */
+  default Points points() {
+    return Points.DECIMAL;
+  }
 }

@@ -1,6 +1,5 @@
 package dev.silt.internal.ingest;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,16 +17,19 @@ import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 
 /**
  * Opens a text file, plain or gzipped, or a piece of a plain one. Bytes that are not in its
@@ -37,6 +39,9 @@ record TextFile(
     Storage storage, ParquetFiles.Found found, FileOptions options, long start, long end) {
   private static final int BUFFER = 1 << 16;
   private static final int REMOTE_BUFFER = 8 << 20;
+
+  /** Half a surrogate pair, which no valid text has. */
+  private static final char UNDECODED = Character.MIN_HIGH_SURROGATE;
 
   TextFile(Storage storage, ParquetFiles.Found found, FileOptions options) {
     this(storage, found, options, 0, Long.MAX_VALUE);
@@ -60,10 +65,13 @@ record TextFile(
   }
 
   /** Whether it is worth cutting, and a byte below 128 is always that character. */
-  boolean canBeCut() {
-    return bytes() > 2 * Cuts.PIECE_BYTES
-        && !isGzipped()
-        && requireNonNullElse(options.encoding(), UTF_8).equals(UTF_8);
+  boolean canBeCut() throws IOException {
+    if (bytes() <= 2 * Cuts.PIECE_BYTES || isGzipped()) {
+      return false;
+    }
+    try (Content first = new TextFile(storage, found, options, 0, BUFFER).openContent()) {
+      return first.encoding.equals(UTF_8);
+    }
   }
 
   List<TextFile> pieces(Cutter cutter) throws IOException {
@@ -79,34 +87,65 @@ record TextFile(
     return pieces;
   }
 
-  InputStream openBytes() throws IOException {
+  /** The bytes after the byte order mark, which outranks the option encoding. */
+  record Content(InputStream bytes, Charset encoding) implements Closeable {
+    BufferedReader text() {
+      return new BufferedReader(new InputStreamReader(bytes, encoding.newDecoder()));
+    }
+
+    /** With {@link #UNDECODED} in place of the bytes that are not in the encoding. */
+    private BufferedReader markedText() {
+      return new BufferedReader(
+          new InputStreamReader(
+              bytes,
+              encoding
+                  .newDecoder()
+                  .onMalformedInput(CodingErrorAction.REPLACE)
+                  .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                  .replaceWith(String.valueOf(UNDECODED))));
+    }
+
+    @Override
+    public void close() throws IOException {
+      bytes.close();
+    }
+  }
+
+  Content openContent() throws IOException {
+    Charset given = requireNonNullElse(options.encoding(), UTF_8);
     FileInput file = storage.open(path());
     try {
       InputStream bytes =
           new BufferedInputStream(
               stream(file),
               (int) Math.min(file.length() + 1, file.isRemote() ? REMOTE_BUFFER : BUFFER));
-      return isGzipped() ? new GZIPInputStream(bytes, BUFFER) : bytes;
+      if (start > 0) {
+        return new Content(bytes, given);
+      }
+      BOMInputStream marked =
+          BOMInputStream.builder()
+              .setInputStream(isGzipped() ? new GZIPInputStream(bytes, BUFFER) : bytes)
+              .setByteOrderMarks(
+                  ByteOrderMark.UTF_8,
+                  ByteOrderMark.UTF_16LE,
+                  ByteOrderMark.UTF_16BE,
+                  ByteOrderMark.UTF_32LE,
+                  ByteOrderMark.UTF_32BE)
+              .get();
+      return new Content(
+          marked, marked.hasBOM() ? Charset.forName(marked.getBOMCharsetName()) : given);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
     }
   }
 
+  InputStream openBytes() throws IOException {
+    return openContent().bytes;
+  }
+
   BufferedReader open() throws IOException {
-    Charset encoding = requireNonNullElse(options.encoding(), UTF_8);
-    BufferedReader text =
-        new BufferedReader(new InputStreamReader(openBytes(), encoding.newDecoder()));
-    try {
-      text.mark(1);
-      if (text.read() != '\uFEFF' || start > 0) {
-        text.reset();
-      }
-      return text;
-    } catch (IOException | RuntimeException e) {
-      text.close();
-      throw e;
-    }
+    return openContent().text();
   }
 
   private InputStream stream(FileInput file) {
@@ -163,9 +202,8 @@ record TextFile(
                 "read",
                 path(),
                 () -> {
-                  FileOptions anyBytes = new FileOptions(Map.of("encoding", ISO_8859_1.name()));
                   try (BufferedReader before =
-                      new TextFile(storage, found, anyBytes, 0, start).open()) {
+                      new TextFile(storage, found, options, 0, start).openContent().markedText()) {
                     return before.lines().count();
                   }
                 });
@@ -186,10 +224,7 @@ record TextFile(
   DeltaException failure(long line, IOException cause) {
     if (cause instanceof CharacterCodingException
         || String.valueOf(cause.getMessage()).startsWith("Invalid UTF-")) {
-      return new InvalidValueException(
-          "%s, at or after line %s: the text is not %s. Name its encoding in the option encoding, such as windows-1252 or UTF-16."
-              .formatted(path(), line(line), requireNonNullElse(options.encoding(), UTF_8)),
-          cause);
+      return Failures.io("read", path(), () -> undecodable(line));
     }
     if (cause instanceof JsonProcessingException syntax) {
       return malformed(
@@ -205,5 +240,22 @@ record TextFile(
     return cause instanceof ZipException
         ? malformed(line, "it is not gzip, or is damaged. Check its name.")
         : Failures.of("read", path(), cause);
+  }
+
+  /** A decoder reads ahead of the parser, so the line is found by reading again. */
+  private InvalidValueException undecodable(long near) throws IOException {
+    try (Content content = openContent()) {
+      BufferedReader lines = content.markedText();
+      long line = 1;
+      String text = lines.readLine();
+      while (text != null && text.codePoints().noneMatch(c -> c == UNDECODED)) {
+        text = lines.readLine();
+        line++;
+      }
+      return malformed(
+          text == null ? near : line,
+          "the text is not %s. Correct it, or name its encoding in the option encoding, such as windows-1252."
+              .formatted(content.encoding));
+    }
   }
 }

@@ -10,7 +10,9 @@ import dev.silt.storage.Storage;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * CSV or JSON files as rows.
@@ -35,6 +37,10 @@ record TextRows(
             .toList();
     String rescue = options.text("rescuedDataColumn");
     boolean strict = fit == Fit.REFUSE && json && rescue == null && options.text("mode") == null;
+    Predicate<String> loads =
+        name ->
+            (fit == Fit.LOAD || fit == Fit.LOAD_KNOWN || fit == Fit.REFUSE)
+                && !options.isParsedByQuery(name);
     StructType columns =
         strict || fit.isOnlyKnown()
             ? (StructType) Types.plain(known)
@@ -45,12 +51,14 @@ record TextRows(
                     options
                         .flag("inferSchema", "inferColumnTypes")
                         .orElse(fit == Fit.INFER || fit == Fit.LOAD || json),
+                    name -> fit == Fit.LOAD && loads.test(name),
                     fit == Fit.REFUSE)
-                .columns(pieces, options.columns("schemaHints"), workers);
+                .columns(pieces, options, workers);
     StructType schema =
         rescue == null || columns.indexOf(rescue) >= 0
             ? columns
             : columns.plus(new Field(rescue, Primitive.STRING));
+    Witnesses witnesses = new Witnesses(cells, schema, loads, pieces, neighbours(known));
     return new FileRows.Splits(
         pieces.stream().map(piece -> piece.text().found()).toList(),
         wanted ->
@@ -63,7 +71,18 @@ record TextRows(
                                 piece.text().bytes(),
                                 storage.isRemote(),
                                 () ->
-                                    new RecordCursor(piece, schema, wanted, cells, strict, config)))
+                                    new RecordCursor(
+                                        piece, schema, wanted, witnesses, strict, config)))
                     .toList()));
+  }
+
+  /** The newest first. What is found in them is no news of this read. */
+  private List<Piece> neighbours(StructType known) {
+    FileOptions quiet = options.onTrial();
+    List<String> names = known.names();
+    return neighbours.stream()
+        .sorted(Comparator.comparingLong(file -> -file.entry().modified()))
+        .map(file -> Piece.whole(new TextFile(storage, file, quiet), json, names))
+        .toList();
   }
 }

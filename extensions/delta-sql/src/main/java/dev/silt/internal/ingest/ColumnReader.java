@@ -1,0 +1,152 @@
+package dev.silt.internal.ingest;
+
+import static dev.silt.internal.ingest.Convention.DECIMAL_COMMA;
+import static dev.silt.internal.ingest.Convention.DECIMAL_POINT;
+
+import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.types.Values;
+import dev.silt.internal.util.Lazy;
+import dev.silt.types.DataType;
+import dev.silt.types.Primitive;
+import dev.silt.vector.VectorBuilder;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts the values of one column in one piece. An ambiguous value is read by the convention that
+ * the piece's other values prove, or else by the one that the other files agree on.
+ */
+final class ColumnReader implements Cells.Chooser {
+  private final Cells cells;
+  private final Witnesses witnesses;
+  private final Piece piece;
+  private final Lazy<Points> points;
+  private final int position;
+  private final String name;
+  private final DataType type;
+
+  /** The first value that proved each convention. */
+  private final Map<Convention, Spelling> proofs = new EnumMap<>(Convention.class);
+
+  /** The first ambiguous value that was read by each convention. */
+  private final Map<Convention, Spelling> choices = new EnumMap<>(Convention.class);
+
+  private final Map<Convention, Optional<Convention>> answers = new EnumMap<>(Convention.class);
+
+  /** Whether {@link PlainValues} may read a value. */
+  private boolean plain;
+
+  /** Whether it may not read one such as 1.234. */
+  private boolean pointsInDoubt;
+
+  ColumnReader(Witnesses witnesses, Piece piece, Lazy<Points> points, int position) {
+    this.witnesses = witnesses;
+    this.piece = piece;
+    this.points = points;
+    this.position = position;
+    cells = witnesses.cells();
+    name = witnesses.schema().field(position).name();
+    type = witnesses.schema().field(position).type();
+    plain = cells.readsPlain(type);
+    pointsInDoubt = type.isNumeric() && cells.decimals() == null;
+  }
+
+  void add(Object value, VectorBuilder column) {
+    long number = PlainValues.OTHER;
+    if (value instanceof Scalar text) {
+      if (type == Primitive.STRING) {
+        text.addTo(column);
+        return;
+      } else if (plain && !(pointsInDoubt && !text.bare && NumberSpellings.mayBeGrouped(text))) {
+        number = PlainValues.parse(text, type);
+      }
+    }
+    if (number == PlainValues.OTHER) {
+      column.add(cells.convert(Scalar.lasting(value), type, this));
+    } else {
+      column.addLong(number);
+    }
+  }
+
+  @Override
+  public String choose(Spelling spelling) {
+    Convention chosen = spelling.isAmbiguous() ? settle(spelling) : spelling.shown();
+    if (chosen == null) {
+      return spelling.by(spelling.convention());
+    }
+    (spelling.isAmbiguous() ? choices : proofs).putIfAbsent(chosen, spelling);
+    checkNotContradicted(chosen);
+    checkNotContradicted(chosen.opposite());
+    // After a decimal comma, a plain 2.5 is news.
+    plain &= chosen != DECIMAL_COMMA;
+    pointsInDoubt &= chosen != DECIMAL_POINT || !spelling.isAmbiguous();
+    return spelling.by(chosen);
+  }
+
+  /** Rows that were read by the wrong convention cannot be called back, so no mode allows it. */
+  private void checkNotContradicted(Convention convention) {
+    Spelling choice = choices.get(convention);
+    Spelling proof = proofs.get(convention.opposite());
+    if (choice != null && proof != null) {
+      throw new InvalidOperationException(
+          "%s, column `%s`: %s seemed to have %s, but %s has %s. %s"
+              .formatted(
+                  piece.text().path(),
+                  name,
+                  Values.abbreviate(choice.text()),
+                  convention,
+                  Values.abbreviate(proof.text()),
+                  convention.opposite(),
+                  choice.wayOut()));
+    }
+  }
+
+  private Convention settle(Spelling spelling) {
+    Convention either = spelling.convention();
+    boolean proven = proofs.containsKey(either);
+    boolean disproven = proofs.containsKey(either.opposite());
+    if (proven != disproven) {
+      return proven ? either : either.opposite();
+    } else if (!proven && spelling.isPlainToo() && points.get() == Points.DECIMAL) {
+      return DECIMAL_POINT;
+    }
+    return (proven
+            ? Optional.<Convention>empty()
+            : answers.computeIfAbsent(either, key -> Optional.ofNullable(ask(spelling))))
+        .or(() -> Optional.of(DECIMAL_POINT).filter(point -> !proven && isLikelyPlain(spelling)))
+        .orElseThrow(() -> new InvalidValueException(spelling.doubt()));
+  }
+
+  private @Nullable Convention ask(Spelling spelling) {
+    Witnesses.Question question = new Witnesses.Question(position, spelling.convention());
+    Convention own = witnesses.in(piece, question);
+    if (own != null) {
+      return own;
+    }
+    Map<Convention, String> shown = witnesses.inAll(question);
+    if (shown.size() != 1) {
+      return null;
+    }
+    Convention agreed = shown.keySet().iterator().next();
+    if (agreed != DECIMAL_POINT || !spelling.isPlainToo()) {
+      piece
+          .text()
+          .options()
+          .findings()
+          .note(
+              "Where a file did not show how its column `%s` is written, it was read with %s, as in %s."
+                  .formatted(name, agreed, shown.get(agreed)));
+    }
+    return agreed;
+  }
+
+  private boolean isLikelyPlain(Spelling spelling) {
+    return spelling.isPlainToo()
+        && (!witnesses.loads(name)
+            || (points.get() == Points.LIKELY_DECIMAL
+                && witnesses.inAll(new Witnesses.Question(position, DECIMAL_COMMA)).isEmpty()));
+  }
+}
