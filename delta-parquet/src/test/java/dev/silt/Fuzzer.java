@@ -26,12 +26,13 @@ import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
 import dev.silt.io.FileInput;
 import dev.silt.log.Snapshot;
-import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.types.Variant;
+import dev.silt.vector.Batch;
 import dev.silt.vector.BytesVector;
-import dev.silt.vector.ListVector;
+import dev.silt.vector.StructVector;
+import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.io.ByteArrayInputStream;
 import java.io.File;
@@ -290,9 +291,11 @@ final class Fuzzer {
     return () -> {
       BytesVector json =
           (BytesVector) Vectors.of(Primitive.STRING, damage(snapshot.files().get(0).stats()));
-      ListVector noPartitions =
-          (ListVector) Vectors.of(new MapType(Primitive.STRING, Primitive.STRING), Map.of());
-      FileZones zones = new FileZones(snapshot.layout(), noPartitions, json);
+      Vector file =
+          Vectors.of(
+              Ddl.columns("path STRING, partitionValues MAP<STRING, STRING>, stats STRING"),
+              Map.of("path", "f", "partitionValues", Map.of(), "stats", json.getString(0)));
+      FileZones zones = new FileZones(snapshot.layout(), Batch.of((StructVector) file), true);
       try {
         columns.forEach(
             path ->

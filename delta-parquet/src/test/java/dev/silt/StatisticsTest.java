@@ -3,12 +3,14 @@ package dev.silt;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The statistics that go into the log, and the filters that they must not defeat. */
@@ -80,6 +82,55 @@ class StatisticsTest extends TableFixture {
     assertThat(files(table).get(0).stats())
         .contains(
             "\"minValues\":{\"id\":5,\"name\":\"n5\"},\"maxValues\":{\"id\":8,\"name\":\"z\"}");
+  }
+
+  @Test
+  void ourOwnFilesAreSkippedByEveryStatistic() {
+    String schema = "real DOUBLE, huge DECIMAL(38,0), item INT, tags ARRAY<INT>";
+    DeltaTable table =
+        define(schema).rows(rows(schema, 1.5, new BigDecimal("1e30"), 1, List.of(1))).execute();
+    assertThat(
+            table
+                .scan()
+                .where("real > 1.5 OR huge > ? OR item IS NULL", new BigDecimal("1e30"))
+                .report()
+                .filesSkippedByStatistics())
+        .isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"32", "1", "0"})
+  void randomFiltersMissNoRow(String prefixLength) {
+    DeltaTable table =
+        define(RandomData.ALL_TYPES, "dataSkippingStringPrefixLength", prefixLength).execute();
+    RandomData data = new RandomData(Long.parseLong(prefixLength));
+    for (int file = 0; file < 9; file++) {
+      table
+          .append(
+              Rows.ofMaps(
+                  RandomData.ALL_TYPES, data.rows(RandomData.ALL_TYPES, 10 * file, 1 + file % 4)))
+          .execute();
+    }
+    assertThat(new RandomFilters(table, 1).check(200)).isGreaterThan(200);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          x | {"s":{"x":0}}
+          gone, S.Y | {"s":{"y":0}}
+          "odd name", , s | {"s":{"x":0,"y":0}}
+          gone | {}
+          """)
+  void statisticsColumnsMayNameALeafOrNothing(String names, String nullCounts) {
+    DeltaTable table =
+        define("id INT, s STRUCT<x: INT, y: INT>", "dataSkippingStatsColumns", names)
+            .rows(Rows.ofMaps(List.of(Map.of("id", 1, "s", Map.of("x", 2, "y", 3)))))
+            .execute();
+    assertThat(files(table).get(0).stats()).endsWith("\"nullCount\":" + nullCounts + "}");
+    assertFinds("s.x = 2 AND s.y = 3");
   }
 
   @Test

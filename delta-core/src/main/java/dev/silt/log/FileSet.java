@@ -7,6 +7,7 @@ import dev.silt.action.Action;
 import dev.silt.errors.CorruptDataException;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.expr.Padding;
 import dev.silt.internal.skip.Pruner;
 import dev.silt.internal.stats.FileZones;
 import dev.silt.internal.stats.HiddenPartitions;
@@ -18,7 +19,6 @@ import dev.silt.internal.util.Selections;
 import dev.silt.types.Field;
 import dev.silt.vector.Batch;
 import dev.silt.vector.BytesVector;
-import dev.silt.vector.ListVector;
 import dev.silt.vector.StructVector;
 import dev.silt.vector.Vectors;
 import java.util.AbstractList;
@@ -149,7 +149,7 @@ final class FileSet {
 
   /** The files that may hold rows for which the condition is true. */
   FileSet filter(Layout layout, Expr condition, boolean byStatistics) {
-    Expr extended = HiddenPartitions.extend(layout, condition);
+    Expr extended = HiddenPartitions.extend(layout, Padding.onStored(condition, layout.schema()));
     return Exprs.conjuncts(condition).isEmpty()
         ? this
         : of(
@@ -164,13 +164,7 @@ final class FileSet {
                         rows.asStruct()
                             .take(
                                 Pruner.candidates(
-                                    extended,
-                                    new FileZones(
-                                        layout,
-                                        (ListVector) rows.column("partitionValues"),
-                                        byStatistics
-                                            ? (BytesVector) rows.column("stats")
-                                            : null)))));
+                                    extended, new FileZones(layout, rows, byStatistics)))));
   }
 
   /** A list that makes each action when it is asked for. */

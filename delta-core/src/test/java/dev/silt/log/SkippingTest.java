@@ -18,6 +18,10 @@ import org.junit.jupiter.params.provider.NullAndEmptySource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SkippingTest extends LogFixture {
+  private static final String OURS = "a/part-6e17f312-185e-4266-9086-71c9b35b5b8b.zstd.parquet";
+  private static final String THEIRS =
+      "part-00000-6e17f312-185e-4266-9086-71c9b35b5b8b-c000.snappy.parquet";
+
   /** Whether a file with one column {@code c} and these statistics is kept for a condition. */
   @ParameterizedTest
   @CsvSource(
@@ -37,7 +41,10 @@ class SkippingTest extends LogFixture {
       DOUBLE | 1.0 | "NaN" | 0 | c > 100 | true
       DOUBLE | NaN | NaN | 0 | c = 1 | true
       FLOAT | 1.1 | 1.1 | 0 | c = 1.1F | true
+      DOUBLE | 1.0 | 2.0 | 0 | c > 100 | false
       DECIMAL(38,0) | 1 | 99999999999999999999999999999999999998 | 0 | c = 99999999999999999999999999999999999999 | false
+      DECIMAL(38,0) | 1 | 9223372036854775807 | 0 | c > 9223372036854775807 | false
+      STRING | "a" | "aaa\uFFFD" | 0 | c = 'aaa\uD83C\uDF3C' | true
       STRING | "ab" | "ad" | 0 | c LIKE 'a%' | true
       STRING | "ab" | "ad" | 0 | c LIKE 'b%' | false
       STRING | "a" | "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\uFFFD" | 0 | c = 'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\uD83C\uDF3C' | true
@@ -48,18 +55,74 @@ class SkippingTest extends LogFixture {
       """)
   void byStatistics(
       String type, String min, String max, String nulls, String condition, boolean kept) {
-    DeltaLog log = create("c " + type, List.of());
-    commit(
-        log,
-        transaction ->
-            transaction.add(
-                new AddFile(
-                    "f",
-                    Map.of(),
-                    1,
-                    0,
-                    "{\"numRecords\":2,\"minValues\":{\"c\":%s},\"maxValues\":{\"c\":%s},\"nullCount\":{\"c\":%s}}"
-                        .formatted(min, max, nulls))));
+    assertKept("c " + type, OURS, statistics(min, max, "\"c\":" + nulls), condition, kept);
+  }
+
+  /** The bounds are spelled as delta-rs logs them for the values that the condition asks for. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+      DECIMAL(20,2) | 1.2345678901234566e+17 | 1.2345678901234566e+17 | c = 123456789012345678.12 | true
+      DECIMAL(20,2) | 1.2345678901234566e+17 | 1.2345678901234566e+17 | c = 123456789099999999 | false
+      DECIMAL(18,0) | 123456789012345680 | 123456789012345680 | c = 123456789012345678 | true
+      DECIMAL(18,0) | -1000000000000000000 | 1000000000000000000 | c = 999999999999999999 | true
+      DECIMAL(18,0) | 5 | 9 | c = 3 OR c = 11 | false
+      DECIMAL(10,2) | 0.05 | 0.09 | c = 0.04 OR c = 0.1 | false
+      DECIMAL(38,0) | 9223372036854775807 | 9223372036854775807 | c = 10000000000000000000000000 | true
+      DECIMAL(38,0) | 9223372036854775807 | 9223372036854775807 | c = 5 | false
+      DECIMAL(38,0) | -9223372036854775808 | 0 | c < -10000000000000000000000000 | true
+      DOUBLE | 1.0 | 2.0 | c > 5 | true
+      DOUBLE | 1.0 | 1.0 | c <> 1 | true
+      DOUBLE | 1.0 | 2.0 | NOT c < 5 | true
+      DOUBLE | 1.0 | 2.0 | c IN (7, DOUBLE('NaN')) | true
+      DOUBLE | 1.0 | 2.0 | c BETWEEN 5 AND DOUBLE('NaN') | true
+      DOUBLE | 1.0 | 2.0 | NOT c BETWEEN 0 AND 3 | true
+      DOUBLE | 1.0 | 2.0 | c > 5 OR c < 0 | true
+      FLOAT | 1.0 | 2.0 | c > 5.5D | true
+      DOUBLE | 1.0 | 2.0 | c IN (5, 7) | false
+      DOUBLE | 1.0 | 2.0 | c BETWEEN 5 AND 7 | false
+      FLOAT | 1.0 | 2.0 | c > 5.5D AND c < 7.5D | false
+      DOUBLE | 1.0 | 2.0 | c < 1 | false
+      """)
+  void byAnotherEnginesBounds(String type, String min, String max, String condition, boolean kept) {
+    assertKept("c " + type, THEIRS, statistics(min, max, "\"c\":0"), condition, kept);
+  }
+
+  /** Spark counts a list's NULLs under its name. delta-rs may count them as those of a column. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+      ARRAY<INT> | false | "c":2 | c = 5 | true
+      MAP<INT, INT> | false | "c":0 | c IS NULL | true
+      ARRAY<INT> | false | "c":0,"other":0 | c IS NULL | false
+      ARRAY<INT> | true | "c":0 | c IS NULL | false
+      STRUCT<a: ARRAY<INT>> | false | "c":0 | c IS NULL | false
+      """)
+  void byNullCountsBesideAList(
+      String other, boolean ours, String nulls, String condition, boolean kept) {
+    assertKept(
+        "c INT, other " + other,
+        ours ? OURS : THEIRS,
+        statistics("5", "5", nulls),
+        condition,
+        kept);
+  }
+
+  private static String statistics(String min, String max, String nulls) {
+    return "{\"numRecords\":2,\"minValues\":{\"c\":%s},\"maxValues\":{\"c\":%s},\"nullCount\":{%s}}"
+        .formatted(min, max, nulls);
+  }
+
+  private void assertKept(
+      String schema, String path, String statistics, String condition, boolean kept) {
+    DeltaLog log = create(schema, List.of());
+    commit(log, transaction -> transaction.add(new AddFile(path, Map.of(), 1, 0, statistics)));
     assertThat(log.snapshot().files(condition)).hasSize(kept ? 1 : 0);
     log.checkpoint();
     assertThat(open().snapshot().files(condition)).hasSize(kept ? 1 : 0);

@@ -91,31 +91,20 @@ final class ChunkStatistics {
     List<Statistics> all = IntStream.range(fromGroup, toGroup).mapToObj(this::of).toList();
     return new Zones.Bounds(
         decode(all.size(), zone -> all.get(zone).min_value),
-        // NaN is the greatest value, and writers leave it out.
-        decode(
-            all.size(),
-            zone ->
-                !type.isFloating()
-                        || (all.get(zone).isSetNan_count() && all.get(zone).nan_count == 0)
-                    ? all.get(zone).max_value
-                    : null),
+        decode(all.size(), zone -> all.get(zone).max_value),
         zone -> all.get(zone).isSetNull_count() && all.get(zone).null_count == 0,
-        zone -> all.get(zone).null_count == file.rows(fromGroup + zone));
+        zone -> all.get(zone).null_count == file.rows(fromGroup + zone),
+        zone ->
+            !type.isFloating() || (all.get(zone).isSetNan_count() && all.get(zone).nan_count == 0));
   }
 
   /** The bounds of the given pages. */
   Zones.Bounds bounds(ColumnIndex index, int[] pages) {
     IntPredicate onlyNulls = page -> index.null_pages.get(page);
-    IntPredicate noNans =
-        page -> !type.isFloating() || (index.isSetNan_counts() && index.nan_counts.get(page) == 0);
     int count = index.null_pages.size();
     return new Zones.Bounds(
         decode(count, page -> onlyNulls.test(page) ? null : index.min_values.get(page)).take(pages),
-        decode(
-                count,
-                page ->
-                    onlyNulls.test(page) || !noNans.test(page) ? null : index.max_values.get(page))
-            .take(pages),
+        decode(count, page -> onlyNulls.test(page) ? null : index.max_values.get(page)).take(pages),
         zone ->
             index.isSetNull_counts()
                 && index.null_counts.get(pages[zone]) == 0
@@ -124,7 +113,10 @@ final class ChunkStatistics {
         zone ->
             onlyNulls.test(pages[zone])
                 && index.isSetNull_counts()
-                && index.null_counts.get(pages[zone]) > 0);
+                && index.null_counts.get(pages[zone]) > 0,
+        zone ->
+            !type.isFloating()
+                || (index.isSetNan_counts() && index.nan_counts.get(pages[zone]) == 0));
   }
 
   /** All that a writer would have collected for a chunk, or null if the footer lacks some of it. */

@@ -12,26 +12,36 @@ import dev.silt.types.Primitive;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Evaluates a condition on statistics. What is unknown never rules a zone out. */
 public final class Pruner {
 
   private final Zones zones;
-  private final Map<List<Integer>, Optional<Zones.Bounds>> known = new HashMap<>();
+  private final Map<List<Integer>, Optional<Zones.Bounds>> known;
 
-  private Pruner(Zones zones) {
+  /** The columns that are not NaN in any row which the rest of the condition lets through. */
+  private final Set<List<Integer>> numbers;
+
+  private Pruner(
+      Zones zones, Map<List<Integer>, Optional<Zones.Bounds>> known, Set<List<Integer>> numbers) {
     this.zones = zones;
+    this.known = known;
+    this.numbers = numbers;
   }
 
   /** Returns the zones in which the condition may be true for some row, ascending. */
   public static int[] candidates(Expr condition, Zones zones) {
-    return Selections.where(zones.size(), new Pruner(zones).mayBe(true, condition));
+    return Selections.where(
+        zones.size(), new Pruner(zones, new HashMap<>(), Set.of()).mayBe(true, condition));
   }
 
   /** The answer where nothing is known. */
@@ -49,10 +59,12 @@ public final class Pruner {
     }
     return switch (call.name()) {
       case "not" -> mayBe(!wanted, call.child(0));
-      case "and", "or" ->
-          join(
-              call.name().equals("and") == wanted,
-              call.children().stream().map(child -> mayBe(wanted, child)).toList());
+      case "and", "or" -> {
+        Pruner inner = wanted && call.name().equals("and") ? given(call.children()) : this;
+        yield join(
+            call.name().equals("and") == wanted,
+            call.children().stream().map(child -> inner.mayBe(wanted, child)).toList());
+      }
       case "isnull" -> isNull(wanted, call.child(0));
       case "in" ->
           wanted
@@ -64,6 +76,36 @@ public final class Pruner {
               : Pruner::possible;
       default -> Pruner::possible;
     };
+  }
+
+  /** An upper limit keeps NaN out, so that a range can be judged by the greatest number. */
+  private Pruner given(List<Expr> conjuncts) {
+    Set<List<Integer>> limited = new HashSet<>(numbers);
+    for (Expr conjunct : conjuncts) {
+      if (conjunct instanceof Expr.Call call
+          && (call.name().equals("<") || call.name().equals("<="))
+          && call.child(1) instanceof Expr.Literal limit
+          && !isNan(limit.vector(), 0)) {
+        Expr value = call.child(0);
+        Optional.ofNullable(Exprs.path(uncast(value, DataType::isFloating)))
+            .ifPresent(limited::add);
+      }
+    }
+    return new Pruner(zones, known, limited);
+  }
+
+  private static boolean isNan(Vector values, int row) {
+    return values.type().isFloating() && !values.isNull(row) && Double.isNaN(values.getDouble(row));
+  }
+
+  /** Looks through a cast between two types of one family. */
+  private static Expr uncast(Expr value, Predicate<DataType> family) {
+    return value instanceof Expr.Call cast
+            && cast.name().equals("cast")
+            && family.test(cast.type())
+            && family.test(cast.child(0).type())
+        ? cast.child(0)
+        : value;
   }
 
   private @Nullable Vector constant(Expr expression) {
@@ -132,7 +174,10 @@ public final class Pruner {
     IntUnaryOperator low =
         zone -> bounds.min().isNull(zone) ? -1 : Order.compare(bounds.min(), zone, literal, 0);
     IntUnaryOperator high =
-        zone -> bounds.max().isNull(zone) ? 1 : Order.compare(bounds.max(), zone, literal, 0);
+        zone ->
+            bounds.max().isNull(zone) || !bounds.noNans().test(zone)
+                ? 1
+                : Order.compare(bounds.max(), zone, literal, 0);
     IntPredicate inRange =
         switch (operator) {
           case "<" -> zone -> low.applyAsInt(zone) < 0;
@@ -160,28 +205,28 @@ public final class Pruner {
               return !bounds.onlyNulls().test(zone)
                   && first < sorted.size()
                   && (bounds.max().isNull(zone)
-                      || Order.compare(sorted, first, bounds.max(), zone) <= 0);
+                      || Order.compare(sorted, first, bounds.max(), zone) <= 0
+                      || (isNan(sorted, sorted.size() - 1) && !bounds.noNans().test(zone)));
             };
-    Expr column =
-        value instanceof Expr.Call cast
-                && cast.name().equals("cast")
-                && cast.type().isIntegral()
-                && cast.child(0).type().isIntegral()
-            ? cast.child(0)
-            : value;
-    List<Integer> path = Exprs.path(column);
+    List<Integer> path = Exprs.path(uncast(value, DataType::isIntegral));
     return path == null ? inRange : inRange.and(zone -> zones.mayContain(zone, path, sorted));
   }
 
   private Zones.@Nullable Bounds bounds(Expr value) {
     Vector constant = constant(value);
     if (constant != null) {
-      return new Zones.Bounds(constant, constant, zone -> !constant.isNull(zone), constant::isNull);
+      return new Zones.Bounds(
+          constant,
+          constant,
+          zone -> !constant.isNull(zone),
+          constant::isNull,
+          zone -> !isNan(constant, zone));
     }
     List<Integer> path = Exprs.path(value);
     if (path != null) {
       return known
           .computeIfAbsent(path, key -> Optional.ofNullable(zones.bounds(path, value.type())))
+          .map(bounds -> numbers.contains(path) ? bounds.withoutNans() : bounds)
           .orElse(null);
     }
     Zones.Bounds inner =
@@ -194,7 +239,8 @@ public final class Pruner {
           apply((Expr.Call) value, inner.min()),
           apply((Expr.Call) value, inner.max()),
           inner.noNulls(),
-          inner.onlyNulls());
+          inner.onlyNulls(),
+          inner.noNans());
     } catch (InvalidValueException e) {
       return null;
     }

@@ -29,9 +29,15 @@ public interface Zones {
    * One entry a zone.
    *
    * @param min at most the least value, or NULL if unknown
-   * @param max at least the greatest value, or NULL if unknown
+   * @param max at least the greatest value but NaN, or NULL if unknown
    * @param noNulls true if no value is NULL
    * @param onlyNulls true if all are
+   * @param noNans true if no value is NaN, which sorts above every number
    */
-  record Bounds(Vector min, Vector max, IntPredicate noNulls, IntPredicate onlyNulls) {}
+  record Bounds(
+      Vector min, Vector max, IntPredicate noNulls, IntPredicate onlyNulls, IntPredicate noNans) {
+    Bounds withoutNans() {
+      return new Bounds(min, max, noNulls, onlyNulls, zone -> true);
+    }
+  }
 }

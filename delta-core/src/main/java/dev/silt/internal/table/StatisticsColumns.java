@@ -1,6 +1,9 @@
 package dev.silt.internal.table;
 
+import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.expr.Exprs;
+import dev.silt.internal.sql.Syntax;
+import dev.silt.internal.util.Names;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
@@ -27,12 +30,41 @@ public final class StatisticsColumns {
       leaves.stream().limit(count < 0 ? Long.MAX_VALUE : count).forEach(chosen::add);
     }
     for (String name : names(named)) {
-      List<Integer> prefix = layout.path(name);
-      leaves.stream()
-          .filter(path -> Collections.indexOfSubList(path, prefix) == 0)
-          .forEach(chosen::add);
+      chosen.addAll(named(layout, leaves, parse(name)));
     }
     return leaves.stream().filter(chosen::contains).toList();
+  }
+
+  /**
+   * The leaves at or below a path. If there are none, those with that name at any depth, which is
+   * how delta-rs reads the property. It also allows names that no column has.
+   */
+  private static List<List<Integer>> named(
+      Layout layout, List<List<Integer>> leaves, List<String> path) {
+    List<String> wanted = path.stream().map(Names::lower).toList();
+    List<List<Integer>> below = new ArrayList<>();
+    List<List<Integer>> namesakes = new ArrayList<>();
+    for (List<Integer> leaf : leaves) {
+      List<String> own =
+          Exprs.fields(layout.schema(), leaf).stream()
+              .map(field -> Names.lower(field.name()))
+              .toList();
+      if (Collections.indexOfSubList(own, wanted) == 0) {
+        below.add(leaf);
+      } else if (own.get(own.size() - 1).equals(String.join(".", wanted))) {
+        namesakes.add(leaf);
+      }
+    }
+    return below.isEmpty() ? namesakes : below;
+  }
+
+  /** The path that one of the property's {@link #names} spells. One that is not SQL is as it is. */
+  public static List<String> parse(String name) {
+    try {
+      return Syntax.path(name);
+    } catch (InvalidExpressionException e) {
+      return List.of(name);
+    }
   }
 
   /** Splits the property's value at the commas outside backticks. */
@@ -43,6 +75,7 @@ public final class StatisticsColumns {
             .matcher(list)
             .results()
             .map(match -> match.group().trim())
+            .filter(name -> !name.isEmpty())
             .toList();
   }
 
