@@ -8,7 +8,7 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableExistsException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.bind.RecordBinding;
-import dev.silt.internal.expr.Padding;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Ddl;
@@ -147,12 +147,13 @@ public final class Create extends Command<Create> {
       Definitions.checkEmpty(log);
     } else if (orReplace) {
       job.removeAll(Predicates.TRUE);
+      job.transaction().clearAppVersions();
     } else {
       throw Definitions.exists();
     }
     Source data =
         rows == null ? null : rows.open(requireNonNullElse(schema, StructType.of()), log.config());
-    StructType columns = schema == null && data != null ? Padding.plain(data.schema()) : schema;
+    StructType columns = schema == null && data != null ? Lengths.plain(data.schema()) : schema;
     if (columns == null) {
       throw new InvalidOperationException("The table has no columns. Call schema() or rows().");
     }

@@ -10,7 +10,7 @@ import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.OperationInterruptedException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.errors.TableExistsException;
-import dev.silt.internal.expr.Padding;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.log.Commit;
 import dev.silt.log.SiltConfig;
@@ -402,7 +402,7 @@ class WriteTest extends TableFixture {
                 ours.plus(
                     Ddl.columns("p STRUCT<q: ARRAY<STRING>>")
                         .field(0)
-                        .withMetadata(Padding.DECLARED_TYPE, "struct<q:array<varchar(2)>>")))
+                        .withMetadata(Lengths.DECLARED_TYPE, "struct<q:array<varchar(2)>>")))
             .execute();
     Function<String, List<Map<String, ?>>> rows =
         text ->

@@ -15,7 +15,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What follows a commit and cannot fail it: checksum, checkpoint and clean-up. Also compaction. */
+/**
+ * What follows a commit and cannot fail it: checksum, manifests, checkpoint and clean-up. Also
+ * compaction.
+ */
 final class LogUpkeep {
   private static final Duration CLEAN_UP_PAUSE = Duration.ofHours(1);
   private static final Duration IN_PROGRESS = Duration.ofDays(1);
@@ -29,6 +32,9 @@ final class LogUpkeep {
 
   void afterCommit(Snapshot snapshot, CommitInfo info) {
     quietly(() -> VersionChecksum.write(store, snapshot, info));
+    if (snapshot.layout().get(TableProperty.SYMLINK_MANIFESTS)) {
+      quietly(() -> new SymlinkManifests(store).update(snapshot));
+    }
     if (snapshot.version() > 0
         && snapshot.version() % snapshot.layout().get(TableProperty.CHECKPOINT_INTERVAL) == 0) {
       checkpoint(snapshot, false);

@@ -3,6 +3,10 @@ package dev.silt.internal.table;
 import dev.silt.action.Metadata;
 import dev.silt.action.Protocol;
 import dev.silt.errors.SchemaMismatchException;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.sql.Scope;
+import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
 import dev.silt.types.ArrayType;
@@ -44,14 +48,15 @@ public final class MetadataRules {
         .forEach(
             (key, value) -> {
               if (before != null && value.equals(before.configuration().get(key))) {
-                properties.put(key, value);
+                properties.put(key, TableProperty.mend(key, value));
               } else if (Names.lower(key).startsWith(FEATURE_PREFIX)
-                  && List.of("supported", "enabled").contains(Names.lower(value))) {
+                  && List.of("supported", "enabled").contains(Names.lower(value.trim()))) {
                 features.add(TableFeature.named(key.substring(FEATURE_PREFIX.length())));
               } else if (!key.equalsIgnoreCase("delta.minReaderVersion")
                   && !key.equalsIgnoreCase("delta.minWriterVersion")) {
                 // The protocol follows from the features in use, so those two are not needed.
-                changed.put(TableProperty.check(key, value), value);
+                Map.Entry<String, String> property = TableProperty.canonical(key, value);
+                changed.put(property.getKey(), property.getValue());
               }
             });
     properties.putAll(changed);
@@ -68,7 +73,7 @@ public final class MetadataRules {
     }
     checkNames(layout, before == null ? StructType.of() : before.schema());
     checkPartitions(layout);
-    StatisticsColumns.of(layout, List.of());
+    checkVariants(schema, before == null ? StructType.of() : before.schema());
     return layout;
   }
 
@@ -139,6 +144,28 @@ public final class MetadataRules {
     } else if (type instanceof ArrayType || type instanceof MapType) {
       checkDepth(Types.element(type), depth + (Types.element(type).isNested() ? 1 : 0));
     }
+  }
+
+  /** A rule that a column already has stays acceptable. */
+  private static void checkVariants(StructType schema, StructType before) {
+    for (Field field : schema.fields()) {
+      for (String rule : List.of(Ddl.GENERATION, Ddl.DEFAULT)) {
+        if (field.metadata().get(rule) instanceof String sql
+            && Types.contains(field.type(), type -> type == Primitive.VARIANT)
+            && before.fields().stream()
+                .noneMatch(
+                    old -> old.type().equals(field.type()) && sql.equals(old.metadata().get(rule)))
+            && (rule.equals(Ddl.GENERATION) || !isNull(sql))) {
+          throw new SchemaMismatchException(
+              "Column `%s` is %s, and the Delta protocol allows a VARIANT neither a default but NULL nor to be generated. Give the value with each row, or keep it as a STRING of JSON."
+                  .formatted(field.name(), field.type()));
+        }
+      }
+    }
+  }
+
+  private static boolean isNull(String sql) {
+    return SqlText.of(sql).bind(Scope.of(StructType.of())).evaluate(Columns.none(1)).isNull(0);
   }
 
   private static void checkPartitions(Layout layout) {

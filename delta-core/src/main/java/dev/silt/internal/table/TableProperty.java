@@ -1,8 +1,11 @@
 package dev.silt.internal.table;
 
+import static dev.silt.internal.table.Spellings.between;
+import static dev.silt.internal.table.Spellings.oneOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.action.Metadata;
+import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.internal.parquet.Codec;
@@ -10,15 +13,23 @@ import dev.silt.internal.sql.Interval;
 import dev.silt.internal.util.Names;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A table property that Silt acts on, with its default and its parser. */
-public record TableProperty<T>(String key, T fallback, Function<String, T> parser) {
+/**
+ * A table property that Silt knows.
+ *
+ * @param speller checks a value, and returns it in the one spelling that every engine reads
+ * @param parser reads that spelling
+ */
+public record TableProperty<T>(
+    String key, T fallback, UnaryOperator<String> speller, Function<String, T> parser) {
   public static final String CONSTRAINT_PREFIX = "delta.constraints.";
 
   private static final Map<String, TableProperty<?>> KNOWN =
@@ -50,11 +61,13 @@ public record TableProperty<T>(String key, T fallback, Function<String, T> parse
       define(
           "columnMapping.mode",
           ColumnMapping.NONE,
-          value -> ColumnMapping.valueOf(oneOf(value, "NONE", "NAME", "ID")));
+          oneOf("none", "name", "id"),
+          value -> ColumnMapping.valueOf(value.toUpperCase(Locale.ROOT)));
   public static final TableProperty<Long> MAX_COLUMN_ID = number("columnMapping.maxColumnId", 0, 0);
-  public static final TableProperty<Long> CHECKPOINT_INTERVAL = number("checkpointInterval", 10, 1);
+  public static final TableProperty<Long> CHECKPOINT_INTERVAL =
+      integer("checkpointInterval", 10, 1);
   public static final TableProperty<Boolean> V2_CHECKPOINTS =
-      define("checkpointPolicy", false, value -> oneOf(value, "classic", "v2").equals("v2"));
+      define("checkpointPolicy", false, oneOf("classic", "v2"), "v2"::equals);
   public static final TableProperty<Boolean> STATS_AS_JSON =
       flag("checkpoint.writeStatsAsJson", true);
   public static final TableProperty<Boolean> STATS_AS_STRUCT =
@@ -67,57 +80,67 @@ public record TableProperty<T>(String key, T fallback, Function<String, T> parse
   public static final TableProperty<Duration> APP_VERSION_RETENTION =
       duration("setTransactionRetentionDuration", Duration.ofMillis(Long.MAX_VALUE));
   public static final TableProperty<Long> INDEXED_COLUMNS =
-      number("dataSkippingNumIndexedCols", 32, -1);
+      integer("dataSkippingNumIndexedCols", 32, -1);
   public static final TableProperty<String> STATS_COLUMNS = text("dataSkippingStatsColumns");
   public static final TableProperty<Long> STRING_PREFIX =
-      number("dataSkippingStringPrefixLength", 32, 1);
+      integer("dataSkippingStringPrefixLength", 32, 0);
   public static final TableProperty<String> ISOLATION_LEVEL =
       define(
           "isolationLevel",
           "Serializable",
-          value -> oneOf(value, "Serializable", "WriteSerializable"));
+          oneOf("Serializable", "WriteSerializable", "SnapshotIsolation"),
+          value -> value);
   public static final TableProperty<Long> TARGET_FILE_SIZE =
-      define("targetFileSize", 256L << 20, TableProperty::size);
+      define("targetFileSize", 256L << 20, value -> Long.toString(size(value)), Long::valueOf);
   public static final TableProperty<Codec> CODEC =
-      define("parquet.compression.codec", Codec.ZSTD, Codec::named);
+      define("parquet.compression.codec", Codec.ZSTD, Names::lower, Codec::named);
   public static final TableProperty<Boolean> OPTIMIZE_WRITE =
       flag("autoOptimize.optimizeWrite", false);
   public static final TableProperty<Boolean> AUTO_COMPACT =
       define(
           "autoOptimize.autoCompact",
           false,
-          value -> !oneOf(value, "true", "false", "auto", "legacy").equals("false"));
+          oneOf("true", "false", "auto", "legacy"),
+          value -> !value.equals("false"));
+  public static final TableProperty<Boolean> SYMLINK_MANIFESTS =
+      flag("compatibility.symlinkFormatManifest.enabled", false);
 
   static {
     // Other engines act on these, and Silt only keeps them.
     Stream.of(
-            "checkpointRetentionDuration",
+            "autoOptimize",
+            "enableFullRetentionRollback",
             "randomizeFilePrefixes",
-            "randomPrefixLength",
-            "tuneFileSizesForRewrites",
-            "parquet.format.version")
-        .forEach(TableProperty::text);
+            "tuneFileSizesForRewrites")
+        .forEach(name -> flag(name, false));
+    Stream.of(
+            "checkpointRetentionDuration",
+            "sampleRetentionDuration",
+            "dropFeatureTruncateHistory.retentionDuration")
+        .forEach(name -> duration(name, Duration.ZERO));
+    integer("randomPrefixLength", 2, 1);
+    define("parquet.format.version", "", Spellings::version, value -> value);
   }
 
   /** The property's value in a table. */
   public T of(Metadata metadata) {
     String value = metadata.configuration().get(key);
-    return value == null ? fallback : parse(value);
+    return value == null ? fallback : parser.apply(spell(value));
   }
 
-  private T parse(String value) {
+  private String spell(String value) {
     try {
-      return parser.apply(value.trim());
+      return speller.apply(value.trim());
     } catch (IllegalArgumentException | ArithmeticException | InvalidExpressionException e) {
       throw new InvalidOperationException(
           "The table property %s cannot be '%s'. %s".formatted(key, value, e.getMessage()), e);
     }
   }
 
-  /** Checks a property that is being set, and returns its key as Delta spells it. */
-  public static String check(String key, String value) {
+  /** Checks a property that is being set, and returns its key and value as Delta spells them. */
+  public static Map.Entry<String, String> canonical(String key, String value) {
     if (!Names.lower(key).startsWith("delta.") || key.startsWith(CONSTRAINT_PREFIX)) {
-      return key;
+      return Map.entry(key, value);
     }
     TableProperty<?> property = KNOWN.get(key);
     if (property == null) {
@@ -125,8 +148,20 @@ public record TableProperty<T>(String key, T fallback, Function<String, T> parse
           "The table property %s is not supported. %s"
               .formatted(key, Names.suggestion(key, KNOWN.keySet())));
     }
-    requireNonNull(property.parse(value));
-    return property.key;
+    String spelled = property.spell(value);
+    requireNonNull(property.parser.apply(spelled));
+    return Map.entry(property.key, spelled);
+  }
+
+  /** Returns a value that is already stored, with at most its letter case and spaces put right. */
+  public static String mend(String key, String stored) {
+    try {
+      String spelled = KNOWN.containsKey(key) ? canonical(key, stored).getValue() : stored;
+      return spelled.equalsIgnoreCase(stored.trim()) ? spelled : stored;
+    } catch (DeltaException e) {
+      // Another engine set it, and may know what it means.
+      return stored;
+    }
   }
 
   /** The CHECK constraints' SQL by name. */
@@ -143,44 +178,36 @@ public record TableProperty<T>(String key, T fallback, Function<String, T> parse
     return constraints;
   }
 
-  private static <T> TableProperty<T> define(String name, T fallback, Function<String, T> parser) {
-    TableProperty<T> property = new TableProperty<>("delta." + name, fallback, parser);
+  private static <T> TableProperty<T> define(
+      String name, T fallback, UnaryOperator<String> speller, Function<String, T> parser) {
+    TableProperty<T> property = new TableProperty<>("delta." + name, fallback, speller, parser);
     KNOWN.put(property.key, property);
     return property;
   }
 
   private static TableProperty<String> text(String name) {
-    return define(name, "", value -> value);
+    return define(name, "", value -> value, value -> value);
   }
 
   private static TableProperty<Boolean> flag(String name, boolean fallback) {
-    return define(name, fallback, value -> oneOf(value, "true", "false").equals("true"));
+    return define(name, fallback, oneOf("true", "false"), Boolean::valueOf);
   }
 
   private static TableProperty<Long> number(String name, long fallback, long min) {
-    return define(
-        name,
-        fallback,
-        value -> {
-          if (!value.matches("-?\\d{1,18}") || Long.parseLong(value) < min) {
-            throw new IllegalArgumentException("Give a whole number of at least " + min + ".");
-          }
-          return Long.valueOf(value);
-        });
+    return define(name, fallback, between(min, Long.MAX_VALUE), Long::valueOf);
+  }
+
+  /** A number that Spark reads into an int. */
+  private static TableProperty<Long> integer(String name, long fallback, long min) {
+    return define(name, fallback, between(min, Integer.MAX_VALUE), Long::valueOf);
   }
 
   private static TableProperty<Duration> duration(String name, Duration fallback) {
     return define(
         name,
         fallback,
-        value -> {
-          Interval interval = Interval.parse(value);
-          if (interval.months() != 0 || interval.micros() < 0) {
-            throw new IllegalArgumentException(
-                "Give weeks or a shorter unit, such as 'interval 30 days'.");
-          }
-          return Duration.of(interval.micros(), ChronoUnit.MICROS);
-        });
+        Spellings::interval,
+        value -> Duration.of(Interval.parse(value).micros(), ChronoUnit.MICROS));
   }
 
   /** Reads bytes, with or without a unit. */
@@ -192,13 +219,5 @@ public record TableProperty<T>(String key, T fallback, Function<String, T> parse
     return Math.multiplyExact(
         Long.parseLong(size.group(1)),
         size.group(2).isEmpty() ? 1 : 1024L << (10 * "kmg".indexOf(size.group(2))));
-  }
-
-  private static String oneOf(String value, String... choices) {
-    return Stream.of(choices)
-        .filter(value::equalsIgnoreCase)
-        .findFirst()
-        .orElseThrow(
-            () -> new IllegalArgumentException("Choose from " + String.join(", ", choices) + "."));
   }
 }

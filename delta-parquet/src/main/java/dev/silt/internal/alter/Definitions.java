@@ -60,7 +60,10 @@ public final class Definitions {
     return properties;
   }
 
-  /** Refuses a folder with other files in it, as VACUUM would one day delete them. */
+  /**
+   * Refuses a folder with other files in it, as VACUUM would one day delete any that look like a
+   * table's.
+   */
   public static void checkEmpty(DeltaLog log) {
     Optional<Storage.Entry> foreign =
         Failures.io("list", log.location(), () -> log.storage().list(log.location(), "")).stream()
@@ -68,7 +71,7 @@ public final class Definitions {
             .findFirst();
     if (foreign.isPresent() && log.findSnapshot().isEmpty()) {
       throw new InvalidOperationException(
-          "The folder already holds %s, which VACUUM would delete. Choose an empty folder, or use DeltaTable.convert for Parquet files."
+          "The folder already holds %s. Choose an empty folder, or use DeltaTable.convert for Parquet files."
               .formatted(foreign.get().name()));
     }
   }
