@@ -6,6 +6,7 @@ import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.errors.TableExistsException;
+import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.parquet.ParquetWriter;
@@ -32,6 +33,9 @@ import java.util.TreeMap;
  * The statistics come from the files' footers.
  */
 public final class Convert extends Command<Convert> {
+  private static final String REWRITE =
+      "Load the folder into a new table with COPY INTO or Rows.parquet instead.";
+
   private StructType partitions = StructType.of();
 
   Convert(DeltaLog log) {
@@ -53,6 +57,7 @@ public final class Convert extends Command<Convert> {
    * @throws TableExistsException if the folder is a table already
    * @throws SchemaMismatchException if the files differ in their types, or their folders are not
    *     those of {@link #partitionBy}
+   * @throws UnsupportedFeatureException if a file has a type or a codec that Delta tables lack
    */
   public DeltaTable execute() {
     DeltaTable table = new DeltaTable(log);
@@ -114,10 +119,18 @@ public final class Convert extends Command<Convert> {
           e);
     }
     try (ParquetFile parquet = ParquetFiles.open(log.storage(), file.path())) {
+      parquet
+          .unfitForTable()
+          .ifPresent(
+              reason -> {
+                throw new UnsupportedFeatureException(
+                    "The file %s cannot be part of a Delta table: %s. %s"
+                        .formatted(file.relativePath(), reason, REWRITE));
+              });
       if (!SchemaMerge.sameTypes(parquet.schema(), stored)) {
         throw new SchemaMismatchException(
-            "The file %s has narrower types than others, which a Delta table's files may not. Append the folder to a new table with Rows.parquet instead."
-                .formatted(file.relativePath()));
+            "The file %s has other types than the rest, which a Delta table's files may not. %s"
+                .formatted(file.relativePath(), REWRITE));
       }
       ParquetWriter.Result summary = parquet.summary();
       return new AddFile(

@@ -2,8 +2,10 @@ package dev.silt.internal.parquet;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.silt.errors.StorageException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.util.ByteSink;
+import dev.silt.internal.util.TemporaryFolder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,7 +15,9 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import net.jpountz.lz4.LZ4Factory;
 import org.apache.parquet.format.CompressionCodec;
+import org.brotli.dec.BrotliInputStream;
 import org.xerial.snappy.Snappy;
+import org.xerial.snappy.SnappyError;
 
 /** The compression codecs of Parquet pages. */
 public enum Codec {
@@ -23,15 +27,18 @@ public enum Codec {
   /** LZ4 blocks in Hadoop's frames. Some old writers left the frames out. */
   LZ4,
   LZ4_RAW,
-  ZSTD;
+  ZSTD,
+  /** Only read, since Spark cannot read it. */
+  BROTLI;
 
   /** Speed matters more here than the few percent that higher levels save. */
   private static final int ZSTD_LEVEL = 1;
 
-  /** Reads a name such as {@code zstd} or {@code none}. */
+  /** The codec to write with, by a name such as {@code zstd} or {@code none}. */
   public static Codec named(String name) {
     for (Codec codec : values()) {
-      if (codec.name().equalsIgnoreCase(name.equalsIgnoreCase("none") ? "uncompressed" : name)) {
+      if (codec != BROTLI
+          && codec.name().equalsIgnoreCase(name.equalsIgnoreCase("none") ? "uncompressed" : name)) {
         return codec;
       }
     }
@@ -40,12 +47,34 @@ public enum Codec {
             .formatted(name));
   }
 
+  /** The codec that a column chunk names. */
+  static Codec of(CompressionCodec stored) {
+    if (stored == CompressionCodec.LZO) {
+      throw new UnsupportedFeatureException(
+          "The file is compressed with LZO, which is not supported. Write it again with zstd or snappy.");
+    }
+    return valueOf(stored.name());
+  }
+
+  /** Whether every Delta engine reads the codec. */
+  static boolean isPortable(CompressionCodec stored) {
+    return stored != CompressionCodec.LZO && stored != CompressionCodec.BROTLI;
+  }
+
   CompressionCodec thrift() {
     return CompressionCodec.valueOf(name());
   }
 
   /** Appends the compressed form of {@code page} to {@code out}. */
   void compress(ByteSink page, ByteSink out) throws IOException {
+    try {
+      pack(page, out);
+    } catch (LinkageError | SnappyError e) {
+      throw cannotLoad(e);
+    }
+  }
+
+  private void pack(ByteSink page, ByteSink out) throws IOException {
     int length = page.size();
     int room = length + length / 5 + 128;
     byte[] into = out.reserve(room);
@@ -78,6 +107,7 @@ public enum Codec {
           gzip.write(page.array(), 0, length);
         }
       }
+      case BROTLI -> throw new IllegalStateException("Brotli is only read");
     }
   }
 
@@ -89,19 +119,28 @@ public enum Codec {
     if (size <= Math.max(4 << 20, 32L * length)) {
       return;
     }
-    InputStream stored = new ByteArrayInputStream(from, start, length);
-    if (this != ZSTD && this != GZIP) {
+    if (this != ZSTD && this != GZIP && this != BROTLI) {
       if ((this == LZ4 || this == LZ4_RAW) && size <= 256L * length) {
         return;
       }
       throw new IllegalArgumentException("a page does not have the size that its header gives");
     }
-    try (InputStream plain =
-        this == ZSTD ? new ZstdInputStreamNoFinalizer(stored) : new GZIPInputStream(stored)) {
+    try (InputStream plain = stream(from, start, length)) {
       plain.skipNBytes(size);
     } catch (IOException e) {
       throw new IllegalArgumentException("a page does not have the size that its header gives", e);
+    } catch (LinkageError e) {
+      throw cannotLoad(e);
     }
+  }
+
+  private InputStream stream(byte[] from, int start, int length) throws IOException {
+    InputStream stored = new ByteArrayInputStream(from, start, length);
+    return switch (this) {
+      case ZSTD -> new ZstdInputStreamNoFinalizer(stored);
+      case BROTLI -> new BrotliInputStream(stored);
+      default -> new GZIPInputStream(stored);
+    };
   }
 
   /** Fills exactly {@code size} bytes of {@code into}, or throws an unchecked exception. */
@@ -121,10 +160,9 @@ public enum Codec {
             case ZSTD -> Zstd.decompressByteArray(into, at, size, from, start, length);
             case LZ4_RAW -> lz4(from, start, length, into, at, size);
             case LZ4 -> framedLz4(from, start, length, into, at, size);
-            case GZIP -> {
-              try (InputStream gzip =
-                  new GZIPInputStream(new ByteArrayInputStream(from, start, length))) {
-                yield gzip.readNBytes(into, at, size) + Math.max(gzip.read() + 1, 0);
+            case GZIP, BROTLI -> {
+              try (InputStream plain = stream(from, start, length)) {
+                yield plain.readNBytes(into, at, size) + Math.max(plain.read() + 1, 0);
               }
             }
           };
@@ -133,7 +171,15 @@ public enum Codec {
       }
     } catch (IOException e) {
       throw new IllegalArgumentException("a page does not decompress", e);
+    } catch (LinkageError | SnappyError e) {
+      throw cannotLoad(e);
     }
+  }
+
+  private StorageException cannotLoad(Error cause) {
+    return this == SNAPPY
+        ? TemporaryFolder.cannotLoadSnappy(cause)
+        : TemporaryFolder.cannotLoadZstd(cause);
   }
 
   private static int lz4(byte[] from, int start, int length, byte[] into, int at, int size) {

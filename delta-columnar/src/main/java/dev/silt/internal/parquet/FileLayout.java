@@ -114,6 +114,7 @@ final class FileLayout {
         new FileMetaData(
                 1, schema, groups.stream().mapToLong(group -> group.num_rows).sum(), groups)
             .setCreated_by(ParquetWriter.NAME + " version 0.1.0 (build release)")
+            .setKey_value_metadata(List.of(LegacyCalendar.prolepticMark()))
             .setColumn_orders(
                 Collections.nCopies(leaves.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))),
         tail);

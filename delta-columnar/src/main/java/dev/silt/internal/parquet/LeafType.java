@@ -14,6 +14,7 @@ import static dev.silt.types.Primitive.TIMESTAMP;
 import static dev.silt.types.Primitive.TIMESTAMP_NTZ;
 import static dev.silt.types.Primitive.VOID;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.expr.Casts;
@@ -30,6 +31,8 @@ import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import dev.silt.vector.Vectors;
 import java.math.BigDecimal;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -46,45 +49,68 @@ final class LeafType {
 
   private LeafType() {}
 
+  /**
+   * A column that cannot be read counts as BINARY, and fails only when its values are asked for.
+   */
   static DataType of(FileColumn.Leaf leaf) {
-    SchemaElement element = leaf.element();
+    return requireNonNullElse(find(leaf.element()), BINARY);
+  }
+
+  static boolean isReadable(FileColumn.Leaf leaf) {
+    return find(leaf.element()) != null;
+  }
+
+  /** Names a leaf's type if the Delta protocol does not allow it in a table's files. */
+  static @Nullable String foreignType(FileColumn.Leaf leaf) {
+    return switch (annotation(leaf.element())) {
+      case "TIMESTAMP_NANOS" -> "a nanosecond timestamp";
+      case "TIME_MILLIS", "TIME_MICROS", "TIME_NANOS" -> "a time of day";
+      // Kernel takes these for signed.
+      case "UINT_32", "UINT_64" -> "an unsigned integer of 32 or 64 bits";
+      case "FLOAT16" -> "a FLOAT16";
+      default -> isReadable(leaf) ? null : describe(leaf.element());
+    };
+  }
+
+  private static String describe(SchemaElement element) {
     String annotation = annotation(element);
-    DataType type =
-        switch (annotation) {
-          case "" ->
-              switch (element.type) {
-                case BOOLEAN -> BOOLEAN;
-                case INT32 -> INTEGER;
-                case INT64 -> LONG;
-                case INT96 -> TIMESTAMP;
-                case FLOAT -> FLOAT;
-                case DOUBLE -> DOUBLE;
-                case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> BINARY;
-              };
-          case "INT_8" -> BYTE;
-          case "INT_16", "UINT_8" -> SHORT;
-          case "INT_32", "UINT_16" -> INTEGER;
-          case "INT_64", "UINT_32" -> LONG;
-          case "UINT_64" -> new DecimalType(20, 0);
-          case "UTF8", "STRING", "ENUM", "JSON" -> STRING;
-          case "BSON", "UUID" -> BINARY;
-          case "DATE" -> DATE;
-          case "UNKNOWN" -> VOID;
-          case "DECIMAL" -> decimal(element);
-          case "TIMESTAMP_MILLIS", "TIMESTAMP_MICROS", "TIMESTAMP_NANOS" ->
-              element.isSetLogicalType()
-                      && element.logicalType.isSetTIMESTAMP()
-                      && !element.logicalType.getTIMESTAMP().isAdjustedToUTC
-                  ? TIMESTAMP_NTZ
-                  : TIMESTAMP;
-          default -> null;
-        };
-    if (type == null) {
-      throw new UnsupportedFeatureException(
-          "The Parquet column %s has the type %s, which Delta tables lack. Convert the column first."
-              .formatted(Names.quote(leaf.path()), annotation));
-    }
-    return type;
+    return annotation.equals("DECIMAL")
+        ? "a decimal of over 38 digits"
+        : "of the type " + annotation;
+  }
+
+  private static @Nullable DataType find(SchemaElement element) {
+    return switch (annotation(element)) {
+      case "" ->
+          switch (element.type) {
+            case BOOLEAN -> BOOLEAN;
+            case INT32 -> INTEGER;
+            case INT64 -> LONG;
+            case INT96 -> TIMESTAMP;
+            case FLOAT -> FLOAT;
+            case DOUBLE -> DOUBLE;
+            case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> BINARY;
+          };
+      case "INT_8" -> BYTE;
+      case "INT_16", "UINT_8" -> SHORT;
+      case "INT_32", "UINT_16" -> INTEGER;
+      case "INT_64", "UINT_32" -> LONG;
+      case "UINT_64" -> new DecimalType(20, 0);
+      case "UTF8", "STRING", "ENUM", "JSON" -> STRING;
+      case "TIME_MILLIS", "TIME_MICROS", "TIME_NANOS" -> STRING;
+      case "FLOAT16" -> FLOAT;
+      case "BSON", "UUID" -> BINARY;
+      case "DATE" -> DATE;
+      case "UNKNOWN" -> VOID;
+      case "DECIMAL" -> decimal(element);
+      case "TIMESTAMP_MILLIS", "TIMESTAMP_MICROS", "TIMESTAMP_NANOS" ->
+          element.isSetLogicalType()
+                  && element.logicalType.isSetTIMESTAMP()
+                  && !element.logicalType.getTIMESTAMP().isAdjustedToUTC
+              ? TIMESTAMP_NTZ
+              : TIMESTAMP;
+      default -> null;
+    };
   }
 
   private static @Nullable DataType decimal(SchemaElement element) {
@@ -105,6 +131,9 @@ final class LeafType {
     if (logical.isSetINTEGER()) {
       return (logical.getINTEGER().isSigned ? "INT_" : "UINT_") + logical.getINTEGER().bitWidth;
     }
+    if (logical.isSetTIME()) {
+      return "TIME_" + logical.getTIME().unit.getSetField().name();
+    }
     return logical.isSetTIMESTAMP()
         ? "TIMESTAMP_" + logical.getTIMESTAMP().unit.getSetField().name()
         : logical.getSetField().name();
@@ -121,7 +150,12 @@ final class LeafType {
   /** Returns the conversion from stored values, none of them NULL, to the wanted type. */
   static UnaryOperator<Vector> reader(
       FileColumn.Leaf leaf, DataType wanted, LegacyCalendar calendar) {
-    DataType own = of(leaf);
+    DataType own = find(leaf.element());
+    if (own == null) {
+      throw new UnsupportedFeatureException(
+          "The Parquet column %s is %s, which Silt cannot read. Select the other columns, or convert this one first."
+              .formatted(Names.quote(leaf.path()), describe(leaf.element())));
+    }
     UnaryOperator<Vector> decode = decoder(leaf.element(), own);
     UnaryOperator<Vector> rebase = calendar.rebase(own, leaf.element().type == Type.INT96);
     UnaryOperator<Vector> adapt = adapter(leaf, own, wanted);
@@ -172,6 +206,16 @@ final class LeafType {
           stored -> Kernels.longs(type, stored, millis -> Math.multiplyExact(millis, 1000));
       case "TIMESTAMP_NANOS" ->
           stored -> Kernels.longs(type, stored, nanos -> Math.floorDiv(nanos, 1000));
+      case "TIME_MILLIS" -> stored -> timesOfDay(stored, 1_000_000);
+      case "TIME_MICROS" -> stored -> timesOfDay(stored, 1000);
+      case "TIME_NANOS" -> stored -> timesOfDay(stored, 1);
+      case "FLOAT16" ->
+          stored ->
+              fromBytes(
+                  stored,
+                  type,
+                  (data, at, length) ->
+                      Double.doubleToLongBits(half(data[at + 1] << 8 | (data[at] & 0xff))));
       case "UINT_64" ->
           stored ->
               Vectors.of(
@@ -187,6 +231,32 @@ final class LeafType {
       default ->
           stored -> type == VOID ? Vectors.nulls(VOID, stored.size()) : stored.with(type, null);
     };
+  }
+
+  /** Delta has no such type, and text keeps every digit. Some databases end a day at 24:00:00. */
+  private static Vector timesOfDay(Vector stored, long nanosEach) {
+    VectorBuilder texts = VectorBuilder.of(STRING, stored.size());
+    for (int row = 0; row < stored.size(); row++) {
+      long nanos = Math.multiplyExact(stored.getLong(row), nanosEach);
+      texts.add(
+          nanos == Values.MICROS_PER_DAY * 1000
+              ? "24:00:00"
+              : DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(nanos)));
+    }
+    return texts.build();
+  }
+
+  /** A sign, five bits of exponent and ten of fraction. Java has this only from version 20 on. */
+  private static double half(int bits) {
+    int exponent = (bits >> 10) & 0x1f;
+    double fraction = bits & 0x3ff;
+    double magnitude =
+        switch (exponent) {
+          case 0 -> Math.scalb(fraction, -24);
+          case 0x1f -> fraction == 0 ? Double.POSITIVE_INFINITY : Double.NaN;
+          default -> Math.scalb(0x400 + fraction, exponent - 25);
+        };
+    return bits < 0 && !Double.isNaN(magnitude) ? -magnitude : magnitude;
   }
 
   private static Vector decimals(BytesVector stored, DecimalType type) {

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.TimeZone;
 import java.util.function.UnaryOperator;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
 
 /**
  * Spark 2, and later ones in legacy mode, store early dates in the Julian calendar and mark the
@@ -26,15 +27,29 @@ record LegacyCalendar(boolean dates, boolean int96, String zone) {
   /** 1900-01-01, from which the two calendars and all zone offsets agree. */
   private static final long SAFE_DAY = -25_567;
 
+  private static final String VERSION = "org.apache.spark.version";
+
+  /** The first version of Spark that stores all times in the proleptic calendar by default. */
+  private static final String PROLEPTIC_SINCE = "3.1.0";
+
+  /**
+   * The footer entry which says that a file is in the proleptic calendar. Without it Spark goes by
+   * a setting, and may move early dates or refuse them. No other entry has this effect.
+   */
+  static KeyValue prolepticMark() {
+    return new KeyValue(VERSION).setValue(PROLEPTIC_SINCE);
+  }
+
   static LegacyCalendar of(FileMetaData footer) {
     Map<String, String> metadata = new HashMap<>();
     if (footer.isSetKey_value_metadata()) {
       footer.key_value_metadata.forEach(entry -> metadata.put(entry.key, entry.value));
     }
-    String version = requireNonNullElse(metadata.get("org.apache.spark.version"), "9");
+    String version = requireNonNullElse(metadata.get(VERSION), PROLEPTIC_SINCE);
     return new LegacyCalendar(
         version.compareTo("3.0.0") < 0 || metadata.containsKey("org.apache.spark.legacyDateTime"),
-        version.compareTo("3.1.0") < 0 || metadata.containsKey("org.apache.spark.legacyINT96"),
+        version.compareTo(PROLEPTIC_SINCE) < 0
+            || metadata.containsKey("org.apache.spark.legacyINT96"),
         requireNonNullElse(metadata.get("org.apache.spark.timeZone"), "UTC"));
   }
 

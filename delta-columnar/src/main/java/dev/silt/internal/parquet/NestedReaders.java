@@ -15,6 +15,7 @@ import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -76,7 +77,11 @@ final class NestedReaders {
     }
     if (readers.isEmpty()) {
       // Only a leaf can tell a NULL struct from a struct of NULLs.
-      FileColumn any = column.leaves().findFirst().orElseThrow();
+      FileColumn any =
+          column
+              .leaves()
+              .max(Comparator.comparing(leaf -> LeafType.isReadable(leaf.asLeaf())))
+              .orElseThrow();
       readers.add(leaves.apply(any, any.type()));
     }
     LeafReader levels = readers.get(0).levels();

@@ -42,7 +42,7 @@ final class PageReader {
     this.file = file;
     this.locations = new Lazy<>(locations);
     values = chunk.num_values;
-    codec = Codec.named(chunk.codec.name());
+    codec = Codec.of(chunk.codec);
     position = start(chunk);
   }
 

@@ -8,6 +8,7 @@ import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.skip.MinMax;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Names;
 import dev.silt.io.FileInput;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
@@ -118,6 +119,24 @@ public final class ParquetFile implements Closeable {
   /** The schema as Spark would infer it. */
   public StructType schema() {
     return guard(name(), root::fields);
+  }
+
+  /** Says what keeps other Delta engines from reading the file as part of a table, if anything. */
+  public Optional<String> unfitForTable() {
+    for (FileColumn leaf : root.leaves().toList()) {
+      String type = LeafType.foreignType(leaf.asLeaf());
+      if (type != null) {
+        return Optional.of(
+            "its column %s is %s, which no Delta type matches"
+                .formatted(Names.quote(leaf.asLeaf().path()), type));
+      }
+    }
+    return footer.row_groups.stream()
+        .flatMap(group -> group.columns.stream())
+        .map(chunk -> chunk.meta_data.codec)
+        .filter(codec -> !Codec.isPortable(codec))
+        .findFirst()
+        .map(codec -> "it is compressed with " + codec + ", which Spark cannot read");
   }
 
   /** Whether the file has a column, or a field inside one, with these names. */

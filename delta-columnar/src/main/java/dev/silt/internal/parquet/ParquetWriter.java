@@ -133,6 +133,7 @@ public final class ParquetWriter implements Closeable {
                   .allMatch(
                       leaf ->
                           !source.calendar().affects(leaf.type(), false)
+                              && Codec.isPortable(source.chunk(group, leaf).meta_data.codec)
                               && source.summary(group, leaf).isPresent()
                               && (!needsFilter
                                   || source

@@ -1,13 +1,15 @@
 package dev.silt.internal.read;
 
 import dev.silt.errors.InvalidOperationException;
-import dev.silt.errors.TableExistsException;
+import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Expr;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.parquet.ParquetScan;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.table.PartitionValues;
+import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Workers;
@@ -17,7 +19,6 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Vectors;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,42 +60,7 @@ public final class ParquetFiles {
 
   /** As {@link #list}, but there may be none. */
   public static List<Found> find(Storage storage, String location) {
-    // An object store has no entry for a folder.
-    Storage.Entry root =
-        Failures.io("read", location, () -> storage.stat(location))
-            .orElse(new Storage.Entry("", Storage.Kind.DIRECTORY, 0, 0, ""));
-    List<Found> files = new ArrayList<>();
-    collect(storage, location, "", root, files);
-    return files;
-  }
-
-  private static void collect(
-      Storage storage, String path, String relative, Storage.Entry entry, List<Found> files) {
-    List<Storage.Entry> children =
-        entry.kind() == Storage.Kind.FILE
-            ? List.of()
-            : Failures.io("list", path, () -> storage.list(path, ""));
-    if (children.isEmpty() && entry.kind() != Storage.Kind.DIRECTORY) {
-      files.add(new Found(path, relative, entry));
-    }
-    for (Storage.Entry child : children) {
-      String name = child.name();
-      if (name.equals("_delta_log")
-          && Failures.io("list", path, () -> storage.list(path + "/" + name, "")).stream()
-              .anyMatch(file -> file.name().endsWith(".json"))) {
-        throw new TableExistsException(
-            "%s is a Delta table, and its files may hold deleted rows. Read it with DeltaTable.open(...).scan()."
-                .formatted(path));
-      }
-      if (!name.startsWith(".") && (!name.startsWith("_") || name.contains("="))) {
-        collect(
-            storage,
-            path + "/" + name,
-            relative.isEmpty() ? name : relative + "/" + name,
-            child,
-            files);
-      }
-    }
+    return FileTree.find(storage, location).stream().map(FileTree.Leaf::file).toList();
   }
 
   public static ParquetFile open(Storage storage, String path) {
@@ -103,6 +69,11 @@ public final class ParquetFiles {
 
   /** The columns of all the files together. */
   public static StructType schema(Storage storage, List<Found> files, Workers workers) {
+    return schema(storage, files, StructType.of(), workers);
+  }
+
+  private static StructType schema(
+      Storage storage, List<Found> files, StructType target, Workers workers) {
     List<StructType> schemas =
         workers
             .orRemote(storage.isRemote())
@@ -117,13 +88,32 @@ public final class ParquetFiles {
     for (int i = 1; i < files.size(); i++) {
       all = SchemaMerge.union(all, schemas.get(i), files.get(i).path());
     }
-    return all;
+    List<StructType> distinct = schemas.stream().distinct().toList();
+    return new StructType(
+        all.fields().stream().map(field -> lossless(field, distinct, target)).toList());
+  }
+
+  /** Where no type holds the numbers of all files, they go straight to the type that is wanted. */
+  private static Field lossless(Field common, List<StructType> files, StructType target) {
+    int wanted = target.indexOf(common.name());
+    return wanted >= 0
+            && target.field(wanted).type().isNumeric()
+            && files.stream()
+                .filter(file -> file.indexOf(common.name()) >= 0)
+                .map(file -> file.field(common.name()).type())
+                .anyMatch(
+                    own ->
+                        own.isNumeric()
+                            && !own.equals(common.type())
+                            && !Types.widens(own, common.type()))
+        ? common.withType(target.field(wanted).type())
+        : common;
   }
 
   /** Folders named {@code name=value} give columns, of the target's type or else strings. */
   public static Source source(
       Storage storage, List<Found> files, StructType target, Workers workers) {
-    StructType stored = schema(storage, files, workers);
+    StructType stored = schema(storage, files, target, workers);
     StructType schema =
         stored.plus(
             files.stream()
@@ -148,7 +138,7 @@ public final class ParquetFiles {
                         storage.isRemote(),
                         () -> {
                           ParquetFile parquet = open(storage, file.path());
-                          return cursor(parquet, stored)
+                          return converted(parquet, stored)
                               .map(
                                   rows ->
                                       rows.beside(
@@ -164,6 +154,31 @@ public final class ParquetFiles {
                                                       rows.size()))));
                         }))
             .toList());
+  }
+
+  /** As {@link #cursor}, for a file with other types. A value that would change is an error. */
+  private static Cursor converted(ParquetFile file, StructType schema) {
+    StructType own = file.schema();
+    if (own.equals(schema)) {
+      return cursor(file, schema);
+    }
+    List<Expr> columns =
+        schema.fields().stream()
+            .map(
+                field ->
+                    own.indexOf(field.name()) < 0
+                        ? Expr.Literal.of(field.type(), null)
+                        : Assignments.exact(
+                            Expr.Column.of(own, own.indexOf(field.name())),
+                            field.type(),
+                            field.name()))
+            .toList();
+    return cursor(file, own)
+        .map(
+            rows ->
+                new Columns(
+                    rows.size(),
+                    i -> Failures.about(file.name(), () -> columns.get(i).evaluate(rows))));
   }
 
   /** Reads a whole file, and closes it with the cursor. */
