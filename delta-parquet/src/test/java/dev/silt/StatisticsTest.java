@@ -108,7 +108,7 @@ class StatisticsTest extends TableFixture {
       table
           .append(
               Rows.ofMaps(
-                  RandomData.ALL_TYPES, data.rows(RandomData.ALL_TYPES, 10 * file, 1 + file % 4)))
+                  RandomData.ALL_TYPES, data.rows(RandomData.ALL_TYPES, 10L * file, 1 + file % 4)))
           .execute();
     }
     assertThat(new RandomFilters(table, 1).check(200)).isGreaterThan(200);

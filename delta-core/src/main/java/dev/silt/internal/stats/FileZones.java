@@ -1,6 +1,5 @@
 package dev.silt.internal.stats;
 
-
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.skip.Zones;
