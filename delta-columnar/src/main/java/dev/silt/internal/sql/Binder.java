@@ -180,8 +180,8 @@ final class Binder extends SqlBaseVisitor<Expr> {
     if (value instanceof Expr.Column column) {
       return Casts.cast(column.with(Lengths.NONE), type);
     }
-    // A field that is cast to STRING is a CHAR no more.
-    return type.equals(value.type()) && Padding.of(value) > 0
+    // A field that is cast to STRING is a CHAR or a VARCHAR no more.
+    return type.equals(value.type()) && Lengths.of(value).limit() >= 0
         ? Exprs.map("cast", type, value, text -> text)
         : Casts.cast(value, type);
   }

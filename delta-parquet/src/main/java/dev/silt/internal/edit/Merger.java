@@ -1,5 +1,6 @@
 package dev.silt.internal.edit;
 
+import dev.silt.action.Metadata;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Predicates;
@@ -38,15 +39,15 @@ public final class Merger {
     this.job = job;
     spec.validate();
     MetadataRules.checkDistinct(data.schema().names());
-    StructType before = job.layout().schema();
+    Metadata before = job.layout().metadata();
     if (spec.evolve()) {
-      job.evolve(spec.written(before, data.schema()));
+      job.evolve(spec.written(before.schema(), data.schema()));
     }
     if (spec.evolve() && spec.casts()) {
       SchemaMerge.checkMerged(
-          before, job.layout(), spec.takesAll() ? data.schema() : StructType.of());
+          before, job.layout().schema(), spec.takesAll() ? data.schema() : StructType.of());
     }
-    plan = MergePlan.bind(job, spec, data.schema(), before.size());
+    plan = MergePlan.bind(job, spec, data.schema(), before.schema().size());
     if (!plan.actions().isEmpty()) {
       job.transaction().checkRowsMayChange();
     }

@@ -2,9 +2,11 @@ package dev.silt.internal.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.silt.action.Metadata;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Coercion;
 import dev.silt.internal.expr.Lengths;
+import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
@@ -18,7 +20,9 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -43,12 +47,18 @@ public final class SchemaMerge {
             table.schema(),
             Lengths.plain(data),
             (ours, theirs, inside, field) -> {
-              boolean widens = widening && Types.widens(ours, theirs);
+              Map<String, Object> options = requireNonNull(field.get()).metadata();
+              boolean widens =
+                  widening && Types.widens(ours, theirs) && !options.containsKey(Ddl.IDENTITY_STEP);
               if (widens) {
                 field.updateAndGet(current -> TypeChanges.record(current, inside, ours, theirs));
               }
               return widens || ours == Primitive.VOID ? theirs : ours;
             });
+    if (widening && !merged.equals(table.schema())) {
+      // A rule gives other results once 1 has become 1.0.
+      checkRules(table.metadata(), merged, (old, now) -> old.isIntegral() && !now.isIntegral());
+    }
     return Lengths.follow(table.schema(), merged);
   }
 
@@ -56,19 +66,10 @@ public final class SchemaMerge {
    * Refuses what Spark's MERGE WITH SCHEMA EVOLUTION does: to widen what a rule uses, and to cast
    * data of another kind, whose column has more likely changed its meaning.
    */
-  public static void checkMerged(StructType before, Layout evolved, StructType data) {
-    RuleUses.of(evolved.metadata())
-        .forEach(
-            use -> {
-              DataType now = Types.at(evolved.schema(), use.path());
-              if (!sameTypes(
-                  StructType.of(new Field("used", requireNonNull(now))),
-                  StructType.of(new Field("used", requireNonNull(Types.at(before, use.path())))))) {
-                throw use.refusal(use.path(), "widened");
-              }
-            });
+  public static void checkMerged(Metadata before, StructType evolved, StructType data) {
+    checkRules(before, evolved, (old, now) -> old != Primitive.VOID && !old.equals(now));
     merge(
-        evolved.schema(),
+        evolved,
         data,
         (ours, theirs, inside, field) -> {
           boolean fits =
@@ -85,6 +86,23 @@ public final class SchemaMerge {
           }
           return ours;
         });
+  }
+
+  private static void checkRules(
+      Metadata table, StructType evolved, BiPredicate<DataType, DataType> harmful) {
+    for (RuleUses.Use use : RuleUses.of(table)) {
+      merge(
+          requireNonNull(Types.at(table.schema(), use.path())),
+          requireNonNull(Types.at(evolved, use.path())),
+          List.of(),
+          new AtomicReference<>(),
+          (old, now, inside, field) -> {
+            if (harmful.test(old, now)) {
+              throw use.refusal(use.path(), "widened");
+            }
+            return old;
+          });
+    }
   }
 
   /**

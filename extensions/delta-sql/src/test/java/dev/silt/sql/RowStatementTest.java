@@ -69,6 +69,20 @@ class RowStatementTest extends SqlFixture {
   }
 
   @Test
+  void anAppendWidensAWholeNumberToADoubleUnlessARuleUsesIt() {
+    run(
+        """
+        CREATE TABLE t (a INT, b INT, label STRING GENERATED ALWAYS AS (CAST(b AS STRING)))
+        TBLPROPERTIES ('delta.enableTypeWidening' = 'true')
+        """);
+    table("t").append(sql.execute("SELECT 1.5D a, 2L b")).mergeSchema().execute();
+    assertThat(run("SELECT * FROM t")).isEqualTo("[1.5,2,2]");
+    Rows decimal = sql.execute("SELECT CAST(2 AS DECIMAL(22,1)) b");
+    assertThatThrownBy(() -> table("t").append(decimal).mergeSchema().execute())
+        .hasMessageContaining("b cannot be widened, as the generated column label");
+  }
+
+  @Test
   void javaNamesTheFieldWithADotAndTheColumnWithBackticks() {
     run(DOTTED);
     DeltaTable table = table("t");

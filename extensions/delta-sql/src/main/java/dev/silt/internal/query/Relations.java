@@ -30,6 +30,7 @@ import dev.silt.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
@@ -216,12 +217,7 @@ final class Relations {
           values.stream()
               .map(Expr::type)
               .reduce(Primitive.VOID, (a, b) -> Queries.common(a, b, "VALUES"));
-      if (type != Primitive.STRING
-          && values.stream().anyMatch(value -> value.type() == Primitive.STRING)) {
-        throw new InvalidExpressionException(
-            "Column %s of VALUES mixes text with %s, which would change the text. Cast them to one type."
-                .formatted(column + 1, type));
-      }
+      values.forEach(value -> checkTextStays(value, type));
       fields.add(new Field("col" + (column + 1), type));
       columns.add(
           Vectors.concat(
@@ -232,5 +228,18 @@ final class Relations {
     }
     return env.plan.feed(
         Input.of(Source.of(new Batch(new StructType(fields), rows.size(), columns))));
+  }
+
+  /** Beside a number, '007' would be stored as '7'. Spark refuses all such mixing. */
+  private static void checkTextStays(Expr value, DataType common) {
+    if (value.type() == Primitive.STRING && common != Primitive.STRING) {
+      Vector text = value.evaluate(Columns.none(1));
+      Expr back = Casts.cast(Casts.tryCast(new Expr.Literal(text), common), Primitive.STRING);
+      if (!Objects.equals(text.get(0), back.evaluate(Columns.none(1)).get(0))) {
+        throw new InvalidExpressionException(
+            "A column of VALUES mixes text with %s, which would change %s. Cast its values to one type."
+                .formatted(common, value));
+      }
+    }
   }
 }

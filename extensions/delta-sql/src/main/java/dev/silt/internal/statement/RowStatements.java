@@ -135,7 +135,6 @@ final class RowStatements extends Statements {
     Merge merge =
         run.pass(
                 statement.expression(),
-                "",
                 (sql, values) -> target.merge(run.rows(source, rows -> rows), sql, values))
             .aliases(
                 Run.qualifier(statement.table(), statement.alias()),
@@ -168,9 +167,7 @@ final class RowStatements extends Statements {
     }
     if (inserts) {
       Merge.NotMatched rows =
-          condition == null
-              ? merge.whenNotMatched()
-              : run.pass(condition, "", merge::whenNotMatched);
+          condition == null ? merge.whenNotMatched() : run.pass(condition, merge::whenNotMatched);
       if (all) {
         rows.insertAll();
         return;
@@ -187,12 +184,12 @@ final class RowStatements extends Statements {
       rows =
           condition == null
               ? merge.whenMatched()
-              : run.<Merge.Matched>pass(condition, "", merge::whenMatched);
+              : run.<Merge.Matched>pass(condition, merge::whenMatched);
     } else {
       rows =
           condition == null
               ? merge.whenNotMatchedBySource()
-              : run.<Merge.TargetRows>pass(condition, "", merge::whenNotMatchedBySource);
+              : run.<Merge.TargetRows>pass(condition, merge::whenNotMatchedBySource);
     }
     if (clause.delete != null) {
       rows.delete();
@@ -211,8 +208,7 @@ final class RowStatements extends Statements {
   private void set(
       Merge merge, DeltaTable target, QualifiedNameContext column, ExpressionContext value) {
     String name = Trees.path(column);
-    run.pass(
-        value, "", (sql, values) -> merge.set(name, Defaults.orElse(sql, target, name), values));
+    run.pass(value, (sql, values) -> merge.set(name, Defaults.orElse(sql, target, name), values));
   }
 
   @Override

@@ -74,6 +74,10 @@ public record Run(
   }
 
   /** Passes an expression to a method that takes SQL and its parameters. */
+  <T> T pass(ParserRuleContext expression, BiFunction<String, @Nullable Object[], T> method) {
+    return pass(expression, "", StructType.of(), method);
+  }
+
   <T> T pass(
       ParserRuleContext expression,
       String table,
