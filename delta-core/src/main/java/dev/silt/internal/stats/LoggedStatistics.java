@@ -123,7 +123,7 @@ final class LoggedStatistics {
               .map(file -> Double.isNaN(min.getDouble(file)) ? -1 : file)
               .toArray());
     }
-    return min.type() == Primitive.TIMESTAMP
+    return min.type().isTimestamp()
         ? Kernels.longs(min.type(), min, time -> Math.min(time, time - slack(time)))
         : min;
   }
