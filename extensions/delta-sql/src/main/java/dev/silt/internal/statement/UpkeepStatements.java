@@ -52,7 +52,7 @@ public final class UpkeepStatements extends Statements {
 
   private Rows execute(Optimize optimize, @Nullable WhereContext where) {
     OptimizeResult result =
-        (where == null ? optimize : run.pass(where.expression(), "", optimize::where))
+        (where == null ? optimize : run.pass(where.expression(), optimize::where))
             .onProgress(run.listener())
             .execute();
     return Run.row(
