@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.log.SiltConfig;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -108,6 +109,31 @@ class ParquetTypesTest extends TableFixture {
         .isInstanceOf(UnsupportedFeatureException.class)
         .hasMessageContainingAll("a.parquet", "shape", "GEOMETRY");
     assertNotConverted("GEOMETRY");
+  }
+
+  @Test
+  void aMergeLeavesTheSourceColumnsThatItDoesNotUseUnread() throws IOException {
+    write(
+        "a.parquet",
+        rows("shape BINARY, id BIGINT", new byte[] {1}, 7, new byte[] {2}, 8),
+        firstColumnAs(LogicalType.GEOMETRY(new GeometryType())));
+    // A budget of one byte sends the source to disk.
+    for (long budget : new long[] {1, 1 << 20}) {
+      DeltaTable table =
+          DeltaTable.create(
+                  root.resolve("t" + budget).toString(),
+                  SiltConfig.defaults().withMemoryBudget(budget))
+              .rows(rows("id BIGINT", 7))
+              .execute();
+      table
+          .merge(Rows.parquet(folder), "t.id = s.id")
+          .whenMatched()
+          .update(Map.of("id", "-s.id"))
+          .whenNotMatched()
+          .insertAll()
+          .execute();
+      assertThat(text(table)).isEqualTo("[-7] [8]");
+    }
   }
 
   @Test

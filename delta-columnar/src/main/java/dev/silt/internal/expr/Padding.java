@@ -20,7 +20,6 @@ import java.util.stream.IntStream;
  * read.
  */
 public final class Padding {
-  public static final String DECLARED_TYPE = Lengths.DECLARED_TYPE;
 
   private static final Set<String> COMPARISONS =
       Set.of("=", "<=>", "!=", "<", "<=", ">", ">=", "startswith");

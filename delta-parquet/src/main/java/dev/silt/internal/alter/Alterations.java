@@ -338,7 +338,7 @@ public record Alterations(Job job) {
     List<String> names = StatisticsColumns.names(job.layout().get(TableProperty.STATS_COLUMNS));
     String changed =
         names.stream()
-            .map(this::path)
+            .map(StatisticsColumns::parse)
             .filter(path -> !to.isEmpty() || !startsWith(path, from))
             .map(
                 path ->

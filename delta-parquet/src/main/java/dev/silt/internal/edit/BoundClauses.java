@@ -5,6 +5,7 @@ import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Conditionals;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.util.Names;
@@ -12,18 +13,22 @@ import dev.silt.internal.write.Job;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
  * The clauses of one kind, bound: for each its condition, and its action or the rows it inserts.
+ *
+ * @param read the input columns that the conditions and values take
  */
-record BoundClauses(List<Expr> conditions, List<RowAction> actions) {
+record BoundClauses(List<Expr> conditions, List<RowAction> actions, BitSet read) {
   static BoundClauses bind(
       Job job, MergeSpec spec, MergeClause.When when, StructType source, Scope scope) {
     List<Expr> conditions = new ArrayList<>();
     List<RowAction> actions = new ArrayList<>();
+    BitSet read = new BitSet();
     boolean inserting = when == MergeClause.When.NOT_MATCHED;
     for (MergeClause clause : spec.clauses(when)) {
       conditions.add(
@@ -43,12 +48,14 @@ record BoundClauses(List<Expr> conditions, List<RowAction> actions) {
                     scope,
                     match(spec),
                     inserting);
+        read.or(Exprs.columns(values.values()));
         actions.add(
             new RowAction(
                 inserting ? job.rules().insert(values, List.of()) : job.rules().update(values)));
       }
     }
-    return new BoundClauses(conditions, actions);
+    read.or(Exprs.columns(conditions));
+    return new BoundClauses(conditions, actions, read);
   }
 
   private static Assignments.Match match(MergeSpec spec) {

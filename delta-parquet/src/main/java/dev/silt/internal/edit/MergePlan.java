@@ -14,6 +14,7 @@ import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -49,6 +50,14 @@ record MergePlan(
 
   List<RowAction> actions() {
     return Stream.concat(matched.actions().stream(), notInSource.actions().stream()).toList();
+  }
+
+  /** The source columns that the condition or a clause takes. */
+  BitSet sourceColumns() {
+    BitSet read = Exprs.columns(condition.parts());
+    read.or(matched.read());
+    read.or(notMatched.read());
+    return read.get(condition.width(), Math.max(condition.width(), read.length()));
   }
 
   /** The target columns that {@link #decide} reads. */

@@ -12,10 +12,13 @@ import dev.silt.internal.table.MetadataRules;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
 import dev.silt.internal.write.RowWriter;
+import dev.silt.types.Field;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -51,7 +54,23 @@ public final class Merger {
     if (!plan.actions().isEmpty()) {
       job.transaction().checkRowsMayChange();
     }
-    this.data = job.progress().track(data);
+    this.data = only(job.progress().track(data), plan.sourceColumns());
+  }
+
+  /**
+   * The other columns keep their places as VOID, so that their values are neither read nor held.
+   */
+  private static Source only(Source rows, BitSet columns) {
+    List<Field> fields = new ArrayList<>(rows.schema().fields());
+    List<Expr> values = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      values.add(
+          columns.get(i)
+              ? Expr.Column.of(rows.schema(), i)
+              : Expr.Literal.of(Primitive.VOID, null));
+      fields.set(i, new Field(fields.get(i).name(), values.get(i).type()));
+    }
+    return rows.project(new StructType(fields), values);
   }
 
   public Outcome run() {
