@@ -1,5 +1,7 @@
 package dev.silt.internal.read;
 
+import java.util.concurrent.TimeUnit;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.TableExistsException;
@@ -53,6 +55,12 @@ public final class FileTree {
     FileTree tree = new FileTree(storage);
     tree.visit(location, "", target(location), root);
     return tree.files;
+  }
+
+  /** The entry that {@link #find} would now give a file; empty if it is gone. */
+  public static Optional<Storage.Entry> current(Storage storage, ParquetFiles.Found file) {
+    return Failures.io("read", file.path(), () -> storage.stat(file.path()))
+        .map(own -> describe(new ParquetFiles.Found(file.path(), "", own), "").file.entry());
   }
 
   /** A path without links, or the path itself if it leads to nothing on a local disk. */
@@ -122,7 +130,7 @@ public final class FileTree {
                   : Storage.Kind.FILE,
               (Long) requireNonNull(details.get("size")),
               modified.toMillis(),
-              details.getOrDefault("ctime", modified).toString());
+              Long.toString(((FileTime) details.getOrDefault("ctime", modified)).to(TimeUnit.NANOSECONDS)));
       return new Leaf(
           new ParquetFiles.Found(listed.path(), listed.relativePath(), entry),
           target,

@@ -55,6 +55,30 @@ class FileStreamTest extends PipelineFixture {
   }
 
   @Test
+  void aBronzeTableWithExpectationsReplacesRows() {
+    String script =
+        """
+        CREATE TEMPORARY VIEW raw AS SELECT *, _metadata.file_name AS file, current_timestamp() AS seen
+        FROM STREAM read_files('${root}/in', changedFiles => 'replace');
+        CREATE STREAMING TABLE t (CONSTRAINT positive EXPECT (id > 0) ON VIOLATION DROP ROW)
+        PARTITIONED BY (id) AS SELECT * FROM STREAM raw""";
+    write("in/a.csv", "id\n1\n0\n2\n");
+    write("in/b.csv", "id\n2\n");
+    update(script);
+    write("in/a.csv", "id\n3\n");
+    update(script);
+    assertThat(run("SELECT id, file FROM t")).isEqualTo("[2,b.csv] [3,a.csv]");
+  }
+
+  @Test
+  void aColumnThatTheQueryParsesStaysText() {
+    write("in/a.csv", "day,since\n25.03.2024,26.03.2024\n");
+    update(
+        "CREATE STREAMING TABLE t AS SELECT to_date(day, 'dd.MM.yyyy') AS day, since FROM STREAM read_files('${root}/in')");
+    assertThat(rows("t")).isEqualTo("[2024-03-25,2024-03-26]");
+  }
+
+  @Test
   void whatWentIntoStateIsNotReplaced() {
     String script =
         "CREATE STREAMING TABLE t AS SELECT DISTINCT id FROM STREAM read_files('${root}/in', changedFiles => 'replace')";

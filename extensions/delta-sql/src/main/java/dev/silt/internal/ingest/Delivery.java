@@ -1,5 +1,7 @@
 package dev.silt.internal.ingest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.internal.read.ParquetFiles;
@@ -125,7 +127,10 @@ public final class Delivery {
     for (FileSearch.Match file : files) {
       Verdict known = force ? null : Verdict.byStamp(file, ledger);
       if (known != null) {
-        confirm(known, requireNonNull(known.same()), ledger);
+        // Its other names may be new.
+        if (known.names().size() > 1) {
+          confirm(known, requireNonNull(known.same()), ledger);
+        }
       } else if (file.hasTemporaryName()) {
         leave(
             file,
@@ -213,7 +218,8 @@ public final class Delivery {
   }
 
   private static long origin(String name, Ledger ledger) {
-    return Fingerprint.hash(ledger.scope() + " " + name) >>> 4 | 1;
+    UUID digest = UUID.nameUUIDFromBytes((ledger.scope() + " " + name).getBytes(UTF_8));
+    return digest.getLeastSignificantBits() << 4 >>> 4 | 1;
   }
 
   private void arrive(Verdict verdict, long earlierRows, Set<Long> replaced, Ledger ledger) {

@@ -19,7 +19,7 @@ import java.util.zip.Checksum;
  *
  * @param content a digest of all its bytes, which is even; or 0 if it was never read; or one of the
  *     {@link FileEnds}, which are odd
- * @param stamp 32 bits of a digest of its size and times. While that stays the same, the file is
+ * @param stamp a checksum of its size and times. While that stays the same, the file is
  *     not read again. Beside an end it is the file's time, or 0.
  * @param rows how many of the table's rows came from it, or {@link #UNKNOWN}
  */
@@ -55,12 +55,9 @@ public record Fingerprint(long content, long stamp, long rows) {
   }
 
   private static long stamp(long size, long modified, String tag) {
-    return hash(size + " " + modified + " " + tag) >>> Integer.SIZE;
-  }
-
-  static long hash(String text) {
-    UUID digest = UUID.nameUUIDFromBytes(text.getBytes(UTF_8));
-    return digest.getMostSignificantBits() ^ digest.getLeastSignificantBits();
+    Checksum check = new CRC32C();
+    check.update((size + " " + modified + " " + tag).getBytes(UTF_8));
+    return check.getValue();
   }
 
   boolean isUnread() {

@@ -69,7 +69,7 @@ final class Settling {
     for (Watch watch : watched) {
       long now = System.currentTimeMillis();
       Storage.Entry before = watch.file.found().entry();
-      Storage.Entry entry = current(storage, watch.file.found()).orElse(null);
+      Storage.Entry entry = FileTree.current(storage, watch.file.found()).orElse(null);
       if (entry == null) {
         continue;
       }
@@ -134,17 +134,10 @@ final class Settling {
     }
   }
 
-  private static Optional<Storage.Entry> current(Storage storage, ParquetFiles.Found file) {
-    return FileTree.find(storage, file.path()).stream()
-        .filter(leaf -> leaf.file().path().equals(file.path()))
-        .map(leaf -> leaf.file().entry())
-        .findFirst();
-  }
-
   /** Whether a file has been written to since it was found. One that is gone has not. */
   static boolean hasChanged(Storage storage, ParquetFiles.Found file) {
     return !appearsWhole(file)
-        && current(storage, file)
+        && FileTree.current(storage, file)
             .filter(entry -> Fingerprint.stamp(entry) != Fingerprint.stamp(file.entry()))
             .isPresent();
   }
