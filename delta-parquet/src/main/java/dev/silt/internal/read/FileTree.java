@@ -1,7 +1,5 @@
 package dev.silt.internal.read;
 
-import java.util.concurrent.TimeUnit;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.TableExistsException;
@@ -18,7 +16,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Lists the files in and below a folder whose names start with neither . nor _. On a local disk a
@@ -130,7 +130,8 @@ public final class FileTree {
                   : Storage.Kind.FILE,
               (Long) requireNonNull(details.get("size")),
               modified.toMillis(),
-              Long.toString(((FileTime) details.getOrDefault("ctime", modified)).to(TimeUnit.NANOSECONDS)));
+              Long.toString(
+                  ((FileTime) details.getOrDefault("ctime", modified)).to(TimeUnit.NANOSECONDS)));
       return new Leaf(
           new ParquetFiles.Found(listed.path(), listed.relativePath(), entry),
           target,

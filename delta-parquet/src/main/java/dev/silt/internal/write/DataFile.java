@@ -4,11 +4,10 @@ import dev.silt.action.AddFile;
 import dev.silt.action.ChangeFile;
 import dev.silt.internal.parquet.ParquetWriter;
 import dev.silt.internal.protocol.Locations;
+import dev.silt.internal.table.FileNames;
 import dev.silt.internal.table.PartitionValues;
-import dev.silt.internal.util.Names;
 import dev.silt.vector.Vector;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /** One new file of one partition. It joins the job when it is finished. */
@@ -32,11 +31,7 @@ public final class DataFile implements AutoCloseable {
     path =
         (changes ? CHANGE_FOLDER + "/" : "")
             + PartitionValues.folder(partition)
-            + (changes ? "cdc-" : "part-")
-            + UUID.randomUUID()
-            + "."
-            + Names.lower(options.codec().name())
-            + ".parquet";
+            + FileNames.next(changes, options.codec());
     writer = new ParquetWriter(() -> job.create(path), job.format().fileSchema(kind), options);
   }
 

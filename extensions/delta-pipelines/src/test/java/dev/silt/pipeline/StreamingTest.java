@@ -75,6 +75,20 @@ class StreamingTest extends PipelineFixture {
   }
 
   @Test
+  void aPropertyInAnotherSpellingIsNoChange() {
+    write("in/a.csv", "id\n1");
+    String script =
+        "CREATE STREAMING TABLE t TBLPROPERTIES (delta.logRetentionDuration = '40 days') AS SELECT id FROM STREAM read_files('${root}/in')";
+    update(script);
+    long version = table("t").version();
+    update(script);
+    assertThat(table("t").version()).isEqualTo(version);
+    update(script.replace("40", "50"));
+    assertThat(table("t").log().snapshot().metadata().configuration())
+        .containsEntry("delta.logRetentionDuration", "interval 50 days");
+  }
+
+  @Test
   void loaderOptions() {
     write("in/a.csv", "id\n1");
     String script =

@@ -102,7 +102,7 @@ class CopyIntoTest extends SqlFixture {
     assertThat(run(options + ", mode = 'DROPMALFORMED'); SELECT * FROM t"))
         .isEqualTo("[1,a'é,2021-04-03]");
     assertThat(run(options + ", mode = 'PERMISSIVE') COPY_OPTIONS (force = true)"))
-        .isEqualTo("[3,3,0,0,1,0,0,null]");
+        .isEqualTo("[3,3,0,0,2,0,0,null]");
     refused(COPY + "FORMAT_OPTIONS (seperator = ';')", "no format option");
   }
 
@@ -120,6 +120,19 @@ class CopyIntoTest extends SqlFixture {
                 COPY
                     + "FORMAT_OPTIONS (decimalSeparator = ','); SELECT * FROM t WHERE name NOT IN ('a', 'b', 'c', 'z')"))
         .isEqualTo("[ d,1.234] [e,2000.0]");
+  }
+
+  @Test
+  void cellsThatMatchByPositionAreParsedAsTheirColumnsTypes() throws IOException {
+    write("in/a.csv", "a;b\n25.03.2024;1,5\n02.04.2024;2.000\n");
+    assertThat(
+            run(
+                "CREATE TABLE t (d DATE, n DOUBLE); COPY INTO t BY POSITION FROM '${root}/in'; SELECT * FROM t"))
+        .isEqualTo("[2024-03-25,1.5] [2024-04-02,2000.0]");
+    write("more/b.csv", "7,2024-01-01\nx,2024-01-02\n");
+    String copy = "COPY INTO t (n, d) FROM '${root}/more' FORMAT_OPTIONS (header = false%s)";
+    refused(copy.formatted(""), "b.csv, line 2");
+    assertThat(run(copy.formatted(", mode = 'DROPMALFORMED'"))).startsWith("[1,1,0,1,");
   }
 
   @Test

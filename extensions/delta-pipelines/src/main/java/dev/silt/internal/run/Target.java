@@ -177,33 +177,40 @@ record Target(Definition table, World world) {
       if (!wanted.metadata().partitionColumns().equals(existing.metadata().partitionColumns())) {
         throw new StaleProgressException("The table's partition columns have changed.");
       }
-      Map<String, String> changed = new TreeMap<>(properties(world, table.properties));
-      changed
-          .entrySet()
-          .removeIf(
-              property ->
-                  existing.metadata().configuration().entrySet().stream()
-                          .anyMatch(
-                              old ->
-                                  old.getKey().equalsIgnoreCase(property.getKey())
-                                      && old.getValue().equals(property.getValue()))
-                      || Names.lower(property.getKey()).matches("delta\\.(feature\\.|min).*"));
-      changed.forEach(this::alter);
+      alter(existing.metadata().configuration());
     }
     world.places.publish(table);
   }
 
-  private void alter(String key, String value) {
-    Alter alter = DeltaTable.open(log().location(), world.config()).alter();
-    if (key.startsWith(TableProperty.CONSTRAINT_PREFIX)) {
-      String name = key.substring(TableProperty.CONSTRAINT_PREFIX.length());
-      (log().snapshot().metadata().configuration().containsKey(key)
-              ? alter.dropConstraint(name)
-              : alter)
-          .addConstraint(name, value)
-          .execute();
-    } else {
-      alter.setProperty(key, value).execute();
+  /** Properties change together, as some exclude each other. */
+  private void alter(Map<String, String> stored) {
+    Map<String, String> old = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    old.putAll(stored);
+    Map<String, String> changed = new TreeMap<>();
+    properties(world, table.properties)
+        .forEach(
+            (key, value) -> {
+              if (value.equals(old.get(key))
+                  || Names.lower(key).matches("delta\\.(feature\\.|min).*")) {
+                return;
+              }
+              if (key.startsWith(TableProperty.CONSTRAINT_PREFIX)) {
+                String name = key.substring(TableProperty.CONSTRAINT_PREFIX.length());
+                (stored.containsKey(key) ? alteration().dropConstraint(name) : alteration())
+                    .addConstraint(name, value)
+                    .execute();
+              } else if (!TableProperty.canonical(key, value).getValue().equals(old.get(key))) {
+                changed.put(key, value);
+              }
+            });
+    if (!changed.isEmpty()) {
+      Alter alter = alteration();
+      changed.forEach(alter::setProperty);
+      alter.execute();
     }
+  }
+
+  private Alter alteration() {
+    return DeltaTable.open(log().location(), world.config()).alter();
   }
 }

@@ -185,13 +185,25 @@ public final class Copy {
         columns == null || columns.isEmpty()
             ? table
             : table.select(columns.stream().mapToInt(table::require).toArray());
-    Source rows =
+    FileRows source =
         new FileRows(storage, files, delivery.neighbours(files), given, config)
-            .withOrigins(given.isTrial() ? Map.of() : Intake.origins(delivery.arrivals()))
-            .reading(
-                fit == FileRows.Fit.TEXT ? StructType.of() : target, fit, request.select != null)
-            .all();
-    rows = request.select == null ? rows : request.select.apply(rows);
+            .withOrigins(given.isTrial() ? Map.of() : Intake.origins(delivery.arrivals()));
+    if (columns == null && request.select == null) {
+      return source.reading(table, fit, false).all();
+    }
+    FileRows.Reading own = source.reading(StructType.of(), fit, request.select != null);
+    if (request.select == null
+        && source.format().equals("csv")
+        && own.schema().size() == target.size()) {
+      // The cells are parsed as their columns' types, as when they match by name.
+      StructType typed =
+          new StructType(
+              IntStream.range(0, target.size())
+                  .mapToObj(i -> own.schema().field(i).withType(target.field(i).type()))
+                  .toList());
+      return Stores.byPosition(source.reading(typed, FileRows.Fit.LOAD_KNOWN, false).all(), target);
+    }
+    Source rows = request.select == null ? own.all() : request.select.apply(own.all());
     return columns == null ? rows : Stores.byPosition(rows, target);
   }
 

@@ -1,7 +1,6 @@
 package dev.silt.internal.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.internal.read.ParquetFiles;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

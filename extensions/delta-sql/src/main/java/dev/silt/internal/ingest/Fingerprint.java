@@ -9,7 +9,6 @@ import dev.silt.io.FileInput;
 import dev.silt.storage.Storage;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
@@ -19,8 +18,8 @@ import java.util.zip.Checksum;
  *
  * @param content a digest of all its bytes, which is even; or 0 if it was never read; or one of the
  *     {@link FileEnds}, which are odd
- * @param stamp a checksum of its size and times. While that stays the same, the file is
- *     not read again. Beside an end it is the file's time, or 0.
+ * @param stamp a checksum of its size and times. While that stays the same, the file is not read
+ *     again. Beside an end it is the file's time, or 0.
  * @param rows how many of the table's rows came from it, or {@link #UNKNOWN}
  */
 public record Fingerprint(long content, long stamp, long rows) {
