@@ -52,7 +52,7 @@ class StreamingTest extends PipelineFixture {
     write("in/b.csv", "id\n3\n");
     refused(script, "t failed", "a.csv has changed");
     assertThat(Stream.of("t", "later", "v").map(this::rows))
-        .containsExactly("[1]", "[3]", "[1] [2] [3]");
+        .containsExactly("[1] [3]", "[3]", "[1] [2] [3]");
 
     write("in/a.csv", "id\n1\n");
     write("in/c.csv", "id\n2\n");

@@ -189,15 +189,16 @@ public final class CopyInto {
 
   private static void checkUnchanged(Copy copy, Supplier<CopyResult> done) {
     String complaint =
-        copy.delivery.complaint(
-            "the copy option changedFiles, or --changed-files",
-            "delete them from the table and choose add");
+        copy.delivery
+            .unresolved()
+            .complaint(
+                "the copy option changedFiles, or --changed-files",
+                "delete them from the table and choose add");
     if (complaint != null) {
       CopyResult result = done.get();
       throw new ChangedFilesException(
-          "%s Other files loaded by this run: %s, with %s rows."
-              .formatted(complaint, result.filesLoaded(), result.rowsLoaded()),
-          copy.delivery.changed(),
+          result.filesLoaded() == 0 ? complaint : complaint + " The new files have been loaded.",
+          copy.delivery.unresolved().paths(),
           result);
     }
   }

@@ -271,6 +271,9 @@ class ChangedFilesTest extends SqlFixture {
     Files.createSymbolicLink(link, write("far/two", "id\n3\n"));
     refused(COPY, "a.csv has changed");
     assertThat(run(REPLACE + ROWS)).isEqualTo("[3]");
+    Files.delete(link);
+    Files.createSymbolicLink(link, root.resolve("far/moved"));
+    assertThat(run(REPLACE + REPLACE + ROWS)).isEqualTo("[1] [2]");
   }
 
   /** The numbers are those that the first release recorded for these files. */

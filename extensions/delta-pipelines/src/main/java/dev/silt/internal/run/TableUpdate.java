@@ -113,13 +113,16 @@ final class TableUpdate {
         deliveries.stream()
             .map(
                 delivery ->
-                    delivery.complaint(
-                        "the option changedFiles of read_files", "refresh the table fully"))
+                    delivery
+                        .unresolved()
+                        .complaint(
+                            "the option changedFiles of read_files", "refresh the table fully"))
             .filter(Objects::nonNull)
             .distinct()
             .collect(Collectors.joining(" "));
     if (!complaints.isEmpty()) {
-      throw new InvalidValueException(complaints + " The new files have been loaded.");
+      throw new InvalidValueException(
+          tally.rows == 0 ? complaints : complaints + " The new files have been loaded.");
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.silt.internal.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
@@ -26,7 +25,6 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what becomes of each file that a load has found: it arrives, is known, has changed, is
@@ -35,8 +33,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Delivery {
   public static final int MAX_NEIGHBOURS = 1000;
-
-  private static final int MAX_NAMED = 10;
 
   /**
    * A file to load.
@@ -61,11 +57,7 @@ public final class Delivery {
   private final List<Arrival> arrivals = new ArrayList<>();
   private final Map<String, Fingerprint> confirmed = new HashMap<>();
   private final Set<String> unfinished = new TreeSet<>();
-  private final Set<String> changed = new TreeSet<>();
-
-  /** The changed files whose earlier rows cannot be deleted. */
-  private final Set<String> mingled = new TreeSet<>();
-
+  private final Unresolved unresolved = new Unresolved();
   private final List<String> notes = new ArrayList<>();
   private Screening screening;
 
@@ -123,13 +115,14 @@ public final class Delivery {
   private void judge(List<FileSearch.Match> files, Ledger ledger, boolean force) {
     ChangedFiles given = options.changedFiles();
     ChangedFiles choice = force && given != ChangedFiles.REPLACE ? ChangedFiles.ADD : given;
+    List<Verdict> verdicts = new ArrayList<>();
     List<FileSearch.Match> unsure = new ArrayList<>();
     for (FileSearch.Match file : files) {
       Verdict known = force ? null : Verdict.byStamp(file, ledger);
       if (known != null) {
-        // Its other names may be new.
+        // Under its other names the record may differ.
         if (known.names().size() > 1) {
-          confirm(known, requireNonNull(known.same()), ledger);
+          verdicts.add(known);
         }
       } else if (file.hasTemporaryName()) {
         leave(
@@ -150,14 +143,16 @@ public final class Delivery {
       }
     }
     FileEnds ends = new FileEnds(storage, ledger.table(), options);
-    Lazy<Map<Long, Long>> traced = new Lazy<>(() -> traced(ledger));
-    for (Verdict verdict :
+    verdicts.addAll(
         workers.map(
             settling.whole,
             file ->
                 force
                     ? Verdict.unseen(file, ledger)
-                    : Verdict.byContent(file, ledger, ends, storage, config.workers()))) {
+                    : Verdict.byContent(file, ledger, ends, storage, config.workers())));
+    Lazy<Map<Long, Long>> traced = new Lazy<>(() -> traced(ledger));
+    for (Verdict found : verdicts) {
+      Verdict verdict = choice == ChangedFiles.REPLACE ? found.byPath(ledger) : found;
       Fingerprint earlier = verdict.earlier();
       if (verdict.same() != null) {
         confirm(verdict, verdict.same(), ledger);
@@ -201,10 +196,7 @@ public final class Delivery {
       if (separable && choice == ChangedFiles.REPLACE) {
         arrive(verdict, earlier.rows(), origins, ledger);
       } else {
-        changed.add(file.path());
-        if (!separable) {
-          mingled.add(file.path());
-        }
+        unresolved.add(file.path(), separable);
       }
     }
   }
@@ -277,7 +269,7 @@ public final class Delivery {
     Set<String> paths = own.stream().map(ParquetFiles.Found::path).collect(Collectors.toSet());
     return newestFirst.get().stream()
         .filter(file -> !paths.contains(file.path()) && screening.passes(file))
-        .filter(file -> !unfinished.contains(file.path()) && !changed.contains(file.path()))
+        .filter(file -> !unfinished.contains(file.path()) && !unresolved.has(file.path()))
         .limit(MAX_NEIGHBOURS)
         .toList();
   }
@@ -300,40 +292,7 @@ public final class Delivery {
     screening.record(config);
   }
 
-  /** The files that have changed, and about which the options decide nothing. */
-  public List<String> changed() {
-    return List.copyOf(changed);
-  }
-
-  /**
-   * Names the {@link #changed} files and the ways out; null if there are none.
-   *
-   * @param option where the option changedFiles is set
-   * @param otherWay how to get rid of rows that cannot be replaced, as the rest of a sentence
-   */
-  public @Nullable String complaint(String option, String otherWay) {
-    if (changed.isEmpty()) {
-      return null;
-    }
-    return "%s %s changed since the table loaded %s, and the new content is not in the table. Choose with %s: %sadd loads a changed file as a new one beside its earlier rows, and ignore keeps just the earlier rows.%s"
-        .formatted(
-            listed(changed),
-            changed.size() == 1 ? "has" : "have",
-            changed.size() == 1 ? "it" : "them",
-            option,
-            mingled.size() == changed.size()
-                ? ""
-                : "replace puts the new rows in place of the earlier ones, ",
-            mingled.isEmpty()
-                ? ""
-                : " The earlier rows of %s cannot be told from other rows any more, or the table is append-only. To replace them, %s."
-                    .formatted(listed(mingled), otherWay));
-  }
-
-  private static String listed(Set<String> paths) {
-    return paths.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
-        + (paths.size() > MAX_NAMED
-            ? " and %s more files".formatted(paths.size() - MAX_NAMED)
-            : "");
+  public Unresolved unresolved() {
+    return unresolved;
   }
 }

@@ -91,6 +91,17 @@ record Verdict(
     return other;
   }
 
+  /**
+   * Lets the record of its path count over that of its target. Where links replace their rows, one
+   * that is pointed back at an earlier target has changed, for that target's rows are gone.
+   */
+  Verdict byPath(Ledger ledger) {
+    Fingerprint own = ledger.find(names.get(names.size() - 1));
+    return same == null || own == null || own.isEnd() || own.content() == same.content()
+        ? this
+        : new Verdict(file, names, own, null);
+  }
+
   private Verdict sameAs(Fingerprint known, long content) {
     return new Verdict(
         file,
