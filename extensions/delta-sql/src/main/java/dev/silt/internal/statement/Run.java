@@ -78,13 +78,6 @@ public record Run(
     return pass(expression, "", StructType.of(), method);
   }
 
-  <T> T pass(
-      ParserRuleContext expression,
-      String table,
-      BiFunction<String, @Nullable Object[], T> method) {
-    return pass(expression, table, StructType.of(), method);
-  }
-
   /** The same where the columns of a table lose their qualifier. */
   <T> T pass(
       ParserRuleContext expression,
