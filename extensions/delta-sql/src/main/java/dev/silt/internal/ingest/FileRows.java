@@ -1,6 +1,7 @@
 package dev.silt.internal.ingest;
 
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
@@ -134,9 +135,13 @@ public final class FileRows {
     return new FileRows(storage, files, List.of(), rescuing, config).reading(given, fit, true);
   }
 
-  /** Reads all the files as {@link #reading} does, and fails as that would. */
+  /** Reads all the files as {@link #reading} does, and fails if one is bad. */
   public void check(StructType known, Fit fit) {
-    Screening.readAll(reading(known, fit, false).all());
+    try {
+      Screening.readAll(reading(known, fit, false).all());
+    } catch (UnsupportedFeatureException expected) {
+      // It is no fault in a column that the query does not read, and else the query will tell.
+    }
   }
 
   /** What becomes of the files' columns that are not known. */

@@ -41,7 +41,6 @@ final class Settling {
     Duration given = options.quietPeriod();
     // Files are timed by the system's clock, whatever the configuration's says.
     long start = System.currentTimeMillis();
-    long deadline = start + PATIENCE_MILLIS + (given == null ? 0 : given.toMillis());
     List<Watch> watched = new ArrayList<>();
     for (Watch watch :
         workers.map(files, file -> new Watch(file, until(storage, file.found(), options, start)))) {
@@ -54,16 +53,16 @@ final class Settling {
         watched.add(watch);
       }
     }
-    while (!watched.isEmpty() && System.currentTimeMillis() < deadline) {
+    while (!watched.isEmpty()) {
       long last = watched.stream().mapToLong(Watch::untilMillis).max().orElseThrow();
       sleep(Math.min(POLL_MILLIS, last - System.currentTimeMillis()));
-      watched = look(storage, watched, given);
+      watched = look(storage, watched, given, start + PATIENCE_MILLIS);
     }
-    watched.forEach(watch -> unfinished.add(watch.file));
   }
 
-  /** Returns the files that must be watched for longer. */
-  private List<Watch> look(Storage storage, List<Watch> watched, @Nullable Duration given) {
+  /** Returns the files that must be watched for longer. One that changes late is given up. */
+  private List<Watch> look(
+      Storage storage, List<Watch> watched, @Nullable Duration given, long deadline) {
     List<Watch> left = new ArrayList<>();
     for (Watch watch : watched) {
       long now = System.currentTimeMillis();
@@ -72,7 +71,10 @@ final class Settling {
       if (entry == null) {
         continue;
       }
-      if (entry.size() != before.size() || entry.modified() != before.modified()) {
+      boolean changed = entry.size() != before.size() || entry.modified() != before.modified();
+      if (changed && now > deadline) {
+        unfinished.add(watch.file);
+      } else if (changed) {
         left.add(
             new Watch(
                 watch.file.with(entry),
