@@ -50,17 +50,12 @@ public final class ParquetFiles {
 
   /** Lists a file, or the files in and below a folder whose names start with neither . nor _. */
   public static List<Found> list(Storage storage, String location) {
-    List<Found> files = find(storage, location);
+    List<Found> files = FileTree.find(storage, location).stream().map(FileTree.Leaf::file).toList();
     if (files.isEmpty()) {
       throw new InvalidOperationException(
           "There are no files at %s. Check the path.".formatted(location));
     }
     return files;
-  }
-
-  /** As {@link #list}, but there may be none. */
-  public static List<Found> find(Storage storage, String location) {
-    return FileTree.find(storage, location).stream().map(FileTree.Leaf::file).toList();
   }
 
   public static ParquetFile open(Storage storage, String path) {
