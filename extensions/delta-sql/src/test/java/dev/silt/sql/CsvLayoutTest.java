@@ -125,6 +125,15 @@ class CsvLayoutTest extends TextFixture {
   }
 
   @Test
+  void aLastRowThatLooksLikeATotalIsKeptAndNamed() throws IOException {
+    csv("a", "item,n|Total,1|bolt,2");
+    assertThat(load()).isEmpty();
+    csv("b", "item,n|nut,3|Grand total:,3|,||");
+    assertThat(load()).contains("b.csv", "starts with 'Grand total:'");
+    assertThat(run("SELECT count(*) FROM t")).isEqualTo("[4]");
+  }
+
+  @Test
   void aValueInAnUnnamedColumnIsNeverLost() throws IOException {
     run("CREATE TABLE t (a INT, b STRING)");
     csv("a", "a,b,|1,x,");

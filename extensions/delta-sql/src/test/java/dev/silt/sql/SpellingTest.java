@@ -3,6 +3,7 @@ package dev.silt.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -48,6 +49,7 @@ class SpellingTest extends TextFixture {
           1,200|3,000,000,000 => BIGINT [1200|3000000000]
           1 200|15 => INT [1200|15]
           1'234.5|12,34,567.5|1 234.25 => DOUBLE [1234.25|1234.5|1234567.5]
+          −1 234,5|−3 => DOUBLE [-1234.5|-3.0]
           1,5E+03|-0,5 => DOUBLE [-0.5|1500.0]
           612.345.678|5 => INT [5|612345678]
           007,5|1,5 => STRING [007,5|1,5]
@@ -151,6 +153,19 @@ class SpellingTest extends TextFixture {
     refused("COPY INTO t FROM '${root}/other'", "dateFormat");
     write("other/c.csv", "d;n\n2024-04-02;2.000");
     refused("COPY INTO t FROM '${root}/other'", "c.csv, line 2, column `n`", "decimalSeparator");
+  }
+
+  @Test
+  void aCorruptFileBesideThemIsNoObstacle() throws IOException {
+    column("a", "25/03/2024");
+    column("b", "02/04/2024");
+    csv("c", "k;v|x;\"open");
+    Files.write(write("in/d.csv.gz", ""), new byte[] {0x1f, (byte) 0x8b, 8});
+    run("CREATE TABLE t (k STRING, v DATE)");
+    copy().option("ignoreCorruptFiles", "true").option("quietPeriod", "0 seconds").execute();
+    column("e", "03/04/2024");
+    copy().option("ignoreCorruptFiles", "true").option("quietPeriod", "0 seconds").execute();
+    assertThat(values()).isEqualTo("DATE [2024-03-25|2024-04-02|2024-04-03]");
   }
 
   @Test

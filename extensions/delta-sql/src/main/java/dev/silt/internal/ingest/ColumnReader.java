@@ -42,6 +42,8 @@ final class ColumnReader implements Cells.Chooser {
   /** Whether it may not read one such as 1.234. */
   private boolean pointsInDoubt;
 
+  private boolean needsOption;
+
   ColumnReader(Witnesses witnesses, Piece piece, Lazy<Points> points, int position) {
     this.witnesses = witnesses;
     this.piece = piece;
@@ -110,14 +112,23 @@ final class ColumnReader implements Cells.Chooser {
     boolean disproven = proofs.containsKey(either.opposite());
     if (proven != disproven) {
       return proven ? either : either.opposite();
-    } else if (!proven && spelling.isPlainToo() && points.get() == Points.DECIMAL) {
-      return DECIMAL_POINT;
+    } else if (!proven) {
+      if (spelling.isPlainToo() && points.get() == Points.DECIMAL) {
+        return DECIMAL_POINT;
+      }
+      Optional<Convention> answer =
+          answers.computeIfAbsent(either, key -> Optional.ofNullable(ask(spelling)));
+      if (answer.isPresent() || isLikelyPlain(spelling)) {
+        return answer.orElse(DECIMAL_POINT);
+      }
     }
-    return (proven
-            ? Optional.<Convention>empty()
-            : answers.computeIfAbsent(either, key -> Optional.ofNullable(ask(spelling))))
-        .or(() -> Optional.of(DECIMAL_POINT).filter(point -> !proven && isLikelyPlain(spelling)))
-        .orElseThrow(() -> new InvalidValueException(spelling.doubt()));
+    needsOption = witnesses.loads();
+    throw new InvalidValueException(spelling.doubt());
+  }
+
+  /** Whether a load has met a sound value that only an option can settle. */
+  boolean needsOption() {
+    return needsOption;
   }
 
   private @Nullable Convention ask(Spelling spelling) {
@@ -145,7 +156,7 @@ final class ColumnReader implements Cells.Chooser {
 
   private boolean isLikelyPlain(Spelling spelling) {
     return spelling.isPlainToo()
-        && (!witnesses.loads(name)
+        && (!witnesses.loads()
             || (points.get() == Points.LIKELY_DECIMAL
                 && witnesses.inAll(new Witnesses.Question(position, DECIMAL_COMMA)).isEmpty()));
   }

@@ -117,8 +117,7 @@ final class CsvHeader {
     if (columns.length < 2 || !IntStream.of(columns).allMatch(column -> isYear(row, column))) {
       return false;
     }
-    int[] years =
-        IntStream.of(columns).map(i -> Integer.parseInt(row.cells().get(i).strip())).toArray();
+    int[] years = IntStream.of(columns).map(i -> Integer.parseInt(row.cell(i))).toArray();
     int step = years[1] - years[0];
     long yearsBelow =
         below(index).stream()
@@ -130,7 +129,7 @@ final class CsvHeader {
   }
 
   private static boolean isYear(CsvRow row, int column) {
-    return column < row.cells().size() && YEAR.matcher(row.cells().get(column).strip()).matches();
+    return YEAR.matcher(row.cell(column)).matches();
   }
 
   /** The first row that names the most known columns and few others, or -1. */
@@ -197,11 +196,14 @@ final class CsvHeader {
     return kind == Kind.NUMBER || kind == Kind.DATE;
   }
 
-  /** The kind that nearly all the values of a column have, or else TEXT. A footer may differ. */
+  /**
+   * The kind that nearly all the values of a column have, or else TEXT. A footer may differ, and
+   * the header may be repeated.
+   */
   private Kind kindBelow(int index, int column) {
     List<Kind> kinds =
         below(index).stream()
-            .filter(row -> !row.cells().equals(rows.get(index).cells()))
+            .filter(row -> !row.cell(column).equals(rows.get(index).cell(column)))
             .map(row -> row.kind(column))
             .filter(kind -> kind != Kind.MISSING)
             .toList();
@@ -250,7 +252,6 @@ final class CsvHeader {
   }
 
   private boolean hasOnlyRemarksAbove(int header) {
-    return rows.subList(0, header).stream()
-        .allMatch(row -> REMARK.matcher(row.cells().get(0).strip()).matches());
+    return rows.subList(0, header).stream().allMatch(row -> REMARK.matcher(row.cell(0)).matches());
   }
 }

@@ -15,11 +15,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a CSV file. An empty cell is NULL. */
 final class CsvRecords implements Records {
+  private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum):?");
+
   private final TextFile file;
   private final CsvRows rows;
   private final Scalar scalar = new Scalar();
@@ -33,6 +36,7 @@ final class CsvRecords implements Records {
 
   private @Nullable List<String> pending;
   private List<String> row = List.of();
+  private String lastStart = "";
   private @Nullable String flaw;
   private long skippedLines;
 
@@ -150,9 +154,11 @@ final class CsvRecords implements Records {
     List<String> next = pending != null ? pending : rows.next();
     pending = null;
     if (next == null) {
+      noteTotal();
       return false;
     }
     row = next;
+    lastStart = row.get(0);
     int size = row.size() > width ? Math.max(width, CsvRow.width(row)) : row.size();
     // A row that goes on past the header has a separator too many, which has moved its cells.
     boolean fits = size == width || (size > width && row.size() <= header.size());
@@ -172,6 +178,17 @@ final class CsvRecords implements Records {
           header.get(i), cell.isEmpty() || cell.equals(nullValue) ? null : scalar.of(cell));
     }
     return true;
+  }
+
+  /** A spreadsheet's total would double the sum of a column, but it may be a record. */
+  private void noteTotal() {
+    if (file.end() == Long.MAX_VALUE && TOTAL.matcher(lastStart.strip()).matches()) {
+      file.options()
+          .findings()
+          .note(
+              "%s: the last row starts with %s. It was read as a record; if it sums up the others, delete it."
+                  .formatted(file.path(), Values.abbreviate(lastStart)));
+    }
   }
 
   @Override

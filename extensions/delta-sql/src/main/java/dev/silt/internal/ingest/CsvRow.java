@@ -24,8 +24,13 @@ record CsvRow(List<String> cells, long line, boolean afterGap) {
     TEXT
   }
 
+  /** Without the spaces around it, and empty past the row's end. */
+  String cell(int column) {
+    return column < cells.size() ? cells.get(column).strip() : "";
+  }
+
   Kind kind(int column) {
-    String cell = column < cells.size() ? cells.get(column).strip() : "";
+    String cell = cell(column);
     return MISSING.matcher(cell).matches()
         ? Kind.MISSING
         : DATE.matcher(cell).matches()

@@ -53,7 +53,11 @@ record Discovery(
 
   private Members members() {
     return new Members(
-        name -> new Inference(cells, json, typed && !json && isNew(name) && respells.test(name)));
+        name ->
+            new Inference(
+                cells,
+                json,
+                typed && !json && isNew(name) && respells.test(ColumnNames.legal(name))));
   }
 
   private boolean isNew(String name) {

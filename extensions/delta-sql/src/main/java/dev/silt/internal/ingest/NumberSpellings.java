@@ -21,7 +21,7 @@ final class NumberSpellings {
 
   private static Pattern pattern(String decimals, String groups) {
     return Pattern.compile(
-        "[+-]?(?:\\d+|%s)(?:%s\\d+(?:[eE][+-]?\\d+)?)?".formatted(groups, decimals));
+        "[-+\u2212]?(?:\\d+|%s)(?:%s\\d+(?:[eE][+-]?\\d+)?)?".formatted(groups, decimals));
   }
 
   private static String thousands(char separator) {
@@ -46,6 +46,8 @@ final class NumberSpellings {
       char c = text.charAt(i);
       if (c == decimals) {
         plain.append('.');
+      } else if (c == '\u2212') {
+        plain.append('-');
       } else if (Character.isLetterOrDigit(c) || c == '+' || c == '-') {
         plain.append(c);
       }

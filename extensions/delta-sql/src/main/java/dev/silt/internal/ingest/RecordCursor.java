@@ -159,7 +159,8 @@ final class RecordCursor implements Cursor {
     try {
       readers[position].add(value, builder);
     } catch (InvalidValueException | SchemaMismatchException e) {
-      if (!lenient) {
+      // Rescuing an ambiguous value would leave NULL where an option gives the right one.
+      if (!lenient || (readers[position].needsOption() && !file.options().toleratesMalformed())) {
         throw new InvalidValueException(
             "%s, line %s, column `%s`: %s"
                 .formatted(file.path(), file.line(records.line()), column, e.getMessage()),

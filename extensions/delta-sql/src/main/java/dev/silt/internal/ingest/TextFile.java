@@ -18,6 +18,7 @@ import dev.silt.types.StructType;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -237,8 +238,10 @@ record TextFile(
                   .replaceFirst(" *\\(start marker.*", "")
               + ". Correct the file, or check the options format, quote and escape.");
     }
-    return cause instanceof ZipException
-        ? malformed(line, "it is not gzip, or is damaged. Check its name.")
+    return cause instanceof ZipException || (cause instanceof EOFException && isGzipped())
+        ? malformed(
+            line,
+            "it is not gzip, or is damaged or cut short. Check its name, or deliver it again.")
         : Failures.of("read", path(), cause);
   }
 

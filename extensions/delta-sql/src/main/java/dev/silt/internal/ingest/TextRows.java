@@ -12,7 +12,6 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
 
 /**
  * CSV or JSON files as rows.
@@ -37,10 +36,7 @@ record TextRows(
             .toList();
     String rescue = options.text("rescuedDataColumn");
     boolean strict = fit == Fit.REFUSE && json && rescue == null && options.text("mode") == null;
-    Predicate<String> loads =
-        name ->
-            (fit == Fit.LOAD || fit == Fit.LOAD_KNOWN || fit == Fit.REFUSE)
-                && !options.isParsedByQuery(name);
+    boolean loads = fit == Fit.LOAD || fit == Fit.LOAD_KNOWN || fit == Fit.REFUSE;
     StructType columns =
         strict || fit.isOnlyKnown()
             ? (StructType) Types.plain(known)
@@ -51,7 +47,7 @@ record TextRows(
                     options
                         .flag("inferSchema", "inferColumnTypes")
                         .orElse(fit == Fit.INFER || fit == Fit.LOAD || json),
-                    name -> fit == Fit.LOAD && loads.test(name),
+                    name -> fit == Fit.LOAD && !options.isParsedByQuery(name),
                     fit == Fit.REFUSE)
                 .columns(pieces, options, workers);
     StructType schema =

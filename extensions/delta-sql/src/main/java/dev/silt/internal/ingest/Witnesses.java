@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,7 @@ final class Witnesses {
 
   private final Cells cells;
   private final StructType schema;
-  private final Predicate<String> loads;
+  private final boolean loads;
   private final List<Piece> pieces;
   private final List<Piece> neighbours;
   private final Map<Question, Lazy<Map<Convention, String>>> answers = new ConcurrentHashMap<>();
@@ -43,11 +42,7 @@ final class Witnesses {
    * @param neighbours files of the same source that are not being read, the newest first
    */
   Witnesses(
-      Cells cells,
-      StructType schema,
-      Predicate<String> loads,
-      List<Piece> pieces,
-      List<Piece> neighbours) {
+      Cells cells, StructType schema, boolean loads, List<Piece> pieces, List<Piece> neighbours) {
     this.loads = loads;
     this.cells = cells;
     this.schema = schema;
@@ -63,9 +58,9 @@ final class Witnesses {
     return schema;
   }
 
-  /** False for a query's column, where 1.234 is what it is in Spark unless a witness says no. */
-  boolean loads(String column) {
-    return loads.test(column);
+  /** False in a query, where 1.234 is what it is in Spark unless a witness says no. */
+  boolean loads() {
+    return loads;
   }
 
   /** What the first value that proves anything shows. */
@@ -110,14 +105,23 @@ final class Witnesses {
 
   private @Nullable Convention in(Piece piece, Question question, long limit) {
     Listener listener = new Listener(question);
-    try (Records records = piece.open()) {
-      for (long n = 0; n < limit && listener.shown == null && records.next(listener); n++) {
-        Workers.checkInterrupt();
-      }
-    } catch (IOException | InvalidValueException e) {
+    try {
+      listen(piece, listener, limit);
+    } catch (InvalidValueException e) {
       // A malformed file proves nothing more. If it is being loaded, its own reader says why.
     }
     return listener.shown;
+  }
+
+  private static void listen(Piece piece, Listener listener, long limit) {
+    Records records = piece.open();
+    try (records) {
+      for (long n = 0; n < limit && listener.shown == null && records.next(listener); n++) {
+        Workers.checkInterrupt();
+      }
+    } catch (IOException e) {
+      throw piece.text().failure(records.line(), e);
+    }
   }
 
   private final class Listener implements BiConsumer<String, @Nullable Object>, Cells.Chooser {
