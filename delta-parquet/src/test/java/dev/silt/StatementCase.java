@@ -4,21 +4,46 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.silt.internal.expr.Lengths;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
 
 /**
  * A case of {@code statements.txt}, which tells how to write one. Silt's outcome is checked by the
  * tests of SQL, and Spark's by those beside the peers.
  */
 public record StatementCase(List<String> setup, String script, String silt, String spark) {
-  public static List<StatementCase> all() throws IOException {
+  /** A test for each case, whose table {@code maker} prepares in a folder of its own. */
+  public static Stream<DynamicTest> tests(
+      Path root,
+      Consumer<String> maker,
+      Consumer<String> engine,
+      Function<StatementCase, String> outcome)
+      throws IOException {
+    return all().stream()
+        .map(
+            each ->
+                dynamicTest(
+                    each.script,
+                    () ->
+                        each.check(
+                            Files.createTempDirectory(root, "t"),
+                            maker,
+                            engine,
+                            outcome.apply(each))));
+  }
+
+  private static List<StatementCase> all() throws IOException {
     List<StatementCase> cases = new ArrayList<>();
     List<String> setup = new ArrayList<>();
     try (InputStream text = StatementCase.class.getResourceAsStream("/statements.txt")) {
@@ -43,7 +68,7 @@ public record StatementCase(List<String> setup, String script, String silt, Stri
   }
 
   /** Makes the table in a folder, runs the script, and compares with one of the outcomes. */
-  public void check(Path folder, Consumer<String> maker, Consumer<String> engine, String outcome) {
+  private void check(Path folder, Consumer<String> maker, Consumer<String> engine, String outcome) {
     setup.forEach(statement -> maker.accept(at(folder, statement)));
     DeltaTable table = DeltaTable.open(folder);
     String columns = columns(table);

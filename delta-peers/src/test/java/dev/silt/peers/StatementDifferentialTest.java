@@ -3,7 +3,6 @@ package dev.silt.peers;
 import static dev.silt.peers.Engines.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.silt.DeltaTable;
 import dev.silt.RowForm;
@@ -12,11 +11,9 @@ import dev.silt.errors.SchemaMismatchException;
 import dev.silt.sql.SqlSession;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
@@ -48,20 +45,7 @@ class StatementDifferentialTest {
 
   @TestFactory
   Stream<DynamicTest> sparkHasTheRecordedOutcomes() throws IOException {
-    List<StatementCase> cases = StatementCase.all();
-    return IntStream.range(0, cases.size())
-        .mapToObj(
-            i ->
-                dynamicTest(
-                    cases.get(i).script(),
-                    () ->
-                        cases
-                            .get(i)
-                            .check(
-                                root.resolve("t" + i),
-                                silt::execute,
-                                spark()::sql,
-                                cases.get(i).spark())));
+    return StatementCase.tests(root, silt::execute, spark()::sql, StatementCase::spark);
   }
 
   @Test

@@ -21,6 +21,7 @@ import dev.silt.types.StructType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -42,6 +43,7 @@ public final class SchemaMerge {
    */
   public static StructType evolve(Layout table, StructType data) {
     boolean widening = table.uses(TableFeature.TYPE_WIDENING, TableProperty.TYPE_WIDENING);
+    AtomicBoolean fractions = new AtomicBoolean();
     StructType merged =
         merge(
             table.schema(),
@@ -51,20 +53,25 @@ public final class SchemaMerge {
               boolean widens =
                   widening && Types.widens(ours, theirs) && !options.containsKey(Ddl.IDENTITY_STEP);
               if (widens) {
+                fractions.compareAndSet(false, gainsFraction(ours, theirs));
                 field.updateAndGet(current -> TypeChanges.record(current, inside, ours, theirs));
               }
               return widens || ours == Primitive.VOID ? theirs : ours;
             });
-    if (widening && !merged.equals(table.schema())) {
+    if (fractions.get()) {
       // A rule gives other results once 1 has become 1.0.
-      checkRules(table.metadata(), merged, (old, now) -> old.isIntegral() && !now.isIntegral());
+      checkRules(table.metadata(), merged, SchemaMerge::gainsFraction);
     }
     return Lengths.follow(table.schema(), merged);
   }
 
+  private static boolean gainsFraction(DataType from, DataType to) {
+    return from.isIntegral() && !to.isIntegral();
+  }
+
   /**
-   * Refuses what Spark's MERGE WITH SCHEMA EVOLUTION does: to widen what a rule uses, and to cast
-   * data of another kind, whose column has more likely changed its meaning.
+   * As in Spark, SQL's MERGE with evolution may neither widen what a rule uses, nor cast data of
+   * another kind, whose column has more likely changed its meaning.
    */
   public static void checkMerged(Metadata before, StructType evolved, StructType data) {
     checkRules(before, evolved, (old, now) -> old != Primitive.VOID && !old.equals(now));

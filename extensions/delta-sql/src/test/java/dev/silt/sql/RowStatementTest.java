@@ -2,7 +2,6 @@ package dev.silt.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.silt.DeltaTable;
 import dev.silt.RowForm;
@@ -12,7 +11,6 @@ import dev.silt.errors.SchemaMismatchException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -28,17 +26,7 @@ class RowStatementTest extends SqlFixture {
 
   @TestFactory
   Stream<DynamicTest> statementsHaveTheirRecordedOutcomes() throws IOException {
-    List<StatementCase> cases = StatementCase.all();
-    return IntStream.range(0, cases.size())
-        .mapToObj(
-            i ->
-                dynamicTest(
-                    cases.get(i).script(),
-                    () ->
-                        cases
-                            .get(i)
-                            .check(
-                                root.resolve("t" + i), this::run, this::run, cases.get(i).silt())));
+    return StatementCase.tests(root, this::run, this::run, StatementCase::silt);
   }
 
   @Test
