@@ -1,7 +1,9 @@
 package dev.silt.internal.spark;
 
+import dev.silt.internal.engine.FileSlice;
 import dev.silt.internal.engine.Slice;
 import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.ingest.Findings;
 import dev.silt.internal.read.Cursor;
 import dev.silt.vector.Vector;
 import java.util.Arrays;
@@ -61,20 +63,35 @@ final class SliceRelation extends BaseRelation implements PrunedScan {
     JavaSparkContext context = JavaSparkContext.fromSparkContext(session.sparkContext());
     List<Slice> parts = List.copyOf(slice.parts(context.defaultParallelism()));
     int[] columns = Stream.of(names).mapToInt(slice.schema()::require).toArray();
+    FindingsAccumulator findings =
+        new FindingsAccumulator(
+            slice instanceof FileSlice files ? files.findings() : new Findings());
+    session.sparkContext().register(findings);
     JavaRDD<?> rows =
-        context.parallelize(parts, Math.max(1, parts.size())).flatMap(new ReadTask(columns));
+        context
+            .parallelize(parts, Math.max(1, parts.size()))
+            .flatMap(new ReadTask(columns, findings));
     return (RDD<Row>) rows.rdd();
   }
 
   /** Reads some columns of a part, on an executor. */
-  private record ReadTask(int[] columns) implements FlatMapFunction<Slice, InternalRow> {
+  private record ReadTask(int[] columns, FindingsAccumulator findings)
+      implements FlatMapFunction<Slice, InternalRow> {
     @Override
     public Iterator<InternalRow> call(Slice part) {
       BitSet used = new BitSet();
       Arrays.stream(columns).forEach(used::set);
       Cursor cursor =
           part.open(SparkEngine.ON_EXECUTOR).opener().open(Predicates.TRUE, used).sequential();
-      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> cursor.close());
+      TaskContext.get()
+          .addTaskCompletionListener(
+              (TaskCompletionListener)
+                  task -> {
+                    cursor.close();
+                    if (part instanceof FileSlice files) {
+                      findings.add(files.findings());
+                    }
+                  });
       return Stream.generate(cursor::next)
           .takeWhile(Objects::nonNull)
           .flatMap(
