@@ -96,6 +96,17 @@ class AppVersionTest extends TableFixture {
   }
 
   @Test
+  void aReplacedTableTakesItsBatchesAgain() {
+    send(table, 0, "a", 1);
+    Create replace = DeltaTable.create(folder).schema(Item.class).orReplace().idempotent("job", 1);
+    replace.execute();
+    assertThat(table.appVersion("a")).isEmpty();
+    assertThat(send(table, 0, "a", 1)).isTrue();
+    replace.execute();
+    assertThat(text(table)).isEqualTo("[0,n0]");
+  }
+
+  @Test
   void aCloneHasTheVersionsOfItsRows() {
     send(table, 0, "a", 1);
     send(table, 1, "a", 2);

@@ -1,8 +1,11 @@
 package dev.silt;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.OperationInterruptedException;
 import dev.silt.errors.TableNotFoundException;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
@@ -15,7 +18,16 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -190,6 +202,56 @@ public abstract class StorageContract {
     assertThat(table.schema().names()).containsExactly("b");
     deleteLog(table);
     assertThatThrownBy(table::version).isInstanceOf(TableNotFoundException.class);
+  }
+
+  @Test
+  final void aHandleFailsOnceItsCommitIsReplaced() throws IOException {
+    DeltaTable table = DeltaTable.create(folder).rows(TableFixture.items(0, 1)).execute();
+    table.append(TableFixture.items(1, 2)).userMetadata("ours").execute();
+    String commit = folder + "/_delta_log/00000000000000000001.json";
+    String other = new String(storage.read(commit), UTF_8).replace("ours", "else");
+    try (FileOutput file = storage.replace(commit)) {
+      file.write(other.getBytes(UTF_8));
+      file.commit();
+    }
+    assertThatThrownBy(() -> table.scan().count())
+        .isInstanceOf(CorruptDataException.class)
+        .hasMessageContainingAll(folder, "replaced the commit of version 1");
+    assertThat(DeltaTable.open(folder).version()).isEqualTo(1);
+  }
+
+  @Test
+  final void anInterruptPreventsACommitOrLetsItReturn() throws Exception {
+    DeltaTable table = DeltaTable.create(folder).schema(TableFixture.Item.class).execute();
+    AtomicLong ids = new AtomicLong();
+    Queue<Long> acknowledged = new ConcurrentLinkedQueue<>();
+    for (int round = 0; round < 8; round++) {
+      Semaphore commits = new Semaphore(0);
+      Callable<Boolean> writer =
+          () -> {
+            try {
+              while (true) {
+                long id = ids.incrementAndGet();
+                table.append(TableFixture.items(id, id + 1)).execute();
+                acknowledged.add(id);
+                commits.release();
+              }
+            } catch (OperationInterruptedException e) {
+              return Thread.currentThread().isInterrupted();
+            }
+          };
+      ExecutorService pool = Executors.newFixedThreadPool(4);
+      List<Future<Boolean>> writers = Stream.generate(() -> pool.submit(writer)).limit(4).toList();
+      assertThat(commits.tryAcquire(2, TimeUnit.MINUTES)).isTrue();
+      Workers.backOff(round, 50);
+      pool.shutdownNow();
+      for (Future<Boolean> stopped : writers) {
+        assertThat(stopped.get(2, TimeUnit.MINUTES)).isTrue();
+      }
+    }
+    assertThat(DeltaTable.open(folder).scan().toList(TableFixture.Item.class))
+        .map(TableFixture.Item::id)
+        .containsExactlyInAnyOrderElementsOf(acknowledged);
   }
 
   @Test

@@ -15,7 +15,6 @@ import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Json;
 import dev.silt.internal.util.Workers;
-import dev.silt.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +46,9 @@ final class Committer {
   /** Why it is unknown whether our attempt at the version after {@link #checked} landed. */
   private @Nullable Exception doubt;
 
+  /** The version that our last attempt followed. */
+  private @Nullable Snapshot previous;
+
   Committer(
       DeltaLog log,
       @Nullable Snapshot start,
@@ -76,7 +78,7 @@ final class Committer {
 
   long commit() {
     try {
-      return loop();
+      return despiteInterruptInDoubt();
     } catch (RuntimeException e) {
       if (doubt == null) {
         throw e;
@@ -88,8 +90,19 @@ final class Committer {
     }
   }
 
+  /** An interrupt may cut short a request that lands all the same. Then the commit is finished. */
+  private long despiteInterruptInDoubt() {
+    try {
+      return loop();
+    } catch (RuntimeException e) {
+      if (doubt == null || !Thread.currentThread().isInterrupted()) {
+        throw e;
+      }
+      return Workers.uninterruptibly(this::loop);
+    }
+  }
+
   private long loop() {
-    Snapshot previous = null;
     int failures = 0;
     for (int attempt = 0; ; attempt++) {
       Workers.checkInterrupt();
@@ -110,8 +123,7 @@ final class Committer {
         for (List<Action> winner : store.io().map(versions, store::readCommit)) {
           doubt = null;
           if (id.equals(Timeline.info(winner).text("txnId"))) {
-            log.committed(previous, checked + 1, winner);
-            return checked + 1;
+            return landed(winner, null);
           }
           conflicts.check(++checked, winner);
         }
@@ -130,16 +142,24 @@ final class Committer {
         throw refused;
       } catch (IOException | RuntimeException e) {
         doubt = e;
-        if (++failures > MAX_STORAGE_FAILURES) {
+        if (Failures.isInterrupt(e)) {
+          throw Workers.interrupted();
+        } else if (++failures > MAX_STORAGE_FAILURES) {
           throw Failures.of("write", path, new IOException(e));
         }
       }
       if (landed) {
-        log.committed(latest, checked + 1, complete);
-        return checked + 1;
+        return landed(complete, content);
       }
       Workers.backOff(attempt, MAX_BACK_OFF_MILLIS);
     }
+  }
+
+  /** {@code content} is null if the commit was found in the log. */
+  private long landed(List<Action> committed, byte @Nullable [] content) {
+    doubt = null;
+    Workers.despiteInterrupt(() -> log.committed(previous, checked + 1, committed, content));
+    return checked + 1;
   }
 
   /** Adds what depends on the version before: the commit's time, and row ids. */
@@ -201,9 +221,9 @@ final class Committer {
         hasInCommitTimes(latest)
             ? Timeline.info(store.readCommit(latest.version())).number("inCommitTimestamp")
             : null;
-    Storage.Entry file = latest.commitFile();
+    CommitFile file = latest.commitFile();
     return Math.max(
-        store.now(), requireNonNullElse(before, file == null ? 0L : file.modified()) + 1);
+        store.now(), requireNonNullElse(before, file == null ? 0L : file.entry().modified()) + 1);
   }
 
   private static boolean hasInCommitTimes(Snapshot snapshot) {

@@ -12,6 +12,7 @@ import dev.silt.action.Metadata;
 import dev.silt.action.Protocol;
 import dev.silt.action.RemoveFile;
 import dev.silt.errors.ConflictException;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableProperty;
 import java.util.HashSet;
@@ -54,7 +55,7 @@ final class ConflictChecker {
     isolation = onlyRearranges ? SNAPSHOT_ISOLATION : layout.get(TableProperty.ISOLATION_LEVEL);
     for (Action action : actions) {
       if (action instanceof RemoveFile remove) {
-        claimed.add("file " + FileChanges.key(table, remove.path()));
+        claimed.add("file " + Locations.relativize(table, remove.path()));
       } else if (action instanceof AppVersion app) {
         claimed.add("app " + app.appId());
       } else if (action instanceof DomainMetadata domain) {
@@ -114,7 +115,7 @@ final class ConflictChecker {
           : "changed the table's schema or properties";
     }
     if (won instanceof RemoveFile remove) {
-      String key = FileChanges.key(table, remove.path());
+      String key = Locations.relativize(table, remove.path());
       return claimed.contains("file " + key) || reads.contains(key)
           ? "removed " + remove.path() + ", which this operation depends on"
           : null;

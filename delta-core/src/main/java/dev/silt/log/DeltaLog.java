@@ -1,6 +1,7 @@
 package dev.silt.log;
 
 import dev.silt.action.Action;
+import dev.silt.errors.CommitUnknownException;
 import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableNotFoundException;
@@ -17,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +90,8 @@ public final class DeltaLog {
    *
    * @throws TableNotFoundException if there is no table
    * @throws UnsupportedFeatureException if reading it needs a feature that Silt lacks
-   * @throws CorruptDataException if the log has a gap or a damaged file
+   * @throws CorruptDataException if the log has a gap or a damaged file, or if another writer has
+   *     replaced the version that this log last saw
    */
   public Snapshot snapshot() {
     return findSnapshot().orElseThrow(() -> notFound().about(location()));
@@ -108,14 +111,15 @@ public final class DeltaLog {
     Snapshot latest = current;
     return named(
         () -> {
-          boolean unchanged =
-              latest != null
-                  && latest.version() == version
-                  && store
-                      .stat(version)
-                      .filter(file -> file.equals(latest.commitFile()))
-                      .isPresent();
-          return latest != null && unchanged ? latest : loader.at(version);
+          if (latest != null && latest.version() == version) {
+            CommitFile file = latest.commitFile();
+            if (file != null && store.stat(version).equals(Optional.of(file.entry()))) {
+              return latest;
+            }
+            // This fails if the commit was replaced.
+            findSnapshot();
+          }
+          return loader.at(version);
         });
   }
 
@@ -250,14 +254,32 @@ public final class DeltaLog {
     return store;
   }
 
-  /** Takes note of our own commit without reading it back, and does the upkeep that is due. */
-  void committed(@Nullable Snapshot before, long version, List<Action> actions) {
+  /**
+   * Takes note of our own commit without reading it back, and does the upkeep that is due.
+   *
+   * @param content null if the commit was found in the log
+   * @throws CommitUnknownException if it has been replaced already
+   */
+  void committed(
+      @Nullable Snapshot before, long version, List<Action> actions, byte @Nullable [] content) {
+    AtomicReference<Storage.@Nullable Entry> found = new AtomicReference<>();
+    upkeep.quietly(() -> found.set(store.stat(version).orElse(null)));
+    Storage.Entry entry = found.get();
+    if (entry == null) {
+      return;
+    }
+    if (content != null && entry.size() != content.length) {
+      // Later commits may name its files, so these must stay.
+      throw new CommitUnknownException(
+          "Another writer has replaced this operation's commit of version %s. Look in history() before you write again."
+              .formatted(version),
+          CommitFile.replaced(version));
+    }
+    CommitFile file = new CommitFile(entry, content == null ? null : CommitFile.digest(content));
     upkeep.quietly(
         () -> {
           Snapshot after =
-              before == null
-                  ? snapshotAt(version)
-                  : before.then(version, store.stat(version).orElse(null), actions);
+              before == null ? snapshotAt(version) : before.then(version, file, actions);
           synchronized (refreshing) {
             if (Objects.equals(current, before)) {
               current = after;

@@ -26,15 +26,6 @@ final class FileChanges {
     this.table = table;
   }
 
-  /** One spelling for all the ways in which the log can name a file. */
-  static String key(String table, String path) {
-    if (!Locations.isAbsolute(path)) {
-      return Locations.decode(path);
-    }
-    String location = Locations.resolve(table, path);
-    return location.startsWith(table + "/") ? location.substring(table.length() + 1) : location;
-  }
-
   void apply(Action action) {
     if (action instanceof AddFile add) {
       LogicalFile file = identify(add);
@@ -51,10 +42,12 @@ final class FileChanges {
 
   private LogicalFile identify(Action action) {
     if (action instanceof AddFile add) {
-      return new LogicalFile(key(table, add.path()), DeletionVector.id(add.deletionVector()));
+      return new LogicalFile(
+          Locations.relativize(table, add.path()), DeletionVector.id(add.deletionVector()));
     }
     RemoveFile remove = (RemoveFile) action;
-    return new LogicalFile(key(table, remove.path()), DeletionVector.id(remove.deletionVector()));
+    return new LogicalFile(
+        Locations.relativize(table, remove.path()), DeletionVector.id(remove.deletionVector()));
   }
 
   /** The keys of all files that the commits mention. */

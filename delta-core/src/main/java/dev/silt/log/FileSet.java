@@ -8,6 +8,7 @@ import dev.silt.errors.CorruptDataException;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Padding;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.skip.Pruner;
 import dev.silt.internal.stats.FileZones;
 import dev.silt.internal.stats.HiddenPartitions;
@@ -82,7 +83,7 @@ final class FileSet {
             && !Bytes.contains(data, start, length, ':');
     return plain
         ? (int) Bytes.hash(data, start, length)
-        : hash(FileChanges.key(table, paths.getString(row)));
+        : hash(Locations.relativize(table, paths.getString(row)));
   }
 
   private static int hash(String key) {

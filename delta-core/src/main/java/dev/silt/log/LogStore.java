@@ -60,13 +60,24 @@ record LogStore(String table, SiltConfig config, Storage storage) {
   }
 
   List<Action> readActions(String name) {
+    return parseActions(name, read(name));
+  }
+
+  byte[] read(String name) {
+    return Failures.io("read", path(name), () -> storage.read(path(name)));
+  }
+
+  List<Action> parseActions(String name, byte[] bytes) {
     List<Action> actions = new ArrayList<>();
-    readLines(name, line -> actions.addAll(ActionCodec.decode(line)));
+    parseLines(name, bytes, line -> actions.addAll(ActionCodec.decode(line)));
     return actions;
   }
 
   void readLines(String name, Consumer<Map<String, Object>> action) {
-    byte[] bytes = Failures.io("read", path(name), () -> storage.read(path(name)));
+    parseLines(name, read(name), action);
+  }
+
+  private void parseLines(String name, byte[] bytes, Consumer<Map<String, Object>> action) {
     try {
       if (bytes.length == 0) {
         throw new IllegalArgumentException("it is empty");

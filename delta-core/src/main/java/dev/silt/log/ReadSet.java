@@ -3,6 +3,7 @@ package dev.silt.log;
 import dev.silt.action.AddFile;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.util.Lazy;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ final class ReadSet {
             () ->
                 files.stream()
                     .flatMap(List::stream)
-                    .map(file -> FileChanges.key(store.table(), file.path()))
+                    .map(file -> Locations.relativize(store.table(), file.path()))
                     .collect(Collectors.toSet()));
   }
 

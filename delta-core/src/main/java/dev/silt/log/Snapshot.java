@@ -12,7 +12,6 @@ import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Layout;
-import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.util.List;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Snapshot {
   private final LogStore store;
   private final long version;
-  private final Storage.@Nullable Entry commitFile;
+  private final @Nullable CommitFile commitFile;
   private final Header header;
   private final Layout layout;
   private final FileState adds;
@@ -41,7 +40,7 @@ public final class Snapshot {
   Snapshot(
       LogStore store,
       long version,
-      Storage.@Nullable Entry commitFile,
+      @Nullable CommitFile commitFile,
       Header header,
       @Nullable Layout known,
       FileState adds,
@@ -171,7 +170,7 @@ public final class Snapshot {
     return location() + " at version " + version;
   }
 
-  Snapshot then(long newVersion, Storage.@Nullable Entry newCommitFile, List<Action> actions) {
+  Snapshot then(long newVersion, @Nullable CommitFile newCommitFile, List<Action> actions) {
     FileState newAdds = adds.then(newVersion, actions);
     return new Snapshot(
         store,
@@ -184,7 +183,7 @@ public final class Snapshot {
         removes.then(newVersion, actions));
   }
 
-  Storage.@Nullable Entry commitFile() {
+  @Nullable CommitFile commitFile() {
     return commitFile;
   }
 

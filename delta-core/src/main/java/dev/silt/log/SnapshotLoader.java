@@ -8,7 +8,9 @@ import dev.silt.storage.Storage;
 import dev.silt.types.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,22 +32,32 @@ record SnapshotLoader(LogStore store) {
     }
     List<Storage.Entry> commits = commitsFrom(known.version());
     long version = known.version() + commits.size() - 1;
+    CommitFile last = known.commitFile();
     // If its commit is gone or different, the log was cleaned up or the table was made anew.
-    if (commits.isEmpty()
-        || !commits.get(0).equals(known.commitFile())
-        || commits.size() > MAX_CATCH_UP
+    if (commits.isEmpty() || last == null || !commits.get(0).equals(last.entry())) {
+      Snapshot fresh = latest();
+      if (fresh != null
+          && fresh.metadata().id().equals(known.metadata().id())
+          && last != null
+          && !commits.isEmpty()
+          && last.isReplacedBy(commits.get(0), store)) {
+        throw CommitFile.replaced(known.version());
+      }
+      return fresh;
+    }
+    if (commits.size() > MAX_CATCH_UP
         || version / RELOAD_INTERVAL > known.version() / RELOAD_INTERVAL) {
       return latest();
     }
-    return version == known.version()
-        ? known
-        : known.then(
-            version,
-            commits.get(commits.size() - 1),
-            read(
-                LongStream.rangeClosed(known.version() + 1, version)
-                    .mapToObj(LogStore::commitName)
-                    .toList()));
+    if (version == known.version()) {
+      return known;
+    }
+    Tail tail =
+        read(
+            LongStream.rangeClosed(known.version() + 1, version)
+                .mapToObj(LogStore::commitName)
+                .toList());
+    return known.then(version, tail.endingIn(commits.get(commits.size() - 1)), tail.actions());
   }
 
   /**
@@ -119,11 +131,12 @@ record SnapshotLoader(LogStore store) {
         segment = before(listing, version, segment.checkpointVersion(), damaged);
       }
     }
-    List<Action> tail = read(segment.commits());
+    Tail read = read(segment.commits());
+    List<Action> tail = read.actions();
     return new Snapshot(
         store,
         version,
-        listing.commits().get(version),
+        read.endingIn(listing.commits().get(version)),
         base.then(tail),
         null,
         files(segment, ActionCodec.ADD).then(version, tail),
@@ -151,7 +164,7 @@ record SnapshotLoader(LogStore store) {
     LogListing listing = new LogListing(store, 0);
     for (LogListing.Segment segment = before(listing, version, version + 1, failure); ; ) {
       FileChanges changes = new FileChanges(store.table());
-      read(segment.commits()).forEach(changes::apply);
+      read(segment.commits()).actions().forEach(changes::apply);
       try {
         return checkpoint(segment, kind).apply(changes);
       } catch (CorruptDataException damaged) {
@@ -177,10 +190,30 @@ record SnapshotLoader(LogStore store) {
     }
   }
 
-  private List<Action> read(List<String> files) {
-    return store.io().map(files, store::readActions).stream()
-        .flatMap(List::stream)
-        .filter(action -> !(action instanceof CommitInfo))
-        .toList();
+  /** The actions of some files of the log, and each file's digest by its name. */
+  private record Tail(List<Action> actions, Map<String, Long> digests) {
+    @Nullable CommitFile endingIn(Storage.@Nullable Entry commit) {
+      return commit == null ? null : new CommitFile(commit, digests.get(commit.name()));
+    }
+  }
+
+  private Tail read(List<String> files) {
+    Map<String, Long> digests = new ConcurrentHashMap<>();
+    List<List<Action>> commits =
+        store
+            .io()
+            .map(
+                files,
+                name -> {
+                  byte[] content = store.read(name);
+                  digests.put(name, CommitFile.digest(content));
+                  return store.parseActions(name, content);
+                });
+    return new Tail(
+        commits.stream()
+            .flatMap(List::stream)
+            .filter(action -> !(action instanceof CommitInfo))
+            .toList(),
+        digests);
   }
 }

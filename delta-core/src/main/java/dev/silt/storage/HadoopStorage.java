@@ -1,5 +1,7 @@
 package dev.silt.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Failures;
@@ -9,14 +11,12 @@ import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonPathCapabilities;
@@ -143,6 +143,10 @@ public final class HadoopStorage implements Storage {
 
   @Override
   public boolean putIfAbsent(String path, byte[] content) throws IOException {
+    return uninterruptibly(() -> put(path, content));
+  }
+
+  private boolean put(String path, byte[] content) throws IOException {
     Path target = new Path(path);
     FileSystem system = writable(target);
     if (system.getUri().getScheme().equals("gs")) {
@@ -165,31 +169,33 @@ public final class HadoopStorage implements Storage {
     return false;
   }
 
-  /**
-   * GCS creates an object when it is closed, if it is still absent. An interrupt would cut it
-   * short, so another thread writes it.
-   */
+  /** GCS creates an object when it is closed, if it is still absent. */
   private static boolean createWhole(FileSystem system, Path target, byte[] content)
       throws IOException {
-    FutureTask<Boolean> upload =
-        new FutureTask<>(
-            () -> {
-              try (OutputStream out = system.create(target, false)) {
-                out.write(content);
-              }
-              return true;
-            });
-    new Thread(upload, "silt-commit").start();
-    try {
-      return upload.get();
-    } catch (ExecutionException e) {
+    try (OutputStream out = system.create(target, false)) {
+      out.write(content);
+    } catch (IOException e) {
       if (system.exists(target)) {
         return false;
       }
-      throw new IOException(e.getCause());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
+      throw e;
+    }
+    return true;
+  }
+
+  /** While a file is closed, HDFS swallows an interrupt, and GCS would cut the file short. */
+  private static boolean uninterruptibly(Failures.Io<Boolean> call) throws IOException {
+    try {
+      return Workers.uninterruptibly(
+          () -> {
+            try {
+              return call.run();
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
+          });
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
     }
   }
 
@@ -256,6 +262,10 @@ public final class HadoopStorage implements Storage {
 
     @Override
     public void commit() throws IOException {
+      done = uninterruptibly(this::finish);
+    }
+
+    private boolean finish() throws IOException {
       // Closing an HDFS file leaves it in its servers' memory; the other stores make it durable.
       if (system instanceof DistributedFileSystem
           && stream.hasCapability(StreamCapabilities.HSYNC)) {
@@ -265,7 +275,7 @@ public final class HadoopStorage implements Storage {
       if (!written.equals(target)) {
         rename();
       }
-      done = true;
+      return true;
     }
 
     private void rename() throws IOException {

@@ -1,6 +1,7 @@
 package dev.silt.storage;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.StorageException;
 import dev.silt.internal.protocol.Locations;
@@ -8,15 +9,17 @@ import dev.silt.internal.util.Failures;
 import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
 import java.io.EOFException;
-import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystemException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
@@ -29,54 +32,94 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * A local disk. Files and their directory entries are synced before they count as written, and
- * put-if-absent is a hard link, which is atomic between processes.
+ * put-if-absent is a hard link, which is atomic between processes. A commit is neither acknowledged
+ * nor listed while Delta Spark could still replace it.
  */
 public final class LocalStorage implements Storage {
   /** Larger reads and writes would make the JDK keep a native buffer of their size per thread. */
   private static final int MAX_TRANSFER = 1 << 20;
 
-  private static final boolean SYNCS_DIRECTORIES = File.separatorChar == '/';
+  /** Java gives no error's number, and file systems refuse what they lack in many ways. */
+  private static final Pattern DISK_FAULT =
+      Pattern.compile("(?i)input/output error|I/O error|no space|not enough space|quota");
+
+  private static final LocalPaths STANDARD_PATHS = new LocalPaths(FileSystems.getDefault());
+
+  private final LocalPaths paths;
 
   /** Makes a storage for all local paths. */
-  public LocalStorage() {}
+  public LocalStorage() {
+    paths = STANDARD_PATHS;
+  }
+
+  LocalStorage(FileSystem system) {
+    paths = new LocalPaths(system);
+  }
 
   @Override
   public List<Entry> list(String directory, String from) throws IOException {
     List<Entry> entries = new ArrayList<>();
-    try (DirectoryStream<Path> children = Files.newDirectoryStream(path(directory))) {
+    Path folder = paths.of(directory);
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
       for (Path child : children) {
-        if (child.getFileName().toString().compareTo(from) >= 0) {
-          stat(child).ifPresent(entries::add);
+        String name = paths.name(child);
+        if (name.compareTo(from) >= 0) {
+          stat(child, name).ifPresent(entries::add);
         }
       }
     } catch (NoSuchFileException | NotDirectoryException e) {
       return List.of();
     }
     entries.sort(Comparator.comparing(Entry::name));
+    // No commit follows one that is unconfirmed, so only the newest can be.
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      Entry entry = entries.get(i);
+      if (SparkRace.isCommit(entry.name())) {
+        entries.set(i, settle(paths.of(directory + "/" + entry.name()), entry));
+        break;
+      }
+    }
     return entries;
   }
 
   @Override
   public Optional<Entry> stat(String path) throws IOException {
-    return stat(path(path));
+    Path file = paths.of(path);
+    Optional<Entry> entry = stat(file, paths.name(file));
+    return entry.isEmpty() ? entry : Optional.of(settle(file, entry.get()));
   }
 
-  private static Optional<Entry> stat(Path path) throws IOException {
+  private static Entry settle(Path file, Entry entry) throws IOException {
+    if (!SparkRace.mayBeUnconfirmed(entry)) {
+      return entry;
+    }
+    try {
+      SparkRace.awaitFinal(file);
+    } catch (NoSuchFileException deleted) {
+      return entry;
+    }
+    return stat(file, entry.name()).orElse(entry);
+  }
+
+  private static Optional<Entry> stat(Path path, String name) throws IOException {
     try {
       BasicFileAttributes file =
           Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
       Kind plain = file.isDirectory() ? Kind.DIRECTORY : Kind.FILE;
       return Optional.of(
           new Entry(
-              String.valueOf(path.getFileName()),
+              name,
               file.isSymbolicLink() ? Kind.LINK : plain,
               file.size(),
               file.lastModifiedTime().toMillis(),
-              ""));
+              // Other files stay the same when their folder is copied.
+              SparkRace.isCommit(name) ? Objects.toString(file.fileKey(), "") : ""));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }
@@ -84,72 +127,97 @@ public final class LocalStorage implements Storage {
 
   @Override
   public FileInput open(String path) throws IOException {
-    FileChannel channel = FileChannel.open(path(path));
+    FileChannel channel = FileChannel.open(paths.of(path));
     return new Input(path, channel, channel.size());
   }
 
   @Override
   public FileOutput create(String path) throws IOException {
-    return new Output(path(path), path(path));
+    Path file = paths.of(path);
+    return new Output(path, file, file);
   }
 
   @Override
   public FileOutput replace(String path) throws IOException {
-    return new Output(temporary(path(path)), path(path));
+    Path file = paths.of(path);
+    return new Output(path, temporary(file), file);
   }
 
   @Override
   public boolean putIfAbsent(String path, byte[] content) throws IOException {
-    return link(path, content, true);
+    Path target = paths.of(path);
+    Path temporary = stage(path, target, content, true);
+    if (!link(path, target, temporary)) {
+      return false;
+    }
+    try {
+      boolean kept =
+          !SparkRace.isCommit(String.valueOf(target.getFileName()))
+              || SparkRace.confirm(target, temporary);
+      Files.deleteIfExists(temporary);
+      return kept;
+    } finally {
+      syncParent(target);
+    }
   }
 
   @Override
   public boolean putHint(String path, byte[] content) throws IOException {
-    return link(path, content, false);
+    Path target = paths.of(path);
+    Path temporary = stage(path, target, content, false);
+    boolean linked = link(path, target, temporary);
+    Files.deleteIfExists(temporary);
+    return linked;
   }
 
-  private static boolean link(String path, byte[] content, boolean sync) throws IOException {
-    Path target = path(path);
+  /** Writes a temporary file beside the target. */
+  private Path stage(String path, Path target, byte[] content, boolean sync) {
     Path temporary = temporary(target);
-    try (Output output = new Output(temporary, temporary)) {
+    try (Output output = new Output(path, temporary, temporary)) {
       output.write(content);
       // Time travel goes by this time, and the kernel's own clock for files lags by milliseconds.
       Files.setLastModifiedTime(temporary, FileTime.from(Instant.now()));
       if (sync) {
         output.channel.force(true);
       }
-      Files.createLink(target, temporary);
-    } catch (FileAlreadyExistsException e) {
-      return false;
+      output.kept = true;
+      return temporary;
     } catch (IOException e) {
-      if (!Files.notExists(target)) {
-        throw e;
-      }
       throw Failures.of("write", path, e);
     }
-    if (sync) {
-      syncParent(target);
+  }
+
+  /** Gives a temporary file the target's name as well, or else deletes it. */
+  private static boolean link(String path, Path target, Path temporary) throws IOException {
+    try {
+      Files.createLink(target, temporary);
+      return true;
+    } catch (IOException | UnsupportedOperationException e) {
+      Failures.closeQuietly(() -> Files.deleteIfExists(temporary));
+      if (e instanceof FileAlreadyExistsException) {
+        return false;
+      } else if (!Files.notExists(target)) {
+        throw new IOException(e.getMessage(), e);
+      } else if (e instanceof IOException failure
+          && (e instanceof NoSuchFileException || isDiskFault(failure))) {
+        throw Failures.of("write", path, failure);
+      }
+      throw new StorageException(
+          "Cannot write %s: the file system refuses hard links (%s), without which writers could overwrite each other's commits. FAT, exFAT and many network and FUSE mounts have none. Move the table to a disk that has them, give an object store's own location such as s3://bucket/table, or pass another storage to SiltConfig.withStorage."
+              .formatted(path, reason(e)),
+          e);
     }
-    return true;
   }
 
   @Override
-  public void delete(List<String> paths) throws IOException {
-    for (String path : paths) {
+  public void delete(List<String> files) throws IOException {
+    for (String path : files) {
       try {
-        Files.deleteIfExists(path(path));
-        deleteHadoopChecksum(path(path));
+        Files.deleteIfExists(paths.of(path));
+        deleteHadoopChecksum(path);
       } catch (DirectoryNotEmptyException expected) {
         // It still has files, or a writer has just put one there.
       }
-    }
-  }
-
-  private static Path path(String path) throws IOException {
-    try {
-      return Path.of(path);
-    } catch (InvalidPathException e) {
-      throw new IOException("the JVM cannot spell this file name; start it in a UTF-8 locale", e);
     }
   }
 
@@ -158,24 +226,48 @@ public final class LocalStorage implements Storage {
   }
 
   /** Hadoop keeps one beside each local file, and refuses the file if it is stale. */
-  private static void deleteHadoopChecksum(Path file) {
-    File checksum = file.resolveSibling("." + file.getFileName() + ".crc").toFile();
-    if (!checksum.delete() && checksum.exists()) {
-      throw new StorageException("Cannot delete " + checksum + ". Check its permissions.");
-    }
-  }
-
-  private static void syncParent(Path path) throws IOException {
-    if (SYNCS_DIRECTORIES) {
-      try (FileChannel directory = FileChannel.open(requireNonNull(path.getParent()))) {
-        directory.force(true);
+  private void deleteHadoopChecksum(String path) throws IOException {
+    int name = path.lastIndexOf('/') + 1;
+    if (name > 0 && name < path.length()) {
+      Path checksum = paths.of(path.substring(0, name) + "." + path.substring(name) + ".crc");
+      if (Files.exists(checksum)) {
+        Files.deleteIfExists(checksum);
       }
     }
   }
 
+  /**
+   * Windows and some mounts cannot sync a directory, and then keep its entries as well as they can.
+   * Unlike a FileChannel, this channel is not closed by an interrupt.
+   */
+  private static void syncParent(Path path) throws IOException {
+    try (AsynchronousFileChannel directory =
+        AsynchronousFileChannel.open(requireNonNull(path.getParent()))) {
+      directory.force(true);
+    } catch (IOException e) {
+      if (isDiskFault(e)) {
+        throw e;
+      }
+    }
+  }
+
+  private static boolean isDiskFault(IOException failure) {
+    return DISK_FAULT.matcher(reason(failure)).find();
+  }
+
+  /** The system's words for a failure, without the paths. */
+  private static String reason(Exception failure) {
+    return requireNonNullElse(
+        failure instanceof FileSystemException named ? named.getReason() : failure.getMessage(),
+        failure.getClass().getSimpleName());
+  }
+
   private static void createDirectory(Path directory) throws IOException {
     if (!Files.isDirectory(directory)) {
-      createDirectory(requireNonNull(directory.getParent()));
+      if (directory.getParent() == null) {
+        throw new NoSuchFileException(directory.toString(), null, "there is no such drive");
+      }
+      createDirectory(directory.getParent());
       try {
         Files.createDirectory(directory);
       } catch (FileAlreadyExistsException e) {
@@ -208,13 +300,15 @@ public final class LocalStorage implements Storage {
     }
   }
 
-  private static final class Output extends FileOutput {
+  private final class Output extends FileOutput {
+    private final String name;
     private final Path written;
     private final Path target;
     private final FileChannel channel;
-    private boolean committed;
+    private boolean kept;
 
-    Output(Path written, Path target) throws IOException {
+    Output(String name, Path written, Path target) throws IOException {
+      this.name = name;
       this.written = written;
       this.target = target;
       channel = openNew(written);
@@ -238,7 +332,7 @@ public final class LocalStorage implements Storage {
 
     @Override
     public String name() {
-      return target.toString();
+      return name;
     }
 
     @Override
@@ -255,17 +349,17 @@ public final class LocalStorage implements Storage {
       channel.force(true);
       channel.close();
       if (!written.equals(target)) {
-        deleteHadoopChecksum(target);
+        deleteHadoopChecksum(name);
         Files.move(written, target, StandardCopyOption.ATOMIC_MOVE);
       }
       syncParent(target);
-      committed = true;
+      kept = true;
     }
 
     @Override
     public void close() throws IOException {
       channel.close();
-      if (!committed) {
+      if (!kept) {
         Files.deleteIfExists(written);
       }
     }

@@ -47,9 +47,7 @@ public final class Failures {
   }
 
   public static DeltaException of(String verb, String file, IOException cause) {
-    if (cause instanceof ClosedByInterruptException
-        || cause.getClass() == InterruptedIOException.class
-        || Thread.currentThread().isInterrupted()) {
+    if (isInterrupt(cause)) {
       return Workers.interrupted();
     }
     if (cause instanceof EOFException) {
@@ -65,6 +63,14 @@ public final class Failures {
         "Cannot %s %s: %s. Check the storage and its permissions, then try again."
             .formatted(verb, file, cause),
         cause);
+  }
+
+  /** Whether an interrupt is behind a failure. Some clients clear the thread's flag. */
+  public static boolean isInterrupt(Exception failure) {
+    return Thread.currentThread().isInterrupted()
+        || failure instanceof ClosedByInterruptException
+        || failure.getClass() == InterruptedIOException.class
+        || failure.getCause() instanceof InterruptedException;
   }
 
   public static CorruptDataException corrupt(String file, @Nullable String why, Throwable cause) {

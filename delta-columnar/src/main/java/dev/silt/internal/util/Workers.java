@@ -7,6 +7,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -16,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -154,6 +157,19 @@ public final class Workers {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  /**
+   * Runs work on a thread of its own, which no interrupt of this one reaches. The interrupt flag
+   * stays set.
+   */
+  public static <T> T uninterruptibly(Supplier<T> work) {
+    try {
+      return CompletableFuture.supplyAsync(work, task -> new Thread(task, "silt-commit").start())
+          .join();
+    } catch (CompletionException e) {
+      throw rethrow(e.getCause());
     }
   }
 

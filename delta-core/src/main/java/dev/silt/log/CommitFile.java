@@ -1,0 +1,31 @@
+package dev.silt.log;
+
+import dev.silt.errors.CorruptDataException;
+import dev.silt.storage.Storage;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commit of a snapshot's version, as it was when the snapshot was made.
+ *
+ * @param digest of its content, unless a checkpoint or a compaction was read in its place
+ */
+record CommitFile(Storage.Entry entry, @Nullable Long digest) {
+  static long digest(byte[] content) {
+    CRC32C digest = new CRC32C();
+    digest.update(content);
+    return digest.getValue();
+  }
+
+  /** Whether the file now has other content. One that was only copied or touched has not. */
+  boolean isReplacedBy(Storage.Entry now, LogStore store) {
+    return now.size() != entry.size()
+        || (digest != null && !now.equals(entry) && digest != digest(store.read(now.name())));
+  }
+
+  static CorruptDataException replaced(long version) {
+    return new CorruptDataException(
+        "Another writer has replaced the commit of version %s, so what that commit wrote is no longer in the table. Make every writer commit atomically: on S3, Delta Spark needs the LogStore in dev.silt:delta-s3-logstore. Then open the table again, and repeat what history() lacks."
+            .formatted(version));
+  }
+}
