@@ -1,6 +1,7 @@
 package dev.silt.s3;
 
 import dev.silt.errors.DeltaException;
+import dev.silt.errors.StorageException;
 import dev.silt.internal.table.Upkeep;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Workers;
@@ -12,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,19 +48,35 @@ final class S3Output extends FileOutput {
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
     for (int at = 0; at < length; ) {
-      if (buffer == null) {
-        buffer =
-            FileChannel.open(
-                Files.createTempFile("silt-", ".part"),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+      FileChannel part;
+      try {
+        part = buffer == null ? newBuffer() : buffer;
+        buffer = part;
+        at += part.write(ByteBuffer.wrap(bytes, offset + at, Math.min(length - at, 1 << 20)));
+      } catch (IOException e) {
+        throw Failures.isInterrupt(e)
+            ? Workers.interrupted()
+            : new StorageException(
+                "Cannot keep %s in the temporary folder %s until it is sent: %s. Free some space there, or start Java with -Djava.io.tmpdir=FOLDER."
+                    .formatted(name(), temporaryFolder(), e),
+                e);
       }
-      at += buffer.write(ByteBuffer.wrap(bytes, offset + at, Math.min(length - at, 1 << 20)));
-      if (buffer.position() >= PART_BYTES) {
-        sendPart(buffer);
+      if (part.position() >= PART_BYTES) {
+        sendPart(part);
       }
     }
+  }
+
+  private static Path temporaryFolder() {
+    return Path.of(System.getProperty("java.io.tmpdir"));
+  }
+
+  private static FileChannel newBuffer() throws IOException {
+    return FileChannel.open(
+        Files.createTempFile(temporaryFolder(), "silt-", ".part"),
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
   }
 
   private void sendPart(FileChannel part) throws IOException {

@@ -21,6 +21,11 @@ record S3Path(S3Client client, String location, String bucket, String key) {
     return new S3Path(client, location, parts[2], parts.length > 3 ? parts[3] : "");
   }
 
+  /** Whether the bucket is a directory bucket, or the alias of an access point for one. */
+  boolean inDirectoryBucket() {
+    return bucket.endsWith("--x-s3") || bucket.endsWith("--xa-s3");
+  }
+
   /** Makes a request. Its failure becomes an {@link IOException} whose cause is the SDK's. */
   <T> T call(Function<S3Client, T> request) throws IOException {
     try {

@@ -27,8 +27,10 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.DeleteObjectsRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
+import software.amazon.awssdk.services.s3.model.S3Error;
 
 /**
  * S3, or a store with its API. Commits are conditional PUTs, so writers need no lock table. Before
@@ -58,9 +60,10 @@ public final class S3Storage implements Storage {
   public List<Entry> list(String directory, String from) throws IOException {
     S3Path path = S3Path.of(client, directory);
     String prefix = path.key().isEmpty() ? "" : path.key() + "/";
-    // S3 starts after a key, so this asks for a little more.
+    // S3 starts after a key, so this asks for a little more. A directory bucket has no order of
+    // keys, and so lists them all.
     String after =
-        from.isEmpty()
+        from.isEmpty() || path.inDirectoryBucket()
             ? null
             : prefix
                 + from.substring(0, from.length() - 1)
@@ -237,15 +240,7 @@ public final class S3Storage implements Storage {
             paths.subList(from, Math.min(from + KEYS_PER_DELETE, paths.size())).stream()
                 .map(path -> ObjectIdentifier.builder().key(path.key()).build())
                 .toList();
-        first
-            .call(
-                s3 ->
-                    s3.deleteObjects(
-                        request ->
-                            request
-                                .bucket(first.bucket())
-                                .delete(delete -> delete.objects(keys).quiet(true))))
-            .errors()
+        deleteObjects(first, keys)
             .forEach(
                 error ->
                     failures.add(error.key() + " (" + error.code() + ": " + error.message() + ")"));
@@ -257,5 +252,18 @@ public final class S3Storage implements Storage {
               + " objects were not deleted, among them "
               + String.join(", ", failures.subList(0, Math.min(5, failures.size()))));
     }
+  }
+
+  /** A directory bucket takes the checksum that the SDK sends by itself. */
+  private static List<S3Error> deleteObjects(S3Path bucket, List<ObjectIdentifier> keys)
+      throws IOException {
+    DeleteObjectsRequest.Builder request =
+        DeleteObjectsRequest.builder()
+            .bucket(bucket.bucket())
+            .delete(delete -> delete.objects(keys).quiet(true));
+    if (!bucket.inDirectoryBucket()) {
+      request.overrideConfiguration(settings -> settings.addPlugin(new ContentMd5()));
+    }
+    return bucket.call(s3 -> s3.deleteObjects(request.build())).errors();
   }
 }

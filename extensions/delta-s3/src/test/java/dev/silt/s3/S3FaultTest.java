@@ -12,6 +12,7 @@ import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
 import dev.silt.storage.Storage;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
@@ -69,6 +70,39 @@ class S3FaultTest extends S3Fixture {
         });
     assertThat(table.append(items(1, 2)).execute().version()).isEqualTo(1);
     assertRows(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anInterruptDuringTheCommitLetsItFinish(boolean sent) throws IOException {
+    DeltaTable table = table();
+    onCommit(
+        1,
+        (request, send) -> {
+          if (sent) {
+            send.apply(request);
+          }
+          Thread.currentThread().interrupt();
+          throw new InterruptedIOException();
+        });
+    long version = table.append(items(1, 2)).execute().version();
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(version).isEqualTo(1);
+    assertRows(2);
+  }
+
+  @Test
+  void aTemporaryFolderThatTakesNoFileIsNamedWithItsSetting() throws IOException {
+    DeltaTable table = table();
+    String usual = System.setProperty("java.io.tmpdir", "no-such-folder");
+    try {
+      assertThatThrownBy(() -> table.append(items(1, 2)).execute())
+          .isInstanceOf(StorageException.class)
+          .hasMessageContainingAll(folder, "temporary folder no-such-folder", "-Djava.io.tmpdir");
+    } finally {
+      System.setProperty("java.io.tmpdir", usual);
+    }
+    assertRows(1);
   }
 
   @Test
