@@ -23,6 +23,7 @@
     <module>delta-core</module>
     <module>delta-parquet</module>
     <module>extensions/delta-s3</module>
+    <module>extensions/delta-s3-logstore</module>
     <module>extensions/delta-sql</module>
     <module>extensions/delta-pipelines</module>
     <module>extensions/delta-spark-engine</module>
@@ -44,6 +45,7 @@
     <javadoc.hidden>dev.silt.internal:dev.silt.internal.*</javadoc.hidden>
     <antlr.version>4.13.1</antlr.version>
     <aws.version>2.59.7</aws.version>
+    <delta.version>4.4.1</delta.version>
     <hadoop.version>3.5.0</hadoop.version>
     <jackson.version>2.23.0</jackson.version>
     <parquet.version>1.18.2</parquet.version>

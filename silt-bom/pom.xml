@@ -34,6 +34,11 @@
       </dependency>
       <dependency>
         <groupId>dev.silt</groupId>
+        <artifactId>delta-s3-logstore</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.silt</groupId>
         <artifactId>delta-sql</artifactId>
         <version>${project.version}</version>
       </dependency>

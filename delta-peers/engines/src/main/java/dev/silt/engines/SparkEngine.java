@@ -1,13 +1,19 @@
 package dev.silt.engines;
 
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.FileAlreadyExistsException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -44,7 +50,7 @@ final class SparkEngine implements EngineMain.Engine {
 
   @Override
   public List<List<@Nullable Object>> run(List<String> request)
-      throws TimeoutException, StreamingQueryException {
+      throws IOException, TimeoutException, StreamingQueryException {
     String text = request.get(1);
     return switch (request.get(0)) {
       case "sql" -> spark.sql(text).collectAsList().stream().map(SparkEngine::values).toList();
@@ -62,6 +68,7 @@ final class SparkEngine implements EngineMain.Engine {
           List.of(List.of(spark.sql(text).javaRDD().map(SparkEngine::sum).reduce(Long::sum)));
       case "stream" -> stream(text, request.subList(2, request.size()));
       case "validate" -> validate(text);
+      case "race" -> race(text, Integer.parseInt(request.get(2)));
       case "checkpoint" -> checkpoint(text);
       default -> throw new IllegalArgumentException(request.get(0));
     };
@@ -111,6 +118,39 @@ final class SparkEngine implements EngineMain.Engine {
   private static List<List<@Nullable Object>> scan(Dataset<Row> rows) {
     rows.write().format("noop").mode("overwrite").save();
     return List.of();
+  }
+
+  /**
+   * Aims so many commits at a table's next version, through the LogStore that Spark has for it, and
+   * returns the versions that were acknowledged. A statement would take a hundred times as long.
+   */
+  private List<List<@Nullable Object>> race(String table, int attempts) throws IOException {
+    var log = org.apache.spark.sql.delta.DeltaLog.forTable(spark, table);
+    Configuration configuration = log.newDeltaHadoopConf();
+    List<List<@Nullable Object>> acknowledged = new ArrayList<>();
+    long version = 0;
+    for (int attempt = 0; attempt < attempts; attempt++) {
+      Path commit;
+      do {
+        commit = new Path(log.logPath(), String.format(Locale.ROOT, "%020d.json", ++version));
+      } while (commit.getFileSystem(configuration).exists(commit));
+      String action = "{\"txn\":{\"appId\":\"spark-" + version + "\",\"version\":1}}";
+      try {
+        log.store()
+            .write(
+                commit,
+                CollectionConverters.asScala(List.of(action).iterator()),
+                false,
+                configuration);
+        acknowledged.add(List.of(version));
+      } catch (Exception e) {
+        // Scala declares no exceptions.
+        if (!(e instanceof FileAlreadyExistsException)) {
+          throw e;
+        }
+      }
+    }
+    return acknowledged;
   }
 
   private List<List<@Nullable Object>> checkpoint(String table) {
