@@ -315,15 +315,10 @@ public final class Transaction {
                 "This transaction has already tried to commit. Begin a new one.");
           }
           spent = true;
+          List<Action> actions = actions();
+          CommitRules.check(snapshot, layout(), actions, operation);
           return new Committer(
-                  log,
-                  snapshot,
-                  layout(),
-                  actions(),
-                  reads,
-                  operation,
-                  preservesRowIds,
-                  startMillis)
+                  log, snapshot, layout(), actions, reads, operation, preservesRowIds, startMillis)
               .commit();
         });
   }
