@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.silt.errors.ConflictException;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.StorageException;
+import dev.silt.internal.util.Json;
 import dev.silt.log.SiltConfig;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -135,6 +139,16 @@ class ShallowCloneTest extends TableFixture {
         InvalidOperationException.class,
         "delete its record",
         "_shallow_clones");
+  }
+
+  @Test
+  void aCloneWhosePathAnotherLocaleSpelledIsNotTakenAsDropped() throws IOException {
+    String id = shallow(source, "clone").versionAsOf(1).execute().log().snapshot().metadata().id();
+    Path record = folder.resolve("_shallow_clones/" + id + ".json");
+    Map<String, Object> json = new HashMap<>(Json.parse(Files.readString(record)));
+    json.putAll(Map.of("clone", root + "/klÃ¶n", "native.encoding", "ISO-8859-15"));
+    Files.writeString(record, Json.write(json));
+    assertRefused(() -> vacuumAll(source), InvalidOperationException.class, "delete its record");
   }
 
   @Test

@@ -40,6 +40,9 @@ public final class CloneRecords implements AutoCloseable {
   /** The table's location as the clone's log spells it. */
   static final String OWNER = "table";
 
+  /** The system property, and the record's key, for the charset in which the JVM spells paths. */
+  static final String CHARSET = "native.encoding";
+
   static final String MAKING = "making";
   static final String SOURCE = "source";
   static final String VERSION = "version";
@@ -134,6 +137,8 @@ public final class CloneRecords implements AutoCloseable {
             job.layout().metadata().id(),
             OWNER,
             owner.location(),
+            CHARSET,
+            System.getProperty(CHARSET),
             MAKING,
             making);
     try (FileOutput file = owner.storage().replace(path(owner))) {

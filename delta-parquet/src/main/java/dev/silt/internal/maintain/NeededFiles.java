@@ -137,7 +137,7 @@ final class NeededFiles {
   }
 
   /** A question mark may stand for a character that was lost. */
-  private static boolean isAscii(String name) {
+  static boolean isAscii(String name) {
     return name.chars().allMatch(c -> c < 128 && c != '?');
   }
 }

@@ -115,17 +115,24 @@ public final class ShallowClones {
               source,
               source.snapshotAt(version).files().stream().flatMap(NeededFiles::logPaths));
     } else {
-      checkVisible(location);
+      checkVisible(location, Json.required(json, CloneRecords.CHARSET, String.class));
       dropped.add(record);
       return Optional.empty();
     }
     return Optional.of(new Reader(location, record, files.toList()));
   }
 
-  /** A remote table is vacuumed from many machines, and only one of them sees a local clone. */
-  private void checkVisible(String clone) {
-    if (Locations.isLocal(clone)
-        && !Locations.isLocal(log.location())
+  /** Fails if a clone that is not found may yet exist. */
+  private void checkVisible(String clone, String charset) {
+    if (!Locations.isLocal(clone)) {
+      return;
+    }
+    if (!NeededFiles.isAscii(clone) && !charset.equals(System.getProperty(CloneRecords.CHARSET))) {
+      throw new StorageException(
+          clone + " may be found only in a locale with the charset " + charset);
+    }
+    // A remote table is vacuumed from many machines, and only one of them sees a local clone.
+    if (!Locations.isLocal(log.location())
         && !Files.isDirectory(Path.of(clone).resolveSibling(""))) {
       throw new StorageException(clone + " may be on the disk of another machine");
     }
