@@ -58,7 +58,9 @@ public final class Locations {
       return File.separatorChar == '/' ? absolute(plain) : onWindows(plain, Locations::absolute);
     } catch (InvalidPathException e) {
       throw new InvalidOperationException(
-          "%s is not a path: %s. Correct it.".formatted(location, e.getReason()), e);
+          "%s is not a path: %s. Correct it or, if the locale lacks its letters, start Java in a UTF-8 one."
+              .formatted(location, e.getReason()),
+          e);
     }
   }
 
