@@ -230,6 +230,7 @@ class WriteTest extends TableFixture {
             "x:y",
             "50%",
             "a+b",
+            "Inc.",
             "../../up",
             "ü\uD83D\uDE00",
             "long".repeat(100),
@@ -244,7 +245,8 @@ class WriteTest extends TableFixture {
         .containsExactlyInAnyOrderElementsOf(values);
     assertThat(storedFiles())
         .hasSameSizeAs(values)
-        .anyMatch(path -> path.startsWith("part=A%2FA/"));
+        .anyMatch(path -> path.startsWith("part=A%2FA/"))
+        .anyMatch(path -> path.startsWith("part=Inc%2E/"));
     assertThat(table.log().snapshot().files("part = 'A/A'"))
         .singleElement()
         .matches(

@@ -116,7 +116,12 @@ public final class PartitionValues {
     values.forEach(
         (name, value) -> {
           String part = escape(name) + "=" + (value == null ? NULL_FOLDER : escape(value));
-          folder.append(part, 0, Math.min(part.length(), MAX_FOLDER_NAME)).append('/');
+          int last = Math.min(part.length(), MAX_FOLDER_NAME) - 1;
+          // Windows drops a space or a dot at the end of a name.
+          folder
+              .append(part, 0, last)
+              .append(Locations.escape(part.substring(last, last + 1), c -> c != ' ' && c != '.'))
+              .append('/');
         });
     return folder.toString();
   }
