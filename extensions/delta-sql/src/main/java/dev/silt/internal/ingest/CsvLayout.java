@@ -167,7 +167,6 @@ record CsvLayout(
   }
 
   Points points() {
-    return Points.of(
-        separator, rows.stream().skip(place.index()).flatMap(row -> row.cells().stream()));
+    return Points.of(separator, rows.subList(place.index(), rows.size()));
   }
 }

@@ -47,6 +47,7 @@ final class Inference {
   /** Null where only the spellings of programs give types. */
   private final @Nullable Readings readings;
 
+  private final Scalar reused = new Scalar();
   private DataType scalar = VOID;
   private boolean exceedsDouble;
 
@@ -60,7 +61,7 @@ final class Inference {
   Inference(Cells cells, boolean json, boolean respells) {
     this.cells = cells;
     this.json = json;
-    readings = respells ? new Readings(plain -> widen(plainType(plain))) : null;
+    readings = respells ? new Readings(this::addPlain) : null;
   }
 
   private Inference elements() {
@@ -77,7 +78,7 @@ final class Inference {
     if (value instanceof Scalar text) {
       addText(text);
     } else if (value instanceof String || value instanceof JsonText.Bare) {
-      Scalar text = new Scalar().of(value.toString());
+      Scalar text = reused.of(value.toString());
       text.bare = value instanceof JsonText.Bare;
       addText(text);
     } else if (value instanceof List<?> list) {
@@ -117,7 +118,7 @@ final class Inference {
       return;
     }
     boolean mayBeCode =
-        readings != null && cells.decimals() == null && NumberSpellings.mayBeCode(text);
+        readings != null && !hasNonCode && cells.decimals() == null && NumberSpellings.mayBeCode(text);
     code = code == null && mayBeCode ? text : code;
     hasNonCode |= !mayBeCode;
     if (cells.isFormatted(text, DATE) || cells.isFormatted(text, TIMESTAMP)) {
@@ -128,10 +129,17 @@ final class Inference {
     Spelling number = readings != null || decimals != null ? NumberSpellings.of(text) : null;
     Spelling spelling = number != null || readings == null ? number : date(text);
     if (number != null && decimals != null) {
-      widen(plainType(number.onlyBy(decimals)));
+      addPlain(number.onlyBy(decimals));
     } else if (spelling != null && readings != null) {
       readings.add(spelling);
     } else {
+      widen(plainType(text));
+    }
+  }
+
+  private void addPlain(String text) {
+    if ((scalar.isNumeric() && text.length() > DOUBLE_DIGITS)
+        || !cells.isPlain(reused.of(text), scalar)) {
       widen(plainType(text));
     }
   }

@@ -1,9 +1,6 @@
 package dev.silt.internal.ingest;
 
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.List;
 
 /** What the start of a file says about a number such as 1.234, where its column does not tell. */
 enum Points {
@@ -15,17 +12,21 @@ enum Points {
   UNCLEAR;
 
   /** Spreadsheets separate by semicolons where the comma marks decimals. */
-  static Points of(char separator, Stream<String> cells) {
-    Set<Convention> shown =
-        cells
-            .filter(cell -> cell.indexOf(',') >= 0 || cell.indexOf('.') >= 0)
-            .map(cell -> NumberSpellings.of(cell.strip()))
-            .filter(Objects::nonNull)
-            .map(Spelling::shown)
-            .filter(Objects::nonNull)
-            .collect(Collectors.toSet());
-    boolean point = shown.contains(Convention.DECIMAL_POINT);
-    if (shown.contains(Convention.DECIMAL_COMMA)) {
+  static Points of(char separator, List<CsvRow> rows) {
+    boolean point = false;
+    boolean comma = false;
+    for (CsvRow row : rows) {
+      for (String cell : row.cells()) {
+        int dot = cell.indexOf('.');
+        // With one point and no comma, a cell can only show a decimal point.
+        if (cell.indexOf(',') >= 0 || (dot >= 0 && (!point || cell.lastIndexOf('.') > dot))) {
+          Spelling number = NumberSpellings.of(cell.strip());
+          point |= number != null && number.shown() == Convention.DECIMAL_POINT;
+          comma |= number != null && number.shown() == Convention.DECIMAL_COMMA;
+        }
+      }
+    }
+    if (comma) {
       return point && separator != ';' ? LIKELY_DECIMAL : UNCLEAR;
     }
     return point || separator == ',' ? DECIMAL : separator == ';' ? UNCLEAR : LIKELY_DECIMAL;
