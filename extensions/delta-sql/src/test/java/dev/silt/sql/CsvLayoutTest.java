@@ -71,6 +71,8 @@ class CsvLayoutTest extends TextFixture {
       strings = {
         "item|bolt, large|nut, small|washer, flat",
         "item|bolt|nut, small|washer, flat|pin, long",
+        "item||bolt, large|nut, small|washer, flat",
+        "item|bolt, large|nut, 5|washer, 6",
         "item|bolt;large",
         "item||bolt||nut, small||pin, long||rod, thin",
         "item,,|bolt,large,steel|nut,small,brass",

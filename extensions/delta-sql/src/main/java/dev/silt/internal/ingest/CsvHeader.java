@@ -86,11 +86,13 @@ final class CsvHeader {
     if (start == 0) {
       return new Place(0, true, other);
     } else if (hasNames(start)) {
+      // Commas with a space after them may be prose, in the one column that the first row names.
+      boolean apart =
+          rows.get(start).isSpaced() && rows.get(0).cells().size() == 1
+              ? followsGap(start) && standsOut(start)
+              : followsGap(start) || standsOut(start);
       return new Place(
-          start,
-          (followsGap(start) || standsOut(start) || hasOnlyRemarksAbove(start))
-              && hasOnlyTitlesAbove(start),
-          other);
+          start, (apart || hasOnlyRemarksAbove(start)) && hasOnlyTitlesAbove(start), other);
     } else if (followsGap(start) || !isLikeRecord(start, start)) {
       return new Place(start, false, null);
     }

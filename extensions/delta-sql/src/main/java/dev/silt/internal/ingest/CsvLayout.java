@@ -157,15 +157,6 @@ record CsvLayout(
     return (double) fitting / rows.size();
   }
 
-  /** Whether the header has a space after each separator. */
-  boolean isSpaced() {
-    CsvRow header = header();
-    return header != null
-        && CsvRow.width(header.cells()) > 1
-        && header.cells().subList(1, CsvRow.width(header.cells())).stream()
-            .allMatch(cell -> cell.startsWith(" "));
-  }
-
   Points points() {
     return Points.of(separator, rows.subList(place.index(), rows.size()));
   }

@@ -56,9 +56,9 @@ final class CsvRecords implements Records {
         skippedLines++;
       }
       layout = CsvLayout.of(file, text, skippedLines, known);
-      trims = layout.isSpaced() && options.text("sep", "delimiter", "header") == null;
-      rows = new CsvRows(text, layout.separator(), trims, options);
       CsvRow start = layout.header();
+      trims = start != null && start.isSpaced() && options.text("sep", "delimiter", "header") == null;
+      rows = new CsvRows(text, layout.separator(), trims, options);
       List<String> first = rows.next();
       while (first != null && (start == null || rows.line() < start.line())) {
         first = rows.next();

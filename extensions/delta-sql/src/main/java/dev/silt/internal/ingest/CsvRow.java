@@ -43,6 +43,12 @@ record CsvRow(List<String> cells, long line, boolean afterGap) {
     return DIGITS.matcher(cells.get(column)).matches();
   }
 
+  /** Whether it has a space after each separator. */
+  boolean isSpaced() {
+    int width = width(cells);
+    return width > 1 && cells.subList(1, width).stream().allMatch(cell -> cell.startsWith(" "));
+  }
+
   /** How many cells are not blank. */
   int filled() {
     return (int) cells.stream().filter(cell -> !cell.isBlank()).count();
