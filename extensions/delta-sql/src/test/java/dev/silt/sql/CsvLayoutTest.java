@@ -73,6 +73,7 @@ class CsvLayoutTest extends TextFixture {
         "item|bolt|nut, small|washer, flat|pin, long",
         "item||bolt, large|nut, small|washer, flat",
         "item|bolt, large|nut, 5|washer, 6",
+        "name,town,land|Ann,Rome,IT|Bob,Oslo,NO||key,n|a,1|b,2",
         "item|bolt;large",
         "item||bolt||nut, small||pin, long||rod, thin",
         "item,,|bolt,large,steel|nut,small,brass",
@@ -117,6 +118,13 @@ class CsvLayoutTest extends TextFixture {
     assertThat(run(COPY + "; SELECT * FROM t")).isEqualTo("[Ann,Rome,x] [Bob,Oslo,y]");
     csv("c", "Cy,Bern,z|name,town,2024|Di,Riga,z");
     refused(COPY, "c.csv, line 1", "'Cy,Bern,z' may be the header, or a title");
+  }
+
+  @Test
+  void aFooterThatNamesAColumnIsNoHeader() throws IOException {
+    csv("a", "item,kind,total|bolt,x,1|nut,y,2||Total,,");
+    assertThat(run("SELECT * FROM read_files('${root}/in', schema => 'total INT')"))
+        .isEqualTo("[1] [2] [null]");
   }
 
   @Test

@@ -42,7 +42,7 @@ final class CsvHeader {
   Place find() {
     int named = byKnownNames();
     if (named >= 0) {
-      return new Place(named, rows.get(named).afterGap() || !hasRecordAbove(named), null);
+      return new Place(named, recordsAbove(named) <= (rows.get(named).afterGap() ? 1 : 0), null);
     }
     int start = candidates(0).filter(this::startsTable).findFirst().orElse(0);
     int later =
@@ -88,7 +88,7 @@ final class CsvHeader {
     } else if (hasNames(start)) {
       // Commas with a space after them may be prose, in the one column that the first row names.
       boolean apart =
-          rows.get(start).isSpaced() && rows.get(0).cells().size() == 1
+          (rows.get(start).isSpaced() && rows.get(0).cells().size() == 1)
               ? followsGap(start) && standsOut(start)
               : followsGap(start) || standsOut(start);
       return new Place(
@@ -141,8 +141,8 @@ final class CsvHeader {
     for (int index = 0; index < Math.min(rows.size(), MAX_TITLE_ROWS + 1); index++) {
       CsvRow row = rows.get(index);
       long matches = row.cells().stream().filter(this::isKnown).count();
-      if (matches > most && 2 * matches > row.filled()) {
-        best = index;
+      if (matches > most) {
+        best = 2 * matches > row.filled() ? index : -1;
         most = matches;
         if (startsTable(index)) {
           break;
@@ -229,8 +229,8 @@ final class CsvHeader {
         && IntStream.of(given).allMatch(i -> row.kind(i) == kindBelow(header, i));
   }
 
-  private boolean hasRecordAbove(int header) {
-    return IntStream.range(0, header).anyMatch(row -> isLikeRecord(row, header));
+  private long recordsAbove(int header) {
+    return IntStream.range(0, header).filter(row -> isLikeRecord(row, header)).count();
   }
 
   /** Whether the rows above a header are neither records like those below, nor another table. */
@@ -244,13 +244,16 @@ final class CsvHeader {
       }
       boolean asWide = row.filled() == filled && row.fits(rows.get(header));
       boolean close = asWide || (row.filled() > 1 && !rows.get(header).afterGap());
-      if ((asWide && end > index + 1)
-          || (close && below(header).size() < 2)
-          || (end > index + 2 && new CsvHeader(rows.subList(index, end), List.of()).standsOut(0))) {
+      // Two cells may be a label and its value.
+      boolean table =
+          end > index + 2
+              && (row.filled() > 2
+                  || new CsvHeader(rows.subList(index, end), List.of()).standsOut(0));
+      if (table || (asWide && end > index + 1) || (close && below(header).size() < 2)) {
         return false;
       }
     }
-    return !standsOut(header) || !hasRecordAbove(header);
+    return !standsOut(header) || recordsAbove(header) == 0;
   }
 
   private boolean hasOnlyRemarksAbove(int header) {

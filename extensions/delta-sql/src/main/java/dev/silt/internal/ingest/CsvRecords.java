@@ -57,7 +57,8 @@ final class CsvRecords implements Records {
       }
       layout = CsvLayout.of(file, text, skippedLines, known);
       CsvRow start = layout.header();
-      trims = start != null && start.isSpaced() && options.text("sep", "delimiter", "header") == null;
+      trims =
+          start != null && start.isSpaced() && options.text("sep", "delimiter", "header") == null;
       rows = new CsvRows(text, layout.separator(), trims, options);
       List<String> first = rows.next();
       while (first != null && (start == null || rows.line() < start.line())) {

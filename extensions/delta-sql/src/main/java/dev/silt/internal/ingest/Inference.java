@@ -118,7 +118,10 @@ final class Inference {
       return;
     }
     boolean mayBeCode =
-        readings != null && !hasNonCode && cells.decimals() == null && NumberSpellings.mayBeCode(text);
+        readings != null
+            && !hasNonCode
+            && cells.decimals() == null
+            && NumberSpellings.mayBeCode(text);
     code = code == null && mayBeCode ? text : code;
     hasNonCode |= !mayBeCode;
     if (cells.isFormatted(text, DATE) || cells.isFormatted(text, TIMESTAMP)) {
