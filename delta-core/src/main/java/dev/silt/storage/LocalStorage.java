@@ -150,15 +150,12 @@ public final class LocalStorage implements Storage {
     if (!link(path, target, temporary)) {
       return false;
     }
-    try {
-      boolean kept =
-          !SparkRace.isCommit(String.valueOf(target.getFileName()))
-              || SparkRace.confirm(target, temporary);
-      Files.deleteIfExists(temporary);
-      return kept;
-    } finally {
-      syncParent(target);
-    }
+    syncParent(target);
+    boolean kept =
+        !SparkRace.isCommit(String.valueOf(target.getFileName()))
+            || SparkRace.confirm(target, temporary);
+    Files.deleteIfExists(temporary);
+    return kept;
   }
 
   @Override

@@ -2,8 +2,8 @@ package dev.silt.storage;
 
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
+import static java.util.Objects.requireNonNull;
 
-import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.util.Failures;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -26,7 +26,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the temporary files in a log. A listing takes as long as the log is, so a long log is
+ * Finds Delta Spark's temporary files in a log. A listing takes as long as the log is, so a long log is
  * listed once and then followed through the kernel's notices of new files, for as long as commits
  * come.
  */
@@ -58,8 +58,9 @@ final class LogWatch {
     this.key = key;
   }
 
-  /** Returns at least those that were there before this call and still are after it. */
-  static List<String> temporaryFiles(Path log) throws IOException {
+  /** Returns at least those that were there before a commit that was just made, and still are. */
+  static List<String> temporaryFilesBefore(Path commit) throws IOException {
+    Path log = requireNonNull(commit.getParent());
     Object identity = Files.readAttributes(log, BasicFileAttributes.class).fileKey();
     LogWatch watch = find(identity);
     if (watch == null) {
@@ -69,10 +70,10 @@ final class LogWatch {
       }
       watch = start(log, identity);
     }
-    return watch == null ? listTemporaryFiles(log) : watch.current(log);
+    return watch == null ? listTemporaryFiles(log) : watch.before(log, String.valueOf(commit.getFileName()));
   }
 
-  /** The same without writing to the folder. */
+  /** Returns all that are there, whatever that costs. */
   static List<String> listTemporaryFiles(Path log) throws IOException {
     Set<String> found = new HashSet<>();
     list(log, Long.MAX_VALUE, found);
@@ -96,44 +97,38 @@ final class LogWatch {
   }
 
   private static void collect(String name, Collection<String> found) {
-    if (name.endsWith(".tmp")) {
+    if (name.endsWith(".tmp") && name.contains(".json.")) {
       found.add(name);
     }
   }
 
-  private synchronized List<String> current(Path log) throws IOException {
-    takeNotices();
-    if (!complete || !catchUp(log)) {
+  private synchronized List<String> before(Path log, String commit) throws IOException {
+    long start = System.nanoTime();
+    // Notices come late but in order, so all that matter have come once the commit's has.
+    boolean noticed = takeNotices(commit);
+    while (complete && !noticed && SparkRace.pause(start, NOTICE_PATIENCE)) {
+      noticed = takeNotices(commit);
+    }
+    if (!complete || !noticed) {
       complete = false;
       names = list(log, Long.MAX_VALUE, temporary);
       complete = true;
     }
     lastUsed = System.nanoTime();
-    temporary.removeIf(name -> !name.contains(".json.") || Files.notExists(log.resolve(name)));
+    temporary.removeIf(name -> Files.notExists(log.resolve(name)));
     return List.copyOf(temporary);
   }
 
-  /** Notices come late but in order, so all have come once that of a new file has. */
-  private boolean catchUp(Path log) throws IOException {
-    String marker = Locations.temporaryName();
-    try {
-      Files.deleteIfExists(Files.createFile(log.resolve(marker)));
-    } catch (IOException e) {
-      // The disk may be full, and can still be listed.
-      return false;
-    }
-    long start = System.nanoTime();
-    do {
-      takeNotices();
-    } while (complete && !temporary.contains(marker) && SparkRace.pause(start, NOTICE_PATIENCE));
-    return complete && temporary.contains(marker);
-  }
-
-  private void takeNotices() {
+  /** Returns whether one of them tells of the commit. */
+  private boolean takeNotices(String commit) {
+    boolean noticed = false;
     for (WatchEvent<?> notice : key.pollEvents()) {
       complete &= !notice.kind().equals(OVERFLOW);
-      collect(String.valueOf(notice.context()), temporary);
+      String name = String.valueOf(notice.context());
+      collect(name, temporary);
+      noticed |= name.equals(commit);
     }
+    return noticed;
   }
 
   private static synchronized @Nullable LogWatch find(@Nullable Object identity) {

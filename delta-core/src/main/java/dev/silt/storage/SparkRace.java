@@ -42,7 +42,7 @@ final class SparkRace {
    * {@code temporary}. That link must stay until then, as it marks the commit as unconfirmed.
    */
   static boolean confirm(Path commit, Path temporary) throws IOException {
-    outlast(commit, LogWatch.temporaryFiles(requireNonNull(commit.getParent())));
+    outlast(commit, LogWatch.temporaryFilesBefore(commit));
     return Files.isSameFile(commit, temporary);
   }
 
