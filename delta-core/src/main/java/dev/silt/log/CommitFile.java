@@ -6,11 +6,15 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commit of a snapshot's version, as it was when the snapshot was made.
+ * A commit as it was when a snapshot took it in.
  *
  * @param digest of its content, unless a checkpoint or a compaction was read in its place
  */
 record CommitFile(Storage.Entry entry, @Nullable Long digest) {
+  long version() {
+    return LogListing.version(entry.name());
+  }
+
   static long digest(byte[] content) {
     CRC32C digest = new CRC32C();
     digest.update(content);

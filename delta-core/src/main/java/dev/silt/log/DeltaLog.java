@@ -10,6 +10,7 @@ import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableFeature;
+import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Workers;
 import dev.silt.storage.Storage;
@@ -37,6 +38,9 @@ public final class DeltaLog {
   private final LogUpkeep upkeep;
   private final Object refreshing = new Object();
   private volatile @Nullable Snapshot current;
+
+  /** A commit under the current snapshot that another writer has replaced. */
+  private volatile @Nullable CommitFile replaced;
 
   private DeltaLog(LogStore store) {
     this.store = store;
@@ -79,6 +83,7 @@ public final class DeltaLog {
 
   /** Returns the newest snapshot, if there is a table. */
   public Optional<Snapshot> findSnapshot() {
+    checkNoneReplaced();
     synchronized (refreshing) {
       current = named(() -> Optional.ofNullable(loader.latest(current))).orElse(null);
       return Optional.ofNullable(current);
@@ -91,7 +96,7 @@ public final class DeltaLog {
    * @throws TableNotFoundException if there is no table
    * @throws UnsupportedFeatureException if reading it needs a feature that Silt lacks
    * @throws CorruptDataException if the log has a gap or a damaged file, or if another writer has
-   *     replaced the version that this log last saw
+   *     replaced a version that this log wrote or read
    */
   public Snapshot snapshot() {
     return findSnapshot().orElseThrow(() -> notFound().about(location()));
@@ -108,6 +113,7 @@ public final class DeltaLog {
    * @throws VersionNotFoundException if there is none, or its log has been cleaned up
    */
   public Snapshot snapshotAt(long version) {
+    checkNoneReplaced();
     Snapshot latest = current;
     return named(
         () -> {
@@ -220,6 +226,7 @@ public final class DeltaLog {
     Snapshot snapshot = snapshot();
     return named(
         () -> {
+          verifyCommits(snapshot);
           upkeep.checkpoint(snapshot, true);
           return snapshot.version();
         });
@@ -285,8 +292,37 @@ public final class DeltaLog {
               current = after;
             }
           }
+          if (version % after.layout().get(TableProperty.CHECKPOINT_INTERVAL) == 0) {
+            verifyCommits(after);
+          }
           upkeep.afterCommit(after, Timeline.info(actions));
         });
+  }
+
+  /**
+   * A refresh looks at the newest commit only. A checkpoint would hide for good that an earlier one
+   * was replaced.
+   */
+  private void verifyCommits(Snapshot snapshot) {
+    long lastDue = snapshot.version() - snapshot.layout().get(TableProperty.CHECKPOINT_INTERVAL);
+    List<CommitFile> files =
+        snapshot.commitFiles().stream().filter(file -> file.version() > lastDue).toList();
+    io().forEach(
+            files.size(),
+            i -> {
+              CommitFile file = files.get(i);
+              if (store.stat(file.version()).filter(now -> file.isReplacedBy(now, store)).isPresent()) {
+                replaced = file;
+              }
+            });
+    checkNoneReplaced();
+  }
+
+  private void checkNoneReplaced() {
+    CommitFile file = replaced;
+    if (file != null) {
+      throw CommitFile.replaced(file.version()).about(location());
+    }
   }
 
   <T> T named(Supplier<T> action) {

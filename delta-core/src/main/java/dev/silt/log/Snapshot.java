@@ -19,14 +19,20 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table at one version. Immutable and thread-safe. Its files are loaded when first asked for. */
 @SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class Snapshot {
+  private static final int MAX_COMMIT_FILES = 100;
+
   private final LogStore store;
   private final long version;
-  private final @Nullable CommitFile commitFile;
+
+  /** The commits of this version and of some that it was built on, newest first. */
+  private final List<CommitFile> commitFiles;
+
   private final Header header;
   private final Layout layout;
   private final FileState adds;
@@ -40,7 +46,7 @@ public final class Snapshot {
   Snapshot(
       LogStore store,
       long version,
-      @Nullable CommitFile commitFile,
+      List<CommitFile> commitFiles,
       Header header,
       @Nullable Layout known,
       FileState adds,
@@ -55,7 +61,7 @@ public final class Snapshot {
     }
     this.store = store;
     this.version = version;
-    this.commitFile = commitFile;
+    this.commitFiles = commitFiles;
     this.header = header;
     this.layout =
         known != null && known.protocol().equals(protocol) && known.metadata().equals(metadata)
@@ -170,12 +176,14 @@ public final class Snapshot {
     return location() + " at version " + version;
   }
 
-  Snapshot then(long newVersion, @Nullable CommitFile newCommitFile, List<Action> actions) {
+  Snapshot then(long newVersion, CommitFile newCommitFile, List<Action> actions) {
     FileState newAdds = adds.then(newVersion, actions);
     return new Snapshot(
         store,
         newVersion,
-        newCommitFile,
+        Stream.concat(Stream.of(newCommitFile), commitFiles.stream())
+            .limit(MAX_COMMIT_FILES)
+            .toList(),
         header.then(actions),
         layout,
         newAdds,
@@ -184,7 +192,11 @@ public final class Snapshot {
   }
 
   @Nullable CommitFile commitFile() {
-    return commitFile;
+    return commitFiles.isEmpty() ? null : commitFiles.get(0);
+  }
+
+  List<CommitFile> commitFiles() {
+    return commitFiles;
   }
 
   Header header() {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds snapshots from the log: anew from a listing, or by reading on from an older one. */
@@ -136,7 +137,7 @@ record SnapshotLoader(LogStore store) {
     return new Snapshot(
         store,
         version,
-        read.endingIn(listing.commits().get(version)),
+        Stream.ofNullable(listing.commits().get(version)).map(read::endingIn).toList(),
         base.then(tail),
         null,
         files(segment, ActionCodec.ADD).then(version, tail),
@@ -192,8 +193,8 @@ record SnapshotLoader(LogStore store) {
 
   /** The actions of some files of the log, and each file's digest by its name. */
   private record Tail(List<Action> actions, Map<String, Long> digests) {
-    @Nullable CommitFile endingIn(Storage.@Nullable Entry commit) {
-      return commit == null ? null : new CommitFile(commit, digests.get(commit.name()));
+    CommitFile endingIn(Storage.Entry commit) {
+      return new CommitFile(commit, digests.get(commit.name()));
     }
   }
 

@@ -52,6 +52,20 @@ class ReplacedCommitTest extends LogFixture {
     assertThat(paths(open().snapshot().files())).containsExactlyInAnyOrder("f1", added, "f3");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anOlderOneIsFoundBeforeACheckpointWouldHideIt(boolean due) throws IOException {
+    DeltaLog log = create("checkpointInterval", due ? "4" : "10");
+    append(log, 3);
+    replace(1, "g1");
+    append(log, 1);
+    assertThatThrownBy(due ? log::snapshot : log::checkpoint)
+        .isInstanceOf(CorruptDataException.class)
+        .hasMessageContainingAll(folder.toString(), "replaced the commit of version 1");
+    assertThat(logFile(4, ".checkpoint.parquet")).doesNotExist();
+    assertThat(paths(open().snapshot().files())).containsExactly("f2", "f3", "f4", "g1");
+  }
+
   @Test
   void aCommitThatWasOnlyCopiedIsNotReplaced() throws IOException {
     DeltaLog log = create();
