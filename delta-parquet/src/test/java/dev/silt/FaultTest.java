@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.errors.CommitUnknownException;
 import dev.silt.errors.DeltaException;
+import dev.silt.errors.OperationInterruptedException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -131,13 +132,21 @@ class FaultTest extends TableFixture {
     List<String> files = storedFiles();
     List<String> deleted = new CopyOnWriteArrayList<>();
     DeltaException failure = null;
+    AtomicInteger calls = new AtomicInteger(-1);
     try {
-      operation.accept(DeltaTable.open(folder.toString(), inject(fault, call, deleted).config()));
+      operation.accept(
+          DeltaTable.open(folder.toString(), inject(fault, call, calls, deleted).config()));
     } catch (DeltaException e) {
       failure = e;
     }
-    Thread.interrupted();
     String what = fault + " at call " + call + " gave " + failure;
+    // Files' times decide some calls, so this run may have made fewer than the counted one.
+    assertThat(Thread.interrupted())
+        .as(what)
+        .isEqualTo(fault == Fault.INTERRUPT && calls.get() >= call);
+    if (fault == Fault.INTERRUPT && failure != null) {
+      assertThat(failure).as(what).isInstanceOf(OperationInterruptedException.class);
+    }
     DeltaTable table = DeltaTable.open(folder);
     assertThat(table.check()).as(what).isEmpty();
     if (failure == null) {
@@ -158,11 +167,10 @@ class FaultTest extends TableFixture {
     }
   }
 
-  private static FaultyStorage inject(Fault fault, int target, List<String> deleted) {
+  private static FaultyStorage inject(Fault fault, int target, AtomicInteger calls, List<String> deleted) {
     FaultyStorage storage = new FaultyStorage();
     storage.repeatsPuts = fault == Fault.OUTAGE_WITH_REPEATS;
     boolean outage = fault.name().startsWith("OUTAGE");
-    AtomicInteger calls = new AtomicInteger(-1);
     storage.before =
         (verb, path) -> {
           int call = calls.incrementAndGet();

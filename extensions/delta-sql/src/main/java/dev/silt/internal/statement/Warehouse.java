@@ -11,6 +11,7 @@ import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.Catalog;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Workers;
 import dev.silt.internal.util.Names;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
@@ -305,7 +306,9 @@ public final class Warehouse implements Catalog {
   }
 
   private void put(String path, String text) {
-    if (!Failures.io("write", path, () -> storage().putIfAbsent(path, text.getBytes(UTF_8)))) {
+    // This is a statement's last step, and may follow its commit.
+    if (!Workers.uninterruptibly(
+        () -> Failures.io("write", path, () -> storage().putIfAbsent(path, text.getBytes(UTF_8))))) {
       throw new TableExistsException(
           path.substring(0, path.lastIndexOf('/')) + " already exists. Choose another name.");
     }
