@@ -167,7 +167,8 @@ class FaultTest extends TableFixture {
     }
   }
 
-  private static FaultyStorage inject(Fault fault, int target, AtomicInteger calls, List<String> deleted) {
+  private static FaultyStorage inject(
+      Fault fault, int target, AtomicInteger calls, List<String> deleted) {
     FaultyStorage storage = new FaultyStorage();
     storage.repeatsPuts = fault == Fault.OUTAGE_WITH_REPEATS;
     boolean outage = fault.name().startsWith("OUTAGE");

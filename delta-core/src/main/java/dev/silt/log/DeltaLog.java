@@ -311,7 +311,10 @@ public final class DeltaLog {
             files.size(),
             i -> {
               CommitFile file = files.get(i);
-              if (store.stat(file.version()).filter(now -> file.isReplacedBy(now, store)).isPresent()) {
+              if (store
+                  .stat(file.version())
+                  .filter(now -> file.isReplacedBy(now, store))
+                  .isPresent()) {
                 replaced = file;
               }
             });

@@ -26,9 +26,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds Delta Spark's temporary files in a log. A listing takes as long as the log is, so a long log is
- * listed once and then followed through the kernel's notices of new files, for as long as commits
- * come.
+ * Finds Delta Spark's temporary files in a log. A listing takes as long as the log is, so a long
+ * log is listed once and then followed through the kernel's notices of new files, for as long as
+ * commits come.
  */
 final class LogWatch {
   /** Listing this many names costs about as much as waiting for a notice. */
@@ -70,7 +70,9 @@ final class LogWatch {
       }
       watch = start(log, identity);
     }
-    return watch == null ? listTemporaryFiles(log) : watch.before(log, String.valueOf(commit.getFileName()));
+    return watch == null
+        ? listTemporaryFiles(log)
+        : watch.before(log, String.valueOf(commit.getFileName()));
   }
 
   /** Returns all that are there, whatever that costs. */

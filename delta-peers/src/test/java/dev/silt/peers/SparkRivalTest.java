@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Delta Spark commits to a table at the same instant as Silt. */
 @Tag("peers")
+@Tag("long")
 class SparkRivalTest {
   private static final String LOCAL_FILES = "fs.AbstractFileSystem.file.impl";
 

@@ -11,8 +11,8 @@ import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.Catalog;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.util.Failures;
-import dev.silt.internal.util.Workers;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.util.Workers;
 import dev.silt.log.DeltaLog;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
@@ -308,7 +308,8 @@ public final class Warehouse implements Catalog {
   private void put(String path, String text) {
     // This is a statement's last step, and may follow its commit.
     if (!Workers.uninterruptibly(
-        () -> Failures.io("write", path, () -> storage().putIfAbsent(path, text.getBytes(UTF_8))))) {
+        () ->
+            Failures.io("write", path, () -> storage().putIfAbsent(path, text.getBytes(UTF_8))))) {
       throw new TableExistsException(
           path.substring(0, path.lastIndexOf('/')) + " already exists. Choose another name.");
     }
