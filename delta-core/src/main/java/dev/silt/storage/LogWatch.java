@@ -5,6 +5,7 @@ import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
 import static java.util.Objects.requireNonNull;
 
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Workers;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -32,11 +33,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class LogWatch {
   /** Listing this many names costs about as much as waiting for a notice. */
-  static final int SHORT_LOG = 128;
+  private static final int SHORT_LOG = 128;
 
   /** An idle watch is kept for so long per name, which is thousands of times a listing's cost. */
   private static final Duration KEPT_PER_NAME = Duration.ofMillis(10);
 
+  private static final Duration SWEEP_PAUSE = Duration.ofSeconds(1);
   private static final Duration NOTICE_PATIENCE = Duration.ofMillis(200);
 
   /** Where Linux tells of every change. A network's file system keeps quiet about other hosts. */
@@ -164,8 +166,7 @@ final class LogWatch {
           new Thread(
               () -> {
                 do {
-                  LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
-                  Thread.interrupted();
+                  Workers.despiteInterrupt(() -> LockSupport.parkNanos(SWEEP_PAUSE.toNanos()));
                 } while (dropIdle());
               },
               "silt-log-watch");
