@@ -2,6 +2,7 @@ package dev.silt.log;
 
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.UnsupportedFeatureException;
+import dev.silt.internal.util.Memory;
 import dev.silt.internal.util.Workers;
 import dev.silt.storage.Storage;
 import java.nio.file.Path;
@@ -10,22 +11,21 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Settings shared by the tables opened with them, and the one worker pool that they use. Immutable:
- * each {@code with} method returns a copy. Nothing needs closing.
+ * Settings shared by the tables opened with them, and the one worker pool and memory account that
+ * they use. Immutable: each {@code with} method returns a copy. Nothing needs closing.
  */
 @SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public final class SiltConfig {
   private static final SiltConfig DEFAULTS =
       new SiltConfig(
-          new Workers(Runtime.getRuntime().availableProcessors()),
-          Runtime.getRuntime().maxMemory() / 4,
+          new Workers(Runtime.getRuntime().availableProcessors())
+              .with(new Memory(Memory.DEFAULT_BUDGET)),
           Path.of(System.getProperty("java.io.tmpdir")),
           Clock.systemUTC(),
           Map.of(),
           Storage::of);
 
   private final Workers workers;
-  private final long memoryBudget;
   private final Path spillDirectory;
   private final Clock clock;
   private final Map<String, String> tableDefaults;
@@ -33,13 +33,11 @@ public final class SiltConfig {
 
   private SiltConfig(
       Workers workers,
-      long memoryBudget,
       Path spillDirectory,
       Clock clock,
       Map<String, String> tableDefaults,
       Function<String, Storage> storage) {
     this.workers = workers;
-    this.memoryBudget = memoryBudget;
     this.spillDirectory = spillDirectory;
     this.clock = clock;
     this.tableDefaults = tableDefaults;
@@ -54,34 +52,39 @@ public final class SiltConfig {
   /** How many threads one operation uses, the caller's included. Default: one a processor. */
   public SiltConfig withParallelism(int threads) {
     return new SiltConfig(
-        new Workers((int) positive("parallelism", threads)),
-        memoryBudget,
+        new Workers((int) positive("parallelism", threads)).with(workers.memory()),
         spillDirectory,
         clock,
         tableDefaults,
         storage);
   }
 
-  /** How many bytes of rows one write or sort buffers. Default: a quarter of the heap. */
+  /**
+   * How many bytes all operations hold together, under this configuration and those made from it.
+   * Default: a third of the heap.
+   */
   public SiltConfig withMemoryBudget(long bytes) {
     return new SiltConfig(
-        workers, positive("memory budget", bytes), spillDirectory, clock, tableDefaults, storage);
+        workers.with(new Memory(positive("memory budget", bytes))),
+        spillDirectory,
+        clock,
+        tableDefaults,
+        storage);
   }
 
   /** Where rows go that exceed the memory budget. Default: {@code java.io.tmpdir}. */
   public SiltConfig withSpillDirectory(Path directory) {
-    return new SiltConfig(workers, memoryBudget, directory, clock, tableDefaults, storage);
+    return new SiltConfig(workers, directory, clock, tableDefaults, storage);
   }
 
   /** The clock for commit times and retention periods. Default: the system's. */
   public SiltConfig withClock(Clock clock) {
-    return new SiltConfig(workers, memoryBudget, spillDirectory, clock, tableDefaults, storage);
+    return new SiltConfig(workers, spillDirectory, clock, tableDefaults, storage);
   }
 
   /** Properties that new tables get unless they set their own. Default: none. */
   public SiltConfig withTableDefaults(Map<String, String> properties) {
-    return new SiltConfig(
-        workers, memoryBudget, spillDirectory, clock, Map.copyOf(properties), storage);
+    return new SiltConfig(workers, spillDirectory, clock, Map.copyOf(properties), storage);
   }
 
   /** One storage for all locations. Default: chosen by each location's scheme. */
@@ -93,7 +96,6 @@ public final class SiltConfig {
   public SiltConfig withStorage(String prefix, Storage storage) {
     return new SiltConfig(
         workers,
-        memoryBudget,
         spillDirectory,
         clock,
         tableDefaults,
@@ -110,7 +112,18 @@ public final class SiltConfig {
   }
 
   public long memoryBudget() {
-    return memoryBudget;
+    return workers.memory().budget();
+  }
+
+  /** What is held of the memory budget at this moment. */
+  public MemoryUsage memoryUsage() {
+    Memory memory = workers.memory();
+    return new MemoryUsage(
+        memory.budget(),
+        memory.used(Memory.Use.WORK),
+        memory.used(Memory.Use.BUFFER),
+        memory.used(Memory.Use.CACHE),
+        memory.peak());
   }
 
   public Path spillDirectory() {

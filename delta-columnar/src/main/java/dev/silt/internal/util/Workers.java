@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,16 +31,34 @@ public final class Workers {
   /** For tasks that mostly wait for a network, whatever the number of processors. */
   public static final Workers REMOTE = new Workers(32);
 
+  /** A thread holds a few batches and their copies, so a small budget pays for only so many. */
+  private static final long BYTES_PER_THREAD = 8 << 20;
+
+  private static final long PAUSE_MILLIS = 5;
+
+  private final int threads;
   private final int parallelism;
   private final ThreadPoolExecutor pool;
+  private final Memory memory;
 
-  public Workers(int parallelism) {
+  /** A pool with an account of its own. */
+  public Workers(int threads) {
+    this(threads, threads, newPool(threads), new Memory(Memory.DEFAULT_BUDGET));
+  }
+
+  private Workers(int threads, int parallelism, ThreadPoolExecutor pool, Memory memory) {
+    this.threads = threads;
     this.parallelism = parallelism;
-    int threads = Math.max(1, parallelism - 1);
-    pool =
+    this.pool = pool;
+    this.memory = memory;
+  }
+
+  private static ThreadPoolExecutor newPool(int threads) {
+    int helpers = Math.max(1, threads - 1);
+    ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
-            threads,
-            threads,
+            helpers,
+            helpers,
             5,
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
@@ -51,15 +70,26 @@ public final class Workers {
               return thread;
             });
     pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+
+  /** The same threads, working within another account. */
+  public Workers with(Memory memory) {
+    long affordable = Math.max(4, memory.budget() / BYTES_PER_THREAD);
+    return new Workers(threads, (int) Math.min(threads, affordable), pool, memory);
   }
 
   public int parallelism() {
     return parallelism;
   }
 
+  public Memory memory() {
+    return memory;
+  }
+
   /** The pool for tasks that read files, which are {@code remote} or not. */
   public Workers orRemote(boolean remote) {
-    return remote ? REMOTE : this;
+    return remote ? new Workers(REMOTE.threads, REMOTE.threads, REMOTE.pool, memory) : this;
   }
 
   /** Stops the current operation if its thread was interrupted. */
@@ -77,22 +107,35 @@ public final class Workers {
 
   /**
    * Runs the action for 0 to {@code count - 1}. The first failure interrupts the others, and is
-   * thrown once all have stopped.
+   * thrown once all have stopped. While memory is short, helpers start on no unit.
    */
   public void forEach(int count, IntConsumer action) {
-    if (count <= 1 || parallelism == 1) {
-      for (int i = 0; i < count; i++) {
-        checkInterrupt();
-        action.accept(i);
-      }
-      return;
-    }
-    Loop loop = new Loop(count, action);
+    run(count, () -> action);
+  }
+
+  /**
+   * As {@link #forEach}, with a state for each thread that takes part, which needs no lock. Each
+   * gets its units in ascending order. Returns the states, for the caller to merge.
+   */
+  public <S> List<S> fold(int count, Supplier<S> newState, ObjIntConsumer<S> action) {
+    List<S> states = Collections.synchronizedList(new ArrayList<>());
+    run(
+        count,
+        () -> {
+          S state = newState.get();
+          states.add(state);
+          return unit -> action.accept(state, unit);
+        });
+    return states;
+  }
+
+  private void run(int count, Supplier<IntConsumer> actions) {
+    Loop loop = new Loop(count, actions, memory);
     int helpers = Math.min(count, parallelism) - 1;
     for (int i = 0; i < helpers; i++) {
       pool.execute(loop);
     }
-    loop.work();
+    loop.work(false);
     for (int i = 0; i < helpers; i++) {
       withdraw(loop);
     }
@@ -185,14 +228,16 @@ public final class Workers {
 
   private static final class Loop implements Runnable {
     private final int count;
-    private final IntConsumer action;
+    private final Supplier<IntConsumer> actions;
+    private final Memory memory;
     private final AtomicInteger next = new AtomicInteger();
     private final Set<Thread> helpers = new HashSet<>();
     private @Nullable Throwable failure;
 
-    Loop(int count, IntConsumer action) {
+    Loop(int count, Supplier<IntConsumer> actions, Memory memory) {
       this.count = count;
-      this.action = action;
+      this.actions = actions;
+      this.memory = memory;
     }
 
     @Override
@@ -201,7 +246,7 @@ public final class Workers {
         helpers.add(Thread.currentThread());
       }
       try {
-        work();
+        work(true);
       } finally {
         synchronized (this) {
           helpers.remove(Thread.currentThread());
@@ -210,14 +255,33 @@ public final class Workers {
       }
     }
 
-    void work() {
+    void work(boolean helper) {
       try {
-        for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
+        IntConsumer action = null;
+        for (int i = take(helper); i < count; i = take(helper)) {
           checkInterrupt();
+          action = action == null ? actions.get() : action;
           action.accept(i);
         }
       } catch (RuntimeException | Error e) {
         fail(e);
+      }
+    }
+
+    private int take(boolean helper) {
+      if (helper && !memory.hasRoomForWork()) {
+        pause();
+      }
+      return next.getAndIncrement();
+    }
+
+    private synchronized void pause() {
+      try {
+        while (next.get() < count && !memory.hasRoomForWork()) {
+          wait(PAUSE_MILLIS);
+        }
+      } catch (InterruptedException e) {
+        throw interrupted();
       }
     }
 
@@ -230,6 +294,7 @@ public final class Workers {
     }
 
     synchronized void finish() {
+      notifyAll();
       boolean interrupted = false;
       while (!helpers.isEmpty()) {
         try {

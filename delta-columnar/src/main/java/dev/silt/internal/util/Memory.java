@@ -1,0 +1,219 @@
+package dev.silt.internal.util;
+
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The account from which everything that holds rows reserves its bytes. When it is short, caches go
+ * first, then buffers are refused and spill, then fewer threads work, and last a thread waits for
+ * what it cannot do without. So that waiting never deadlocks, one thread at a time may overdraw.
+ */
+public final class Memory {
+  /** The heap's share that is the default budget. The rest is for copies and for the caller. */
+  public static final long DEFAULT_BUDGET = Runtime.getRuntime().maxMemory() / 3;
+
+  /** After this long without a sign of the thread that overdraws, another may. */
+  private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private static final long POLL_MILLIS = 10;
+
+  private final long budget;
+  private final Map<Use, Long> used = new EnumMap<>(Use.class);
+  private final Set<Entry> held = new HashSet<>();
+
+  /** The least recently used first. */
+  private final Set<Entry> cached = new LinkedHashSet<>();
+
+  private final ReferenceQueue<Object> abandoned = new ReferenceQueue<>();
+  private final Deque<Thread> waiting = new ArrayDeque<>();
+  private @Nullable Thread overdrawing;
+  private long usedBeforeOverdraft;
+  private long overdrawerSeen;
+  private long peak;
+
+  /** What bytes are held for. */
+  public enum Use {
+    /** Pages and batches that threads are working on, or have read ahead. */
+    WORK,
+    /** Rows that can be spilled or written early. */
+    BUFFER,
+    /** What can be read again. */
+    CACHE
+  }
+
+  public Memory(long budget) {
+    this.budget = budget;
+  }
+
+  public long budget() {
+    return budget;
+  }
+
+  /** An empty reservation for {@link Use#WORK}. */
+  public Reservation work() {
+    return new Reservation(this, Use.WORK);
+  }
+
+  /** An empty reservation for {@link Use#BUFFER}. */
+  public Reservation buffer() {
+    return new Reservation(this, Use.BUFFER);
+  }
+
+  /** Keeps a value for as long as nothing else needs its bytes. */
+  public synchronized <T> Cached<T> cache(T value, long bytes) {
+    Cached<T> slot = new Cached<>(this, value);
+    if (bytes <= budget - used(Use.WORK) - used(Use.BUFFER) && makeRoom(bytes)) {
+      record(slot.entry, bytes);
+    } else {
+      slot.evict();
+    }
+    return slot;
+  }
+
+  /** Whether another thread should start on a unit of work, or read further ahead. */
+  public synchronized boolean hasRoomForWork() {
+    return fits(Use.WORK, 0);
+  }
+
+  public synchronized long used(Use use) {
+    for (var gone = abandoned.poll(); gone != null; gone = abandoned.poll()) {
+      record((Entry) gone, 0);
+    }
+    return held(use);
+  }
+
+  /** The most that work and buffers have held at once. */
+  public synchronized long peak() {
+    return peak;
+  }
+
+  private long total() {
+    return held(Use.WORK) + held(Use.BUFFER) + held(Use.CACHE);
+  }
+
+  private long held(Use use) {
+    return used.getOrDefault(use, 0L);
+  }
+
+  /** Neither use may crowd out the other: buffers leave a quarter, and optional work a half. */
+  private boolean fits(Use use, long more) {
+    long work = used(Use.WORK);
+    long buffers = used(Use.BUFFER);
+    return more <= budget - work - buffers
+        && (use == Use.BUFFER ? buffers + more <= budget - budget / 4 : work + more <= budget / 2);
+  }
+
+  private boolean makeRoom(long bytes) {
+    while (bytes > budget - total() && !cached.isEmpty()) {
+      Entry oldest = cached.iterator().next();
+      if (oldest.get() instanceof Cached<?> slot) {
+        slot.evict();
+      }
+      record(oldest, 0);
+    }
+    return bytes <= budget - total();
+  }
+
+  synchronized boolean tryAdd(Entry entry, long more) {
+    if (more > 0 && !(fits(entry.use, more) && makeRoom(more))) {
+      return false;
+    }
+    record(entry, entry.bytes + more);
+    return true;
+  }
+
+  /** Small holders never wait, so that a look-up is not held up by a large job. */
+  synchronized void addOrWait(Entry entry, long more) {
+    if (more > 0 && !makeRoom(more) && entry.bytes + more > budget / 256) {
+      awaitTurn(more);
+    }
+    record(entry, entry.bytes + more);
+  }
+
+  synchronized void add(Entry entry, long more) {
+    makeRoom(more);
+    record(entry, Math.max(0, entry.bytes + more));
+  }
+
+  synchronized void touch(Entry entry) {
+    if (cached.remove(entry)) {
+      cached.add(entry);
+    }
+  }
+
+  private void awaitTurn(long more) {
+    Thread self = Thread.currentThread();
+    waiting.add(self);
+    try {
+      while (!self.equals(overdrawing) && more > budget - used(Use.WORK) - used(Use.BUFFER)) {
+        if (self.equals(waiting.peek()) && !overdrawerRuns()) {
+          overdrawing = self;
+          usedBeforeOverdraft = total();
+        } else {
+          wait(POLL_MILLIS);
+        }
+      }
+      makeRoom(more);
+    } catch (InterruptedException e) {
+      throw Workers.interrupted();
+    } finally {
+      waiting.remove(self);
+    }
+  }
+
+  /** One that waits for a lock or a task may be waiting for us, and an idle one has left Silt. */
+  private boolean overdrawerRuns() {
+    return overdrawing != null
+        && System.nanoTime() - overdrawerSeen < STALL_NANOS
+        && switch (overdrawing.getState()) {
+          case RUNNABLE, TIMED_WAITING, BLOCKED -> true;
+          case NEW, WAITING, TERMINATED -> false;
+        };
+  }
+
+  private void record(Entry entry, long bytes) {
+    long change = bytes - entry.bytes;
+    Set<Entry> entries = entry.use == Use.CACHE ? cached : held;
+    if (bytes == 0) {
+      entries.remove(entry);
+    } else if (entry.bytes == 0) {
+      entries.add(entry);
+    }
+    entry.bytes = bytes;
+    used.merge(entry.use, change, Long::sum);
+    peak = Math.max(peak, total() - held(Use.CACHE));
+    if (Thread.currentThread().equals(overdrawing)) {
+      overdrawerSeen = System.nanoTime();
+    }
+    if (change < 0 && total() <= Math.max(budget, usedBeforeOverdraft)) {
+      overdrawing = null;
+      if (!waiting.isEmpty()) {
+        notifyAll();
+      }
+    }
+  }
+
+  /** One holder's bytes, which come back by themselves if the holder is dropped unclosed. */
+  final class Entry extends WeakReference<Object> {
+    private final Use use;
+    private volatile long bytes;
+
+    Entry(Object holder, Use use) {
+      super(holder, abandoned);
+      this.use = use;
+    }
+
+    long bytes() {
+      return bytes;
+    }
+  }
+}
