@@ -67,6 +67,16 @@ public record Batch(StructType schema, int size, List<Vector> columns) {
     return count == size ? this : take(Selections.range(from, count));
   }
 
+  /** See {@link Vector#rowsWithin}. */
+  public int rowsWithin(int from, long bytes) {
+    return asStruct().rowsWithin(from, bytes);
+  }
+
+  /** See {@link Vector#compact}. */
+  public Batch compact() {
+    return of(asStruct().compact());
+  }
+
   /** Estimates the heap that the batch holds. */
   public long byteSize() {
     return asStruct().byteSize();

@@ -6,6 +6,7 @@ import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,7 +85,7 @@ public final class BytesVector extends Vector {
     return dictionary == null ? this : dictionary;
   }
 
-  /** Shares the bytes with this vector; {@link Vectors#concat} makes a tight copy. */
+  /** Shares the bytes with this vector; {@link #compact()} makes a tight copy. */
   @Override
   public BytesVector take(int[] rows) {
     if (ids != null) {
@@ -109,7 +110,34 @@ public final class BytesVector extends Vector {
 
   @Override
   public long byteSize() {
-    return 64 + (ids == null ? data.length + 8L * size() : 4L * size() + dictionaryShare());
+    return overhead()
+        + (ids == null
+            ? 32 + data.length + 4L * starts.length + 4L * lengths.length
+            : 4L * ids.length + dictionaryShare());
+  }
+
+  @Override
+  public long byteSize(int from, int count) {
+    long bytes = 8L * count;
+    boolean[] nulls = nulls();
+    if (ids == null && nulls == null) {
+      for (int row = from; row < from + count; row++) {
+        bytes += lengths[row];
+      }
+    } else {
+      for (int row = from; row < from + count; row++) {
+        bytes += nulls != null && nulls[row] ? 0 : length(row);
+      }
+    }
+    return bytes;
+  }
+
+  @Override
+  public BytesVector compact() {
+    long held = data.length + 8L * lengths.length;
+    return held <= 64 || 2 * held <= 3 * byteSize(0, size())
+        ? this
+        : Vectors.copyBytes(type(), List.of(this), size(), nulls());
   }
 
   /** A dictionary may be shared by many vectors, so each counts no more than its rows could use. */

@@ -69,7 +69,17 @@ public final class ListVector extends Vector {
 
   @Override
   public long byteSize() {
-    return 48 + 4L * size() + elements.byteSize();
+    return overhead() + 4L * offsets.length + elements.byteSize();
+  }
+
+  @Override
+  public long byteSize(int from, int count) {
+    return 4L * count + elements.byteSize(offsets[from], offsets[from + count] - offsets[from]);
+  }
+
+  @Override
+  public ListVector compact() {
+    return new ListVector(type(), size(), offsets, elements.compact(), nulls());
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.silt.internal.types.Values;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +52,19 @@ public final class LongVector extends Vector {
 
   @Override
   public long byteSize() {
-    return 48 + 8L * values.length;
+    return overhead() + 8L * values.length;
+  }
+
+  @Override
+  public long byteSize(int from, int count) {
+    return 8L * count;
+  }
+
+  @Override
+  public LongVector compact() {
+    return values.length <= 2L * size() + 8
+        ? this
+        : new LongVector(type(), size(), Arrays.copyOf(values, size()), nulls());
   }
 
   @Override

@@ -72,7 +72,25 @@ public final class StructVector extends Vector {
 
   @Override
   public long byteSize() {
-    return 48 + fields.stream().mapToLong(Vector::byteSize).sum();
+    long bytes = overhead();
+    for (Vector field : fields) {
+      bytes += field.byteSize();
+    }
+    return bytes;
+  }
+
+  @Override
+  public long byteSize(int from, int count) {
+    long bytes = 0;
+    for (Vector field : fields) {
+      bytes += field.byteSize(from, count);
+    }
+    return bytes;
+  }
+
+  @Override
+  public StructVector compact() {
+    return new StructVector(type(), size(), fields.stream().map(Vector::compact).toList(), nulls());
   }
 
   @Override

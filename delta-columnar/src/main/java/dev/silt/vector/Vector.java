@@ -81,8 +81,44 @@ public abstract sealed class Vector permits LongVector, BytesVector, StructVecto
   /** Returns the same arrays under another type with the same layout, and with other NULLs. */
   public abstract Vector with(DataType type, boolean @Nullable [] nulls);
 
-  /** Estimates the heap that the vector holds. */
+  /** Estimates the heap that the vector holds, with any bytes that it shares with others. */
   public abstract long byteSize();
+
+  /**
+   * Estimates the heap that some rows take if each has its own copy of its value. It is more than
+   * {@link #byteSize()} where rows share values.
+   */
+  public abstract long byteSize(int from, int count);
+
+  /**
+   * How many rows from a position on fit in so many bytes, by {@link #byteSize(int, int)}. It is at
+   * least one unless there are no more rows, and at most {@link Batch#ROWS}.
+   */
+  public final int rowsWithin(int from, long bytes) {
+    int most = Math.min(size - from, Batch.ROWS);
+    int count = 0;
+    long left = bytes;
+    for (int step = most; step > 0; step = Math.min(step, most - count)) {
+      long more = byteSize(from + count, step);
+      if (more <= left) {
+        count += step;
+        left -= more;
+      } else {
+        step /= 2;
+      }
+    }
+    return Math.max(count, Math.min(most, 1));
+  }
+
+  /**
+   * Returns the same rows without the bytes of other rows that a slice or a filter holds on to. It
+   * copies only what holds on to much more than it needs.
+   */
+  public abstract Vector compact();
+
+  final long overhead() {
+    return 64L + (nulls == null ? 0 : nulls.length);
+  }
 
   abstract Object value(int row);
 

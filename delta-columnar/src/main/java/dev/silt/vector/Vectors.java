@@ -201,7 +201,7 @@ public final class Vectors {
         entries += dictionary.size();
       }
     }
-    if (entries * 2 >= size) {
+    if (!dictionariesPay(parts, size, dictionaries, entries)) {
       return copyBytes(type, parts, size, nulls);
     }
     int[] ids = new int[size];
@@ -217,7 +217,21 @@ public final class Vectors {
         type, size, copyBytes(type, dictionaries, (int) entries, null), ids, nulls);
   }
 
-  private static BytesVector copyBytes(
+  /** They do if they have far fewer entries or bytes than the rows, and never more bytes. */
+  private static boolean dictionariesPay(
+      List<Vector> parts, int size, List<Vector> dictionaries, long entries) {
+    if (parts.equals(dictionaries)) {
+      return false;
+    }
+    long shared = dictionaries.stream().mapToLong(each -> each.byteSize(0, each.size())).sum();
+    if (entries * 2 < size && shared <= 8L * size) {
+      return true;
+    }
+    long copied = parts.stream().mapToLong(part -> part.byteSize(0, part.size())).sum();
+    return shared * (entries * 2 < size ? 1 : 4) < copied;
+  }
+
+  static BytesVector copyBytes(
       DataType type, List<Vector> parts, int size, boolean @Nullable [] nulls) {
     int[] starts = new int[size];
     int[] lengths = new int[size];

@@ -53,6 +53,7 @@ final class ChunkWriter {
   private int dictionaryPages;
   private long rows;
   private long levels;
+  private long hashed;
   private long storedBytes;
   private long uncompressedBytes;
 
@@ -81,6 +82,11 @@ final class ChunkWriter {
   /** The bytes that the chunk would take in the file now. */
   long storedBytes() {
     return storedBytes + (dictionary == null ? 0 : dictionary.byteSize() / 2);
+  }
+
+  /** The memory that the chunk holds between pages. */
+  long heldBytes() {
+    return storedBytes + 8 * hashed + (dictionary == null ? 0 : dictionary.heldBytes());
   }
 
   void add(Shredder.Part part, Scratch scratch) {
@@ -112,6 +118,7 @@ final class ChunkWriter {
       summary.add(part);
       if (bloom != null) {
         hashes.add(BloomFilters.hashes(element, part));
+        hashed += part.size();
       }
     }
     summary.count(count - present, 0);
@@ -270,6 +277,9 @@ final class ChunkWriter {
                     column.name(),
                     () -> Optional.ofNullable(BloomFilters.build(hashes, spec)))
                 .orElse(null);
+    dictionary = null;
+    hashes.clear();
+    hashed = filter == null ? 0 : filter.length / 8;
     return new Chunk(
         metadata,
         statistics.index(),

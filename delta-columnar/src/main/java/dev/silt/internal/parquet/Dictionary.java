@@ -43,6 +43,10 @@ final class Dictionary {
     return data.size() + 8L * size;
   }
 
+  long heldBytes() {
+    return data.array().length + (fixed ? 24L : 32L) * keys.length + 4L * translation.length;
+  }
+
   Vector values() {
     return fixed
         ? new LongVector(type, size, keys, null)
