@@ -3,6 +3,7 @@ package dev.silt.types;
 import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.InvalidExpressionException;
+import dev.silt.internal.util.NamedList;
 import dev.silt.internal.util.Names;
 import java.util.Arrays;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
 /** Named fields in order: a table's schema, or a nested struct. Names match in any letter case. */
 public record StructType(List<Field> fields) implements DataType {
   public StructType {
-    fields = List.copyOf(fields);
+    fields = NamedList.of(fields, Field::name);
   }
 
   public static StructType of(Field... fields) {
@@ -37,17 +38,7 @@ public record StructType(List<Field> fields) implements DataType {
 
   /** Returns the position of the named field, or -1. The exact spelling wins over other cases. */
   public int indexOf(String name) {
-    for (int i = 0; i < fields.size(); i++) {
-      if (fields.get(i).name().equals(name)) {
-        return i;
-      }
-    }
-    for (int i = 0; i < fields.size(); i++) {
-      if (fields.get(i).name().equalsIgnoreCase(name)) {
-        return i;
-      }
-    }
-    return -1;
+    return ((NamedList<Field>) fields).find(name);
   }
 
   /**

@@ -2,13 +2,13 @@ package dev.silt.internal.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.silt.internal.util.NamedList;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -47,6 +47,10 @@ record FileColumn(
   /** A column chunk's place in each row group, and how it is stored. */
   record Leaf(int index, List<String> path, SchemaElement element) {}
 
+  FileColumn {
+    children = NamedList.of(children, FileColumn::name);
+  }
+
   Leaf asLeaf() {
     return requireNonNull(leaf);
   }
@@ -57,19 +61,18 @@ record FileColumn(
 
   /** Finds the child that holds a field, or returns null. {@code hint} is where it usually is. */
   @Nullable FileColumn child(Field field, int hint) {
-    if (field.metadata().get(ID) instanceof Number wanted) {
+    int named =
+        hint < children.size() && children.get(hint).name.equals(field.name())
+            ? hint
+            : ((NamedList<FileColumn>) children).find(field.name());
+    if (field.metadata().get(ID) instanceof Number wanted
+        && (named < 0 || children.get(named).id != wanted.intValue())) {
       return children.stream()
           .filter(child -> child.id == wanted.intValue())
           .findFirst()
           .orElse(null);
     }
-    if (hint < children.size() && children.get(hint).name.equals(field.name())) {
-      return children.get(hint);
-    }
-    return children.stream()
-        .filter(child -> child.name.equalsIgnoreCase(field.name()))
-        .min(Comparator.comparing(child -> !child.name.equals(field.name())))
-        .orElse(null);
+    return named < 0 ? null : children.get(named);
   }
 
   /** The type that the column has by itself. */

@@ -37,6 +37,15 @@ public final class Names {
     return name.toLowerCase(Locale.ROOT);
   }
 
+  /** Returns one text for all the names that {@link String#equalsIgnoreCase} takes for the same. */
+  public static String fold(String name) {
+    StringBuilder folded = new StringBuilder(name.length());
+    for (int i = 0; i < name.length(); i += Character.charCount(name.codePointAt(i))) {
+      folded.appendCodePoint(Character.toLowerCase(Character.toUpperCase(name.codePointAt(i))));
+    }
+    return folded.toString();
+  }
+
   public static InvalidExpressionException unknown(
       String kind, String name, Collection<String> known) {
     return new InvalidExpressionException(

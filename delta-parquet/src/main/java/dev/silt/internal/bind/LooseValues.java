@@ -8,6 +8,7 @@ import dev.silt.internal.expr.Coercion;
 import dev.silt.internal.sql.Literals;
 import dev.silt.internal.table.MetadataRules;
 import dev.silt.internal.types.Types;
+import dev.silt.internal.util.Names;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Values that come with no declared Java type, as in maps: their column types and plain forms. */
@@ -35,47 +37,42 @@ public final class LooseValues {
    * The columns of some maps: of the target's type where it has them, else as their values need.
    */
   public static StructType schema(Collection<? extends Map<String, ?>> rows, StructType target) {
-    Map<String, String> spellings = new HashMap<>();
-    Map<String, Field> fields = new LinkedHashMap<>();
+    Map<String, Column> columns = new LinkedHashMap<>();
+    Map<String, Column> spellings = new HashMap<>();
+    Function<String, Column> find =
+        name -> columns.computeIfAbsent(Names.fold(name), key -> new Column(name, target));
     for (Map<String, ?> row : rows) {
       RowBuffer.checkNotNull(row)
-          .forEach(
-              (name, value) -> {
-                String first =
-                    spellings.computeIfAbsent(
-                        name,
-                        key ->
-                            fields.keySet().stream()
-                                .filter(key::equalsIgnoreCase)
-                                .findFirst()
-                                .orElse(key));
-                Field known =
-                    fields.computeIfAbsent(
-                        first,
-                        key ->
-                            new Field(
-                                key,
-                                target.indexOf(key) < 0
-                                    ? Primitive.VOID
-                                    : Types.plain(target.field(key).type())));
-                if (value != null
-                    && (target.indexOf(first) < 0
-                        || target.field(first).type() == Primitive.VOID)) {
-                  fields.put(first, known.withType(wider(known, typeOf(value))));
-                }
-              });
+          .forEach((name, value) -> spellings.computeIfAbsent(name, find).meet(value));
     }
-    return new StructType(List.copyOf(fields.values()));
+    return new StructType(
+        columns.values().stream().map(column -> new Field(column.name, column.type)).toList());
+  }
+
+  /** A key in its first spelling, and the type that its values so far need. */
+  private static final class Column {
+    final String name;
+    final boolean settled;
+    DataType type;
+
+    Column(String name, StructType target) {
+      this.name = name;
+      int index = target.indexOf(name);
+      type = index < 0 ? Primitive.VOID : Types.plain(target.field(index).type());
+      settled = type != Primitive.VOID;
+    }
+
+    void meet(@Nullable Object value) {
+      if (!settled && value != null) {
+        type = requireNonNullElse(Coercion.wider(type, typeOf(value)), type);
+      }
+    }
   }
 
   private static DataType typeOf(Object value) {
     return value instanceof Record
         ? new RecordBinding<>(value.getClass(), StructType.of()).schema()
         : Literals.typeOf(value);
-  }
-
-  private static DataType wider(Field known, DataType type) {
-    return requireNonNullElse(Coercion.wider(known.type(), type), known.type());
   }
 
   /** Puts a map's values in the order of a struct's fields, and refuses a key that is not one. */
