@@ -150,7 +150,7 @@ public final class BytesVector extends Vector {
   @Override
   Object value(int row) {
     if (type() instanceof DecimalType decimal) {
-      return Values.fromWideDecimal(decimal, bytes(row));
+      return Values.fromWideDecimal(decimal, data, start(row));
     }
     if (type() != Primitive.STRING) {
       return bytes(row);

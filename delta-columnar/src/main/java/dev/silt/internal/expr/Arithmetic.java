@@ -6,6 +6,7 @@ import static dev.silt.types.Primitive.FLOAT;
 import static dev.silt.types.Primitive.LONG;
 import static dev.silt.types.Primitive.VOID;
 
+import dev.silt.internal.types.Int128;
 import dev.silt.internal.types.Types;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
@@ -13,6 +14,7 @@ import dev.silt.vector.LongVector;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.LongBinaryOperator;
@@ -112,10 +114,11 @@ public final class Arithmetic {
 
   private static Expr decimal(String operator, Expr left, Expr right) {
     if (operator.equals("div")) {
-      return Exprs.objects(
+      return Decimals.call(
           operator,
           LONG,
           List.of(left, right),
+          aligned(left, right, (a, b) -> a.divide(b, RoundingMode.DOWN)),
           a -> a.decimal(0).divideToIntegralValue(a.decimal(1)));
     }
     DecimalType type = resultType(operator, (DecimalType) left.type(), (DecimalType) right.type());
@@ -131,31 +134,78 @@ public final class Arithmetic {
           Casts.cast(right, type),
           operator.equals("+") ? (a, b) -> a + b : (a, b) -> a - b);
     }
-    BinaryOperator<BigDecimal> function =
+    if (operator.equals("/")) {
+      return quotient(operator, type, left, right);
+    }
+    BiConsumer<Int128, Int128> operation =
+        switch (operator) {
+          case "+" -> aligned(left, right, Int128::add);
+          case "-" -> aligned(left, right, (a, b) -> a.add(b.negate()));
+          case "*" -> Int128::multiply;
+          case "%" -> aligned(left, right, Int128::remainder);
+          default -> aligned(left, right, Arithmetic::positiveRemainder);
+        };
+    BinaryOperator<BigDecimal> exact =
         switch (operator) {
           case "+" -> BigDecimal::add;
           case "-" -> BigDecimal::subtract;
           case "*" -> BigDecimal::multiply;
-          case "/" -> (a, b) -> a.divide(b, type.scale(), RoundingMode.HALF_UP);
-          case "%" -> Arithmetic::remainder;
+          case "%" -> BigDecimal::remainder;
           default ->
               (a, b) ->
-                  remainder(a, b).signum() < 0
-                      ? remainder(remainder(a, b).add(b), b)
-                      : remainder(a, b);
+                  a.remainder(b).signum() < 0 ? a.remainder(b).add(b).remainder(b) : a.remainder(b);
         };
-    return Exprs.objects(
+    int scale =
+        operator.equals("*") ? scale(left) + scale(right) : Math.max(scale(left), scale(right));
+    return Decimals.call(
         operator,
         type,
         List.of(left, right),
-        a -> Casts.round(function.apply(a.decimal(0), a.decimal(1)), type));
+        scale == type.scale()
+            ? operation
+            : (a, b) -> {
+              operation.accept(a, b);
+              a.rescale(type.scale() - scale, RoundingMode.HALF_UP);
+            },
+        a -> Casts.round(exact.apply(a.decimal(0), a.decimal(1)), type));
   }
 
-  /** Many times faster than {@link BigDecimal#remainder}. */
-  private static BigDecimal remainder(BigDecimal a, BigDecimal b) {
-    int scale = Math.max(a.scale(), b.scale());
-    return new BigDecimal(
-        a.setScale(scale).unscaledValue().remainder(b.setScale(scale).unscaledValue()), scale);
+  /** Divides two exact numbers, rounding just once to a type. */
+  public static Expr quotient(String name, DecimalType type, Expr left, Expr right) {
+    int digits = type.scale() - scale(left) + scale(right);
+    return Decimals.call(
+        name,
+        type,
+        List.of(left, right),
+        shifted(digits, (a, b) -> a.divide(b, RoundingMode.HALF_UP)),
+        a -> a.decimal(0).divide(a.decimal(1), type.scale(), RoundingMode.HALF_UP));
+  }
+
+  /** Brings both operands to the greater scale first. */
+  private static BiConsumer<Int128, Int128> aligned(
+      Expr left, Expr right, BiConsumer<Int128, Int128> operation) {
+    return shifted(scale(right) - scale(left), operation);
+  }
+
+  /** Puts so many zeros after the first operand or, if negative, after the second. */
+  private static BiConsumer<Int128, Int128> shifted(
+      int digits, BiConsumer<Int128, Int128> operation) {
+    return digits == 0
+        ? operation
+        : (a, b) -> {
+          (digits > 0 ? a : b).rescale(Math.abs(digits), RoundingMode.DOWN);
+          operation.accept(a, b);
+        };
+  }
+
+  private static void positiveRemainder(Int128 a, Int128 b) {
+    if (a.remainder(b).signum() < 0) {
+      a.add(b).remainder(b);
+    }
+  }
+
+  private static int scale(Expr number) {
+    return Types.asDecimal(number.type()).scale();
   }
 
   private static DecimalType resultType(String operator, DecimalType a, DecimalType b) {
@@ -198,8 +248,11 @@ public final class Arithmetic {
           abs ? bits -> bits & Long.MAX_VALUE : bits -> bits ^ Long.MIN_VALUE);
     }
     if (!LongVector.holds(type)) {
-      return Exprs.objects(
-          operator, type, List.of(value), a -> abs ? a.decimal(0).abs() : a.decimal(0).negate());
+      return Exprs.map(
+          operator,
+          type,
+          value,
+          vector -> Decimals.map(vector, type, abs ? Int128::abs : Int128::negate));
     }
     DataType range = type.isIntegral() ? type : LONG;
     return Exprs.longs(

@@ -9,7 +9,6 @@ import static dev.silt.types.Primitive.STRING;
 import static dev.silt.types.Primitive.TIMESTAMP;
 import static dev.silt.types.Primitive.VARIANT;
 import static dev.silt.types.Primitive.VOID;
-import static java.util.Objects.requireNonNull;
 
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.InvalidValueException;
@@ -19,7 +18,6 @@ import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.MapType;
-import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.LongVector;
@@ -70,6 +68,9 @@ public final class Casts {
   /** Finds the common failures without an exception for each. */
   private static UnaryOperator<Vector> lenient(
       DataType from, DataType to, UnaryOperator<Vector> strict) {
+    if (from == STRING && to instanceof DecimalType decimal) {
+      return vector -> Decimals.parse(vector, decimal, Text::parseOrNull);
+    }
     if (from == STRING && LongVector.holds(to)) {
       return vector -> rows(vector, to, row -> Text.parseOrNull(vector.getString(row), to));
     }
@@ -118,13 +119,17 @@ public final class Casts {
       return vector -> vector.with(to, vector.nulls());
     }
     if (to == STRING) {
-      return vector -> rows(vector, to, row -> Text.format(vector, row));
+      return from instanceof DecimalType
+          ? Decimals::format
+          : vector -> rows(vector, to, row -> Text.format(vector, row));
     }
     if (from.isNested() || to.isNested()) {
       return nested(from, to);
     }
     if (from == STRING) {
-      return vector -> rows(vector, to, row -> Text.parse(vector.getString(row), to));
+      return to instanceof DecimalType decimal
+          ? vector -> Decimals.parse(vector, decimal, Text::parse)
+          : vector -> rows(vector, to, row -> Text.parse(vector.getString(row), to));
     }
     LongUnaryOperator direct = direct(from, to);
     if (direct != null) {
@@ -133,7 +138,7 @@ public final class Casts {
     boolean numbers =
         (from.isNumeric() && (to.isNumeric() || to == BOOLEAN || to == TIMESTAMP))
             || (to.isNumeric() && (from == BOOLEAN || from == TIMESTAMP));
-    return numbers ? vector -> rows(vector, to, row -> number(vector, row, to)) : null;
+    return numbers ? vector -> Decimals.cast(vector, to) : null;
   }
 
   private static @Nullable UnaryOperator<Vector> nested(DataType from, DataType to) {
@@ -172,7 +177,7 @@ public final class Casts {
     };
   }
 
-  /** The conversions that need no objects. */
+  /** The conversions that need no more than a long. */
   private static @Nullable LongUnaryOperator direct(DataType from, DataType to) {
     if (from.isIntegral() && to.isIntegral()) {
       return value -> fit(value, to);
@@ -224,37 +229,6 @@ public final class Casts {
         throw Values.doesNotFit(BigDecimal.valueOf(unscaled, scale), to);
       }
       return up ? value * factor : value;
-    };
-  }
-
-  private static Object number(Vector vector, int row, DataType to) {
-    Object value = requireNonNull(vector.get(row));
-    BigDecimal exact;
-    if (vector.type().isFloating()) {
-      double real = vector.getDouble(row);
-      if (to == BOOLEAN) {
-        return real != 0;
-      }
-      if (!Double.isFinite(real)) {
-        throw Values.doesNotFit(value, to);
-      }
-      exact = BigDecimal.valueOf(real);
-    } else if (value instanceof BigDecimal decimal) {
-      exact = decimal;
-    } else {
-      exact = BigDecimal.valueOf(vector.getLong(row), vector.type() == TIMESTAMP ? 6 : 0);
-    }
-    if (to instanceof DecimalType decimal) {
-      return round(exact, decimal);
-    }
-    return switch ((Primitive) to) {
-      case BOOLEAN -> Boolean.valueOf(exact.signum() != 0);
-      case FLOAT -> Float.valueOf(exact.floatValue());
-      case DOUBLE -> Double.valueOf(exact.doubleValue());
-      case TIMESTAMP ->
-          Values.instant(exact.movePointRight(6).setScale(0, RoundingMode.DOWN).longValueExact());
-      default ->
-          exact.setScale(0, vector.type() == TIMESTAMP ? RoundingMode.FLOOR : RoundingMode.DOWN);
     };
   }
 

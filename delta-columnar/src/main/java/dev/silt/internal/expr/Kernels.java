@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -71,7 +72,7 @@ public final class Kernels {
       return ((BytesVector) vectors.get(index)).bytes(row);
     }
 
-    public long number(int index) {
+    long number(int index) {
       return vectors.get(index).getLong(row);
     }
 
@@ -83,8 +84,10 @@ public final class Kernels {
       return vectors.get(index).getDouble(row);
     }
 
-    public BigDecimal decimal(int index) {
-      return (BigDecimal) object(index);
+    BigDecimal decimal(int index) {
+      return object(index) instanceof BigDecimal decimal
+          ? decimal
+          : BigDecimal.valueOf(number(index));
     }
   }
 
@@ -129,6 +132,15 @@ public final class Kernels {
       results.add(nulls != null && nulls[arguments.row] ? null : function.apply(arguments));
     }
     return results.build();
+  }
+
+  /** Applies a function to whichever rows are asked for. */
+  static IntFunction<@Nullable Object> byRow(List<Vector> vectors, RowFunction function) {
+    Arguments arguments = new Arguments(vectors);
+    return row -> {
+      arguments.row = row;
+      return function.apply(arguments);
+    };
   }
 
   public static LongVector booleans(int size, boolean @Nullable [] nulls, IntPredicate test) {

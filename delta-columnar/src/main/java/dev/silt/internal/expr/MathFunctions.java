@@ -99,11 +99,7 @@ final class MathFunctions {
           new DecimalType(
               Math.min(DecimalType.MAX_PRECISION, Math.max(whole + scale, 1 - digits)), scale);
     }
-    return Exprs.objects(
-        name,
-        result,
-        List.of(Casts.cast(value, Types.asDecimal(type))),
-        a -> a.decimal(0).setScale(digits, mode));
+    return Decimals.round(name, result, Casts.cast(value, Types.asDecimal(type)), digits, mode);
   }
 
   private static Expr whole(String name, Expr argument, RoundingMode mode) {
@@ -113,7 +109,7 @@ final class MathFunctions {
           decimal.scale() == 0
               ? decimal
               : new DecimalType(decimal.precision() - decimal.scale() + 1, 0);
-      return Exprs.objects(name, type, List.of(value), a -> a.decimal(0).setScale(0, mode));
+      return Decimals.round(name, type, value, 0, mode);
     }
     return value.type().isIntegral()
         ? Casts.cast(value, LONG)

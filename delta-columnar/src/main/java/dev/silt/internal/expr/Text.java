@@ -73,8 +73,10 @@ public final class Text {
     if (type.isTimestamp()) {
       return format(Values.dateTime(vector.getLong(row)));
     }
-    Object value = type == BINARY ? vector.getString(row) : vector.get(row);
-    return value instanceof BigDecimal decimal ? decimal.toPlainString() : String.valueOf(value);
+    if (type instanceof DecimalType) {
+      return Decimals.format(vector, row);
+    }
+    return type == BINARY ? vector.getString(row) : String.valueOf(vector.get(row));
   }
 
   /** With seconds always, and no zeros at the end of their fraction. */

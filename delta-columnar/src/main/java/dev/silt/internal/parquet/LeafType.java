@@ -18,7 +18,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.expr.Casts;
+import dev.silt.internal.expr.Decimals;
 import dev.silt.internal.expr.Kernels;
+import dev.silt.internal.types.Int128;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Bytes;
@@ -30,12 +32,11 @@ import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import dev.silt.vector.Vectors;
-import java.math.BigDecimal;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
@@ -217,12 +218,7 @@ final class LeafType {
                   (data, at, length) ->
                       Double.doubleToLongBits(half(data[at + 1] << 8 | (data[at] & 0xff))));
       case "UINT_64" ->
-          stored ->
-              Vectors.of(
-                  type,
-                  IntStream.range(0, stored.size())
-                      .mapToObj(row -> new BigDecimal(Long.toUnsignedString(stored.getLong(row))))
-                      .toArray());
+          stored -> wide(stored, type, (number, row) -> number.set(0, stored.getLong(row)));
       case "DECIMAL" ->
           stored ->
               stored instanceof BytesVector bytes
@@ -272,12 +268,20 @@ final class LeafType {
             return value;
           });
     }
-    VectorBuilder wide = VectorBuilder.of(type, stored.size());
+    return wide(
+        stored,
+        type,
+        (number, row) -> number.readSigned(stored.data(), stored.start(row), stored.length(row)));
+  }
+
+  private static Vector wide(Vector stored, DataType type, ObjIntConsumer<Int128> read) {
+    byte[] data = new byte[Bytes.checkedSize((long) Int128.BYTES * stored.size())];
+    Int128 number = new Int128();
     for (int row = 0; row < stored.size(); row++) {
-      byte[] value = Values.wideDecimal(stored.data(), stored.start(row), stored.length(row));
-      wide.addBytes(value, 0, value.length);
+      read.accept(number, row);
+      number.write(data, Int128.BYTES * row);
     }
-    return wide.build();
+    return Decimals.wide(type, stored.size(), data, null);
   }
 
   private interface RangeToLong {

@@ -17,13 +17,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
-import dev.silt.internal.util.Bytes;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
 import dev.silt.types.Variant;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Instant;
@@ -32,7 +30,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
-import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +37,6 @@ import org.jspecify.annotations.Nullable;
 public final class Values {
   public static final long MICROS_PER_SECOND = 1_000_000;
   public static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
-
-  private static final int WIDE_DECIMAL_BYTES = 16;
 
   /**
    * The dates from 1970 to 2059 that have been asked for, as making one takes several divisions.
@@ -177,7 +172,7 @@ public final class Values {
 
   private static long numberToLong(DataType type, Number number) {
     if (type instanceof DecimalType decimal) {
-      return rescale(decimal, number).movePointRight(decimal.scale()).longValue();
+      return unscaled(decimal, number).longValue();
     }
     if (type.isFloating()) {
       double value = type == FLOAT ? number.floatValue() : number.doubleValue();
@@ -225,17 +220,19 @@ public final class Values {
     }
   }
 
-  private static BigDecimal rescale(DecimalType type, Number number) {
+  private static Int128 unscaled(DecimalType type, Number number) {
     BigDecimal value = exact(number, type);
-    if (value.scale() > type.scale()) {
+    if (value.precision() > DecimalType.MAX_PRECISION) {
       value = value.stripTrailingZeros();
     }
-    if (value.scale() > type.scale()
-        || (value.signum() != 0
-            && (long) value.precision() - value.scale() > type.precision() - type.scale())) {
+    Int128 digits =
+        new Int128()
+            .setUnscaled(value)
+            .rescale((long) type.scale() - value.scale(), RoundingMode.DOWN);
+    if (!digits.isExact() || !digits.fits(type.precision())) {
       throw doesNotFit(number, type);
     }
-    return value.setScale(type.scale(), RoundingMode.UNNECESSARY);
+    return digits;
   }
 
   public static byte[] toBytes(DataType type, Object value) {
@@ -246,8 +243,9 @@ public final class Values {
     } else if (type == BINARY && value instanceof byte[] bytes) {
       return bytes;
     } else if (type instanceof DecimalType decimal && value instanceof Number number) {
-      byte[] unscaled = rescale(decimal, number).unscaledValue().toByteArray();
-      return wideDecimal(unscaled, 0, unscaled.length);
+      byte[] wide = new byte[Int128.BYTES];
+      unscaled(decimal, number).write(wide, 0);
+      return wide;
     }
     throw mismatch(value, type);
   }
@@ -267,22 +265,8 @@ public final class Values {
     return text.getBytes(UTF_8);
   }
 
-  /** Turns a big-endian two's complement number into the form that a {@code BytesVector} holds. */
-  public static byte[] wideDecimal(byte[] number, int start, int length) {
-    byte[] wide = new byte[WIDE_DECIMAL_BYTES];
-    int kept = Math.min(length, wide.length);
-    Arrays.fill(wide, (byte) (length == 0 ? 0 : number[start] >> 7));
-    System.arraycopy(number, start + length - kept, wide, wide.length - kept, kept);
-    wide[0] ^= Byte.MIN_VALUE;
-    return wide;
-  }
-
-  public static BigDecimal fromWideDecimal(DecimalType type, byte[] copy) {
-    copy[0] ^= Byte.MIN_VALUE;
-    long low = Long.reverseBytes(Bytes.getLong(copy, 8));
-    return Bytes.getLong(copy, 0) == low >> 63
-        ? BigDecimal.valueOf(low, type.scale())
-        : new BigDecimal(new BigInteger(copy), type.scale());
+  public static BigDecimal fromWideDecimal(DecimalType type, byte[] data, int at) {
+    return new Int128().read(data, at).toBigDecimal(type.scale());
   }
 
   public static SchemaMismatchException mismatch(Object value, DataType type) {

@@ -63,6 +63,11 @@ public final class Bytes {
     if (aHead != bHead) {
       return Long.compareUnsigned(Long.reverseBytes(aHead), Long.reverseBytes(bHead));
     }
+    if (aLength == 16 && bLength == 16) {
+      // Wide decimals, which mostly differ in their second word alone.
+      return Long.compareUnsigned(
+          Long.reverseBytes(getLong(a, aAt + 8)), Long.reverseBytes(getLong(b, bAt + 8)));
+    }
     return aLength <= 8 || bLength <= 8
         ? aLength - bLength
         : Arrays.compareUnsigned(a, aAt, aAt + aLength, b, bAt, bAt + bLength);

@@ -1,6 +1,7 @@
 package dev.silt.internal.arrow;
 
 import dev.silt.internal.expr.Columns;
+import dev.silt.internal.expr.Decimals;
 import dev.silt.internal.expr.Kernels;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.types.Values;
@@ -105,13 +106,7 @@ public final class ArrowImport {
       for (int row = 0; row < size; row++) {
         wide.putLong(in.getLong(width * row + 8) ^ Long.MIN_VALUE).putLong(in.getLong(width * row));
       }
-      return new BytesVector(
-          type,
-          size,
-          wide.array(),
-          IntStream.range(0, size).map(row -> width * row).toArray(),
-          IntStream.range(0, size).map(row -> width).toArray(),
-          nulls);
+      return Decimals.wide(type, size, wide.array(), nulls);
     }
     IntToLongFunction value;
     if (type == Primitive.BOOLEAN) {

@@ -13,19 +13,17 @@ import dev.silt.internal.dialect.StatementParser.BlockContext;
 import dev.silt.internal.dialect.StatementParser.FunctionCallContext;
 import dev.silt.internal.dialect.StatementParser.SortKeyContext;
 import dev.silt.internal.duck.DuckTypes;
+import dev.silt.internal.expr.Arithmetic;
 import dev.silt.internal.expr.Casts;
 import dev.silt.internal.expr.Coercion;
 import dev.silt.internal.expr.Conditionals;
 import dev.silt.internal.expr.Expr;
-import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.DecimalType;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -263,15 +261,9 @@ public final class Aggregates {
     if (!(value.type() instanceof DecimalType decimal)) {
       return emit("avg", DOUBLE, List.of(Casts.cast(value, DOUBLE)));
     }
-    DecimalType type = widened(decimal, 4, 4);
-    return Exprs.objects(
-        "avg",
-        type,
-        List.of(sum(value), emit("count", LONG, List.of(value))),
-        parts ->
-            parts
-                .decimal(0)
-                .divide(BigDecimal.valueOf(parts.number(1)), type.scale(), RoundingMode.HALF_UP));
+    Expr sum = sum(value);
+    Expr count = emit("count", LONG, List.of(value));
+    return Arithmetic.quotient("avg", widened(decimal, 4, 4), sum, count);
   }
 
   private Expr emit(String function, DataType type, List<Expr> values) {
