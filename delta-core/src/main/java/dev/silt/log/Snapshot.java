@@ -176,12 +176,12 @@ public final class Snapshot {
     return location() + " at version " + version;
   }
 
-  Snapshot then(long newVersion, CommitFile newCommitFile, List<Action> actions) {
+  Snapshot then(long newVersion, @Nullable CommitFile newCommitFile, List<Action> actions) {
     FileState newAdds = adds.then(newVersion, actions);
     return new Snapshot(
         store,
         newVersion,
-        Stream.concat(Stream.of(newCommitFile), commitFiles.stream())
+        Stream.concat(Stream.ofNullable(newCommitFile), commitFiles.stream())
             .limit(MAX_COMMIT_FILES)
             .toList(),
         header.then(actions),
