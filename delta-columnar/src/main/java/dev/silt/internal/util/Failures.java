@@ -3,7 +3,6 @@ package dev.silt.internal.util;
 import dev.silt.errors.CorruptDataException;
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.StorageException;
-import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -81,10 +80,10 @@ public final class Failures {
   }
 
   /** Closes something that was only read, or that is being thrown away. */
-  public static void closeQuietly(Closeable resource) {
+  public static void closeQuietly(AutoCloseable resource) {
     try {
       resource.close();
-    } catch (IOException expected) {
+    } catch (Exception expected) {
       // No data depends on it.
     }
   }

@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -15,16 +16,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * The account from which everything that holds rows reserves its bytes. When it is short, caches go
  * first, then buffers are refused and spill, then fewer threads work, and last a thread waits for
- * what it cannot do without. So that waiting never deadlocks, one thread at a time may overdraw.
+ * what it cannot do without. So that waiting never deadlocks, one operation at a time may overdraw.
  */
 public final class Memory {
   /** The heap's share that is the default budget. The rest is for copies and for the caller. */
   public static final long DEFAULT_BUDGET = Runtime.getRuntime().maxMemory() / 3;
 
-  /** After this long without a sign of the thread that overdraws, another may. */
+  /**
+   * After this long without a sign of the operation that overdraws, it has left Silt or waits for
+   * another, which then may.
+   */
   private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private static final long POLL_MILLIS = 10;
+
+  /** Under a smaller budget buffers spill early, but no thread waits for so little. */
+  private static final long MIN_WORK_BYTES = 16 << 20;
 
   private final long budget;
   private final Map<Use, Long> used = new EnumMap<>(Use.class);
@@ -34,10 +41,16 @@ public final class Memory {
   private final Set<Entry> cached = new LinkedHashSet<>();
 
   private final ReferenceQueue<Object> abandoned = new ReferenceQueue<>();
-  private final Deque<Thread> waiting = new ArrayDeque<>();
+  private final Deque<Errand> waiting = new ArrayDeque<>();
+
+  /** The caller whose operation may overdraw, until the account is back where it was. */
+  private @Nullable Thread debtor;
+
+  /** The one thread of that operation which does. */
   private @Nullable Thread overdrawing;
+
   private long usedBeforeOverdraft;
-  private long overdrawerSeen;
+  private long debtorSeen;
   private long peak;
 
   /** What bytes are held for. */
@@ -81,7 +94,11 @@ public final class Memory {
 
   /** Whether another thread should start on a unit of work, or read further ahead. */
   public synchronized boolean hasRoomForWork() {
-    return fits(Use.WORK, 0);
+    return hasRoomForWork(0);
+  }
+
+  private boolean hasRoomForWork(long more) {
+    return fits(Use.WORK, more) || held(Use.WORK) + more <= MIN_WORK_BYTES / 2;
   }
 
   public synchronized long used(Use use) {
@@ -133,10 +150,10 @@ public final class Memory {
 
   /** Small holders never wait, so that a look-up is not held up by a large job. */
   synchronized void addOrWait(Entry entry, long more) {
-    if (more > 0 && !makeRoom(more) && entry.bytes + more > budget / 256) {
-      awaitTurn(more);
+    if (more > 0 && entry.bytes + more > budget / 256 && !hasRoomForWork(more)) {
+      awaitTurn(Errand.current(), more);
     }
-    record(entry, entry.bytes + more);
+    add(entry, more);
   }
 
   synchronized void add(Entry entry, long more) {
@@ -150,34 +167,54 @@ public final class Memory {
     }
   }
 
-  private void awaitTurn(long more) {
-    Thread self = Thread.currentThread();
-    waiting.add(self);
-    try {
-      while (!self.equals(overdrawing) && more > budget - used(Use.WORK) - used(Use.BUFFER)) {
-        if (self.equals(waiting.peek()) && !overdrawerRuns()) {
-          overdrawing = self;
-          usedBeforeOverdraft = total();
-        } else {
-          wait(POLL_MILLIS);
-        }
-      }
-      makeRoom(more);
-    } catch (InterruptedException e) {
-      throw Workers.interrupted();
-    } finally {
-      waiting.remove(self);
+  /** Hears that this thread has ended its errand. */
+  synchronized void leave() {
+    if (Thread.currentThread().equals(overdrawing)) {
+      overdrawing = null;
+      notifyAll();
     }
   }
 
-  /** One that waits for a lock or a task may be waiting for us, and an idle one has left Silt. */
-  private boolean overdrawerRuns() {
-    return overdrawing != null
-        && System.nanoTime() - overdrawerSeen < STALL_NANOS
-        && switch (overdrawing.getState()) {
-          case RUNNABLE, TIMED_WAITING, BLOCKED -> true;
-          case NEW, WAITING, TERMINATED -> false;
-        };
+  private void awaitTurn(Errand errand, long more) {
+    waiting.add(errand);
+    try {
+      while (!hasRoomForWork(more)
+          && !(isPressing(errand) && (fitsBudget(more) || overdraws(errand)))) {
+        Errand.checkWanted();
+        wait(POLL_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      throw Workers.interrupted();
+    } finally {
+      waiting.remove(errand);
+    }
+  }
+
+  private static boolean isPressing(Errand errand) {
+    return errand.need().get() == Errand.Need.NOW;
+  }
+
+  private boolean fitsBudget(long more) {
+    return more <= Math.max(budget, MIN_WORK_BYTES) - held(Use.WORK) - held(Use.BUFFER);
+  }
+
+  /** Gives this thread the right to overdraw, if it is its turn. */
+  private boolean overdraws(Errand errand) {
+    Thread self = Thread.currentThread();
+    boolean free =
+        debtor == null || !debtor.isAlive() || System.nanoTime() - debtorSeen > STALL_NANOS;
+    if (free
+        && waiting.stream().filter(Memory::isPressing).findFirst().equals(Optional.of(errand))) {
+      debtor = errand.caller();
+      debtorSeen = System.nanoTime();
+      usedBeforeOverdraft = total() - held(Use.CACHE);
+      overdrawing = self;
+    } else if (errand.caller().equals(debtor)
+        // A thread in that state waits for the others of its operation.
+        && (overdrawing == null || overdrawing.getState() == Thread.State.WAITING)) {
+      overdrawing = self;
+    }
+    return self.equals(overdrawing);
   }
 
   private void record(Entry entry, long bytes) {
@@ -191,10 +228,11 @@ public final class Memory {
     entry.bytes = bytes;
     used.merge(entry.use, change, Long::sum);
     peak = Math.max(peak, total() - held(Use.CACHE));
-    if (Thread.currentThread().equals(overdrawing)) {
-      overdrawerSeen = System.nanoTime();
+    if (debtor != null && debtor.equals(Errand.current().caller())) {
+      debtorSeen = System.nanoTime();
     }
     if (change < 0 && total() <= Math.max(budget, usedBeforeOverdraft)) {
+      debtor = null;
       overdrawing = null;
       if (!waiting.isEmpty()) {
         notifyAll();

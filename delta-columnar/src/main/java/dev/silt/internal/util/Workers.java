@@ -79,6 +79,11 @@ public final class Workers {
     return new Workers(threads, (int) Math.min(threads, affordable), pool, memory);
   }
 
+  /** No helpers: the caller does all, within the same account. */
+  public Workers alone() {
+    return new Workers(1, 1, pool, memory);
+  }
+
   public int parallelism() {
     return parallelism;
   }
@@ -97,6 +102,7 @@ public final class Workers {
     if (Thread.currentThread().isInterrupted()) {
       throw interrupted();
     }
+    Errand.checkWanted();
   }
 
   /** Sets the interrupt flag again and returns the failure to throw. */
@@ -230,6 +236,7 @@ public final class Workers {
     private final int count;
     private final Supplier<IntConsumer> actions;
     private final Memory memory;
+    private final Errand errand = Errand.current();
     private final AtomicInteger next = new AtomicInteger();
     private final Set<Thread> helpers = new HashSet<>();
     private @Nullable Throwable failure;
@@ -246,7 +253,7 @@ public final class Workers {
         helpers.add(Thread.currentThread());
       }
       try {
-        work(true);
+        errand.run(memory, () -> work(true));
       } finally {
         synchronized (this) {
           helpers.remove(Thread.currentThread());

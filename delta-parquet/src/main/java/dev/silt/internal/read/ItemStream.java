@@ -1,5 +1,6 @@
 package dev.silt.internal.read;
 
+import dev.silt.internal.util.Ahead;
 import dev.silt.internal.util.Workers;
 import dev.silt.vector.Batch;
 import java.util.List;
@@ -17,11 +18,12 @@ import org.jspecify.annotations.Nullable;
  * time.
  */
 public final class ItemStream<T> implements Spliterator<T> {
-  private final Prefetch<List<T>> batches;
+  private final Ahead<Prefetch.Decoded<List<T>>> batches;
   private final Function<Supplier<Boolean>, Boolean> named;
   private Spliterator<T> current = Spliterators.emptySpliterator();
 
-  private ItemStream(Prefetch<List<T>> batches, Function<Supplier<Boolean>, Boolean> named) {
+  private ItemStream(
+      Ahead<Prefetch.Decoded<List<T>>> batches, Function<Supplier<Boolean>, Boolean> named) {
     this.batches = batches;
     this.named = named;
   }
@@ -37,7 +39,13 @@ public final class ItemStream<T> implements Spliterator<T> {
       Workers workers,
       Function<Batch, List<T>> items,
       Function<Supplier<Boolean>, Boolean> named) {
-    Prefetch<List<T>> batches = new Prefetch<>(source, workers, false, items);
+    // Objects take about twice the room of the vectors that they are made from.
+    Ahead<Prefetch.Decoded<List<T>>> batches =
+        Prefetch.of(
+            source,
+            workers,
+            Ahead.Sequence.INTERLEAVED,
+            rows -> new Prefetch.Decoded<>(items.apply(rows), 2 * rows.byteSize()));
     return StreamSupport.stream(new ItemStream<>(batches, named), false).onClose(batches::close);
   }
 
@@ -55,9 +63,9 @@ public final class ItemStream<T> implements Spliterator<T> {
   }
 
   private boolean nextBatch() {
-    for (List<T> items = batches.next(); items != null; items = batches.next()) {
-      if (!items.isEmpty()) {
-        current = items.spliterator();
+    for (var items = batches.next(); items != null; items = batches.next()) {
+      if (!items.value().isEmpty()) {
+        current = items.value().spliterator();
         return true;
       }
     }

@@ -1,173 +1,98 @@
 package dev.silt.internal.read;
 
 import dev.silt.internal.expr.Columns;
+import dev.silt.internal.util.Ahead;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Decodes a few splits ahead of the consumer. No task ever waits for the consumer, so one that
- * stops reading holds no thread. The order of the batches is the same on every run.
- */
-public final class Prefetch<T> {
-  private static final int STEP_BATCHES = 5;
-  private static final long STEP_BYTES = 8 << 20;
-
+/** Decodes a source's splits side by side, ahead of their consumer. */
+public final class Prefetch {
   /** Small remote files are mostly waited for, so more of them are read at once. */
   private static final int REMOTE_LANES = 16;
 
   private static final long REMOTE_BYTES = 16 << 20;
 
-  private final StructType schema;
-  private final Iterator<Source.Split> waiting;
-  private final Workers workers;
-  private final int width;
-  private final boolean remote;
-  private final boolean inOrder;
-  private final Function<Batch, T> finish;
-  private final Deque<Lane> lanes = new ArrayDeque<>();
+  /** What was made of a batch, and about how much memory that holds. */
+  record Decoded<T>(T value, long bytes) {}
 
-  /**
-   * A source of unknown size may be the caller's own iterator, which stays on the caller's thread.
-   */
-  private final @Nullable Cursor direct;
-
-  private Iterator<T> ready = Collections.emptyIterator();
-
-  /**
-   * {@code finish} makes each batch into what the consumer wants, on the thread that decoded it.
-   */
-  Prefetch(Source source, Workers workers, boolean inOrder, Function<Batch, T> finish) {
-    schema = source.schema();
-    waiting = source.splits().iterator();
-    width = 2 * workers.parallelism();
-    remote = source.splits().stream().anyMatch(Source.Split::remote);
-    this.workers = workers.orRemote(remote);
-    this.inOrder = inOrder;
-    this.finish = finish;
-    direct = source.bytes() == 0 ? source.sequential() : null;
-  }
+  private Prefetch() {}
 
   /** Takes turns among the splits, which keeps every thread busy however long they are. */
   public static Cursor interleaved(Source source, Workers workers) {
-    return cursor(new Prefetch<>(source, workers, false, Columns::of));
+    return cursor(of(source, workers, Ahead.Sequence.INTERLEAVED, Prefetch::plain));
   }
 
   /** Keeps the order of the splits. */
   public static Cursor inOrder(Source source, Workers workers) {
-    return cursor(new Prefetch<>(source, workers, true, Columns::of));
+    return cursor(of(source, workers, Ahead.Sequence.IN_ORDER, Prefetch::plain));
   }
 
-  private static Cursor cursor(Prefetch<Columns> rows) {
-    return Cursor.of(rows::next, rows::close);
+  private static Decoded<Columns> plain(Batch rows) {
+    return new Decoded<>(Columns.of(rows), rows.byteSize());
   }
 
-  /** Returns null at the end. */
-  @Nullable T next() {
-    if (direct != null) {
-      Columns rows = direct.next();
-      return rows == null ? null : finish.apply(rows.toBatch(schema));
+  private static Cursor cursor(Ahead<Decoded<Columns>> batches) {
+    return Cursor.of(
+        () -> {
+          Decoded<Columns> rows = batches.next();
+          return rows == null ? null : rows.value;
+        },
+        batches::close);
+  }
+
+  /**
+   * {@code finish} makes each batch into what the consumer wants, on the thread that decoded it.
+   */
+  static <T> Ahead<Decoded<T>> of(
+      Source source, Workers workers, Ahead.Sequence sequence, Function<Batch, Decoded<T>> finish) {
+    List<Source.Split> splits = source.splits();
+    boolean remote = splits.stream().anyMatch(Source.Split::remote);
+    long bytes = source.bytes();
+    int width = 2 * workers.parallelism();
+    if (remote) {
+      width =
+          (int) Math.max(width, Math.min(REMOTE_LANES, REMOTE_BYTES * splits.size() / (bytes + 1)));
     }
-    while (!ready.hasNext()) {
-      Workers.checkInterrupt();
-      while (waiting.hasNext() && hasRoom()) {
-        lanes.add(new Lane(waiting.next()));
-      }
-      Lane first = lanes.peekFirst();
-      if (first == null) {
-        return null;
-      }
-      // Rather than wait for the first lane, do the work of the others.
-      for (Iterator<Lane> lane = lanes.iterator(); lane.hasNext() && !first.step.isDone(); ) {
-        lane.next().runHere();
-      }
-      ready = workers.await(first.step).iterator();
-      lanes.removeFirst();
-      if (!first.ended) {
-        first.schedule();
-        if (inOrder) {
-          lanes.addFirst(first);
-        } else {
-          lanes.addLast(first);
+    Iterator<Source.Split> waiting = splits.iterator();
+    return new Ahead<>(
+        () -> waiting.hasNext() ? new Decoding<>(waiting.next(), source.schema(), finish) : null,
+        Decoded::bytes,
+        // A source of unknown size may be the caller's own iterator, which stays on its thread.
+        bytes == 0 ? workers.alone() : workers.orRemote(remote),
+        bytes == 0 ? 1 : width,
+        sequence);
+  }
+
+  private static final class Decoding<T> implements Ahead.Lane<Decoded<T>> {
+    private final Cursor rows;
+    private final StructType schema;
+    private final Function<Batch, Decoded<T>> finish;
+
+    Decoding(Source.Split split, StructType schema, Function<Batch, Decoded<T>> finish) {
+      rows = new Source(schema, List.of(split)).sequential();
+      this.schema = schema;
+      this.finish = finish;
+    }
+
+    @Override
+    public @Nullable Decoded<T> next() {
+      for (Columns some = rows.next(); some != null; some = rows.next()) {
+        if (some.size() > 0) {
+          return finish.apply(some.toBatch(schema));
         }
+        Workers.checkInterrupt();
       }
-    }
-    return ready.next();
-  }
-
-  private boolean hasRoom() {
-    return lanes.size() < width
-        || (remote
-            && lanes.size() < REMOTE_LANES
-            && lanes.stream().mapToLong(lane -> lane.split.bytes()).sum() < REMOTE_BYTES);
-  }
-
-  void close() {
-    if (direct != null) {
-      direct.close();
-    }
-    lanes.forEach(Lane::close);
-    lanes.clear();
-  }
-
-  /** One split, decoded a step at a time. */
-  private final class Lane {
-    private final Source.Split split;
-    private @Nullable Cursor cursor;
-    private FutureTask<List<T>> step;
-    private volatile boolean ended;
-
-    Lane(Source.Split split) {
-      this.split = split;
-      step = workers.start(this::decode);
+      return null;
     }
 
-    void schedule() {
-      step = workers.start(this::decode);
-    }
-
-    void runHere() {
-      workers.withdraw(step);
-      step.run();
-    }
-
-    private synchronized List<T> decode() {
-      List<T> batches = new ArrayList<>();
-      for (long bytes = 0; !ended && batches.size() < STEP_BATCHES && bytes < STEP_BYTES; ) {
-        cursor = cursor == null ? split.cursor().get() : cursor;
-        Columns rows = cursor.next();
-        if (rows == null) {
-          release();
-        } else if (rows.size() > 0) {
-          Batch batch = rows.toBatch(schema);
-          batches.add(finish.apply(batch));
-          bytes += batch.byteSize();
-        }
-      }
-      return batches;
-    }
-
-    void close() {
-      ended = true;
-      workers.withdraw(step);
-      release();
-    }
-
-    private synchronized void release() {
-      ended = true;
-      if (cursor != null) {
-        cursor.close();
-        cursor = null;
-      }
+    @Override
+    public void close() {
+      rows.close();
     }
   }
 }

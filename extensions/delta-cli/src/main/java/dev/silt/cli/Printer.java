@@ -52,18 +52,20 @@ record Printer(PrintWriter out, Format format) {
         return;
       }
       Iterator<Batch> each = wanted.iterator();
-      Ahead<Batch, String> texts =
-          new Ahead<>(
+      try (Ahead<String> texts =
+          Ahead.map(
               () -> each.hasNext() ? each.next() : null,
+              Batch::byteSize,
               this::lines,
-              SiltConfig.defaults().workers());
-      // A query that fails at once prints nothing.
-      String text = texts.next();
-      if (format == Format.CSV) {
-        out.println(schema.names().stream().map(Printer::csv).collect(joining(",")));
-      }
-      for (; text != null; text = texts.next()) {
-        out.print(text);
+              SiltConfig.defaults().workers())) {
+        // A query that fails at once prints nothing.
+        String text = texts.next();
+        if (format == Format.CSV) {
+          out.println(schema.names().stream().map(Printer::csv).collect(joining(",")));
+        }
+        for (; text != null; text = texts.next()) {
+          out.print(text);
+        }
       }
     }
   }

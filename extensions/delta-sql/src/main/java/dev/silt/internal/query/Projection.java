@@ -27,17 +27,28 @@ final class Projection {
         List.of(
             new Source.Split(
                 () -> {
-                  // The batch is copied before DuckDB fills it again.
-                  Cursor copied =
-                      rows.sequential().map(some -> Columns.of(some.toBatch(rows.schema())));
-                  Ahead<Columns, Columns> results =
-                      new Ahead<>(
-                          copied::next,
+                  Cursor all = rows.sequential();
+                  Ahead<Columns> results =
+                      Ahead.map(
+                          () -> {
+                            // The batch is copied before DuckDB fills it again.
+                            Columns some = all.next();
+                            return some == null ? null : some.toBatch(rows.schema());
+                          },
+                          Batch::byteSize,
                           some ->
                               Columns.of(
-                                  new Batch(schema, some.size(), Exprs.evaluate(values, some))),
+                                  new Batch(
+                                      schema,
+                                      some.size(),
+                                      Exprs.evaluate(values, Columns.of(some)))),
                           workers);
-                  return Cursor.of(results::next, copied::close);
+                  return Cursor.of(
+                      results::next,
+                      () -> {
+                        results.close();
+                        all.close();
+                      });
                 })));
   }
 }
