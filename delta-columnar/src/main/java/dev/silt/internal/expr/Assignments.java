@@ -222,7 +222,7 @@ public final class Assignments {
 
   private static SchemaMismatchException mismatch(DataType from, DataType to, String column) {
     return new SchemaMismatchException(
-        "Column `%s` is %s, but the data is %s. Convert the data, or replace the schema with overwriteSchema()."
+        "Column `%s` is %s, but the data is %s. Convert the data to the column's type."
             .formatted(column, to, from));
   }
 

@@ -11,6 +11,7 @@ import dev.silt.internal.sql.Scope;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Job;
 import dev.silt.types.Field;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -88,7 +89,7 @@ record BoundClauses(List<Expr> conditions, List<RowAction> actions, BitSet read)
         Expr given = Expr.Column.of(source, index).at(target.size() + index);
         values.put(
             column,
-            inserting
+            inserting || (!spec.evolve() && (spec.casts() || given.type() == Primitive.VOID))
                 ? conversion.apply(given, field.type(), field.name())
                 : SetClauses.keepMissingFields(
                     given, Expr.Column.of(target, column), field.name(), conversion));

@@ -12,6 +12,7 @@ import dev.silt.internal.sql.Scope;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.types.DataType;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.StructVector;
 import java.util.ArrayList;
@@ -119,9 +120,13 @@ public final class SetClauses {
 
   /**
    * Converts {@code given} to the type of {@code old}, from which it takes the struct fields that
-   * it lacks. So that those are kept, a NULL struct then stands for one of NULL fields.
+   * it lacks. So that those are kept, a NULL struct then stands for one of NULL fields. A NULL
+   * without a type lacks them all.
    */
   static Expr keepMissingFields(Expr given, Expr old, String column, Conversion conversion) {
+    if (given.type() == Primitive.VOID && old.type() instanceof StructType) {
+      return old;
+    }
     Expr whole = conversion.apply(given, old.type(), column);
     if (!lacksFields(given.type(), old.type())) {
       return whole;
@@ -147,6 +152,9 @@ public final class SetClauses {
   }
 
   private static boolean lacksFields(DataType given, DataType wanted) {
+    if (given == Primitive.VOID) {
+      return wanted instanceof StructType;
+    }
     return given instanceof StructType source
         && wanted instanceof StructType target
         && target.fields().stream()

@@ -26,6 +26,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Files of one format as rows. */
@@ -38,6 +39,9 @@ public final class FileRows {
                   "file_path STRING, file_name STRING, file_size BIGINT, file_modification_time TIMESTAMP"))
           // So that no column of a file is ever equal to it.
           .withMetadata("silt.hidden", true);
+
+  /** The column for the values that fit no other, unless an option names another. */
+  public static final String RESCUED = "_rescued_data";
 
   private static final Pattern ENDING =
       Pattern.compile("(?i).*\\.(csv|tsv|json|jsonl|ndjson|parquet)(\\.gz)?");
@@ -110,8 +114,7 @@ public final class FileRows {
     Storage storage = config.storage(location);
     StructType given = options.columns("schema");
     boolean inferred = given.size() == 0;
-    FileOptions rescuing =
-        inferred ? options.orElse("rescuedDataColumn", "_rescued_data") : options;
+    FileOptions rescuing = inferred ? options.orElse("rescuedDataColumn", RESCUED) : options;
     Fit fit = inferred ? Fit.INFER : Fit.ONLY_KNOWN;
     List<ParquetFiles.Found> all =
         FileSearch.find(storage, location, options, true).stream()
@@ -171,8 +174,12 @@ public final class FileRows {
    * The files' columns, and a way to their rows.
    *
    * @param rows takes the columns that will be asked for
+   * @param retyped reads the same columns in other types; null unless the types were inferred
    */
-  public record Reading(StructType schema, Function<BitSet, Source> rows) {
+  public record Reading(
+      StructType schema,
+      Function<BitSet, Source> rows,
+      @Nullable Function<StructType, Reading> retyped) {
     Source all() {
       BitSet wanted = new BitSet();
       wanted.set(0, schema.size());
@@ -191,12 +198,25 @@ public final class FileRows {
             ? parquet(known, fit)
             : new TextRows(storage, files, neighbours, options, format.equals("json"), config)
                 .read(known, fit);
+    return reading(splits, fit == Fit.INFER, described);
+  }
+
+  private Reading reading(Splits splits, boolean inferred, boolean described) {
+    Function<StructType, Splits> retyped = inferred ? splits.retyped : null;
     Function<BitSet, Source> rows =
         splits
             .rows
             .andThen(own -> described ? described(own, splits.files) : own)
             .andThen(own -> traced(own, splits.files));
-    return new Reading(rows.apply(new BitSet()).schema(), rows);
+    return new Reading(
+        rows.apply(new BitSet()).schema(),
+        rows,
+        retyped == null ? null : schema -> reading(retyped.apply(own(schema)), true, described));
+  }
+
+  private static StructType own(StructType columns) {
+    return new StructType(
+        columns.fields().stream().filter(each -> !each.equals(METADATA)).toList());
   }
 
   /**
@@ -204,7 +224,10 @@ public final class FileRows {
    *
    * @param files the file of each split
    */
-  record Splits(List<ParquetFiles.Found> files, Function<BitSet, Source> rows) {}
+  record Splits(
+      List<ParquetFiles.Found> files,
+      Function<BitSet, Source> rows,
+      @Nullable Function<StructType, Splits> retyped) {}
 
   private Splits parquet(StructType known, Fit fit) {
     Source stored =
@@ -215,7 +238,7 @@ public final class FileRows {
             : stored.project(
                 known,
                 known.fields().stream().map(field -> column(stored.schema(), field)).toList());
-    return new Splits(files, wanted -> rows);
+    return new Splits(files, wanted -> rows, null);
   }
 
   private Source traced(Source rows, List<ParquetFiles.Found> ofSplits) {

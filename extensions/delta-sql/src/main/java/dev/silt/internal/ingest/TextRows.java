@@ -12,6 +12,7 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * CSV or JSON files as rows.
@@ -54,7 +55,16 @@ record TextRows(
         rescue == null || columns.indexOf(rescue) >= 0
             ? columns
             : columns.plus(new Field(rescue, Primitive.STRING));
-    Witnesses witnesses = new Witnesses(cells, schema, loads, pieces, neighbours(known));
+    return splits(
+        pieces, schema, strict, own -> new Witnesses(cells, own, loads, pieces, neighbours(known)));
+  }
+
+  private FileRows.Splits splits(
+      List<Piece> pieces,
+      StructType schema,
+      boolean strict,
+      Function<StructType, Witnesses> witnessing) {
+    Witnesses witnesses = witnessing.apply(schema);
     return new FileRows.Splits(
         pieces.stream().map(piece -> piece.text().found()).toList(),
         wanted ->
@@ -69,7 +79,8 @@ record TextRows(
                                 () ->
                                     new RecordCursor(
                                         piece, schema, wanted, witnesses, strict, config)))
-                    .toList()));
+                    .toList()),
+        other -> splits(pieces, other, strict, witnessing));
   }
 
   /** The newest first. What is found in them is no news of this read. */

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,9 @@ public final class Aggregates {
           "lag",
           "lead",
           "nth_value");
+
+  /** The functions that give one of their first argument's values, whatever the values' order. */
+  private static final Pattern PICKING = Pattern.compile("first|last|.*_value|.*_by|lag|lead");
 
   static {
     Stream.of(
@@ -123,7 +127,11 @@ public final class Aggregates {
     String name = name(call);
     if (AGGREGATES.containsKey(name) || WINDOW_ONLY.contains(name)) {
       Aggregates function = new Aggregates(call, name, env);
-      return WINDOW_ONLY.contains(name) ? function.ranking() : function.aggregate();
+      Expr result = WINDOW_ONLY.contains(name) ? function.ranking() : function.aggregate();
+      if (result instanceof Expr.Column && PICKING.matcher(name).matches()) {
+        env.plan.files.takes(result, function.arguments.get(0));
+      }
+      return result;
     }
     if (isWindow(call)) {
       throw Names.unknown(

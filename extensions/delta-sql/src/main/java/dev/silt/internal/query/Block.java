@@ -102,7 +102,7 @@ final class Block {
     if (only != null && where.isEmpty() && order.isEmpty() && onlyCounts(block)) {
       return plan.derive(
           only.input.count(only.condition(), Plan.schema(results), plan.catalog.config().workers()),
-          List.of(results.get(0).name()));
+          results);
     }
     env.allowsWindows = false;
     String having = block.having == null ? "" : " WHERE " + plan.sql(env.condition(block.having));
@@ -149,9 +149,7 @@ final class Block {
   private static @Nullable Relation direct(Relation from, List<Named> results, Plan plan) {
     Feed only = from.only();
     return only != null && results.stream().allMatch(result -> only.covers(result.value()))
-        ? plan.derive(
-            new Relation("", results, List.of(), only).as(Plan.schema(results)),
-            results.stream().map(Named::name).toList())
+        ? plan.derive(new Relation("", results, List.of(), only).as(Plan.schema(results)), results)
         : null;
   }
 

@@ -75,6 +75,7 @@ final class Generators {
     DataType type = Types.element(value.type());
     String list = DuckTypes.cast(plan.sql(value), value.type());
     Expr element = plan.column("col", type);
+    plan.files.takesElements(element, value);
     Expr position = plan.column("pos", Primitive.INTEGER);
     List<Named> made =
         new ArrayList<>(

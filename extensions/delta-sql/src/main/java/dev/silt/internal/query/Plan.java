@@ -55,6 +55,7 @@ public final class Plan {
 
   final Catalog catalog;
   final BiConsumer<Snapshot, Expr> reads;
+  final FileUses files;
   final Instant now = Instant.now();
   private final List<String> columns = new ArrayList<>();
   private final Map<Integer, Lazy<String>> definitions = new HashMap<>();
@@ -64,7 +65,8 @@ public final class Plan {
   private int aliases;
   private int inputs;
 
-  private Plan(Catalog catalog, BiConsumer<Snapshot, Expr> reads) {
+  private Plan(Catalog catalog, BiConsumer<Snapshot, Expr> reads, FileUses files) {
+    this.files = files;
     this.reads = reads;
     this.catalog = catalog;
   }
@@ -78,18 +80,38 @@ public final class Plan {
       Parsed statement,
       ParserRuleContext query,
       BiConsumer<Snapshot, Expr> reads) {
-    Plan plan = new Plan(catalog, reads);
-    Env env = new Env(plan, statement);
-    return plan.source(
-        query instanceof QueryContext whole
-            ? Queries.query(whole, env, true)
-            : Relations.relation((RelationContext) query, env));
+    Plan plan = new Plan(catalog, reads, new FileUses(false));
+    return plan.source(plan.relation(statement, query));
+  }
+
+  /** The same for rows that are to be stored, whose types may decide how files are read. */
+  public static Source of(
+      Catalog catalog,
+      Parsed statement,
+      ParserRuleContext query,
+      BiConsumer<Snapshot, Expr> reads,
+      Destination destination) {
+    FileUses files = new FileUses(destination.evolves());
+    Plan plan = new Plan(catalog, reads, files);
+    Relation rows = plan.relation(statement, query);
+    if (files.retype(rows.visible(), destination)) {
+      plan = new Plan(catalog, reads, files);
+      rows = plan.relation(statement, query);
+    }
+    return files.withoutRescued(plan.source(rows), rows.visible(), destination);
+  }
+
+  private Relation relation(Parsed statement, ParserRuleContext query) {
+    Env env = new Env(this, statement);
+    return query instanceof QueryContext whole
+        ? Queries.query(whole, env, true)
+        : Relations.relation((RelationContext) query, env);
   }
 
   /** Computes a select list from rows. */
   public static Source select(
       Catalog catalog, Parsed statement, List<SelectItemContext> items, Source rows) {
-    Plan plan = new Plan(catalog, UNWATCHED);
+    Plan plan = new Plan(catalog, UNWATCHED, new FileUses(false));
     return plan.source(
         Block.project(items, plan.feedFiles(Input.of(rows)), new Env(plan, statement)));
   }
@@ -119,7 +141,9 @@ public final class Plan {
 
   /** The same for one that takes on a value. */
   Expr column(String label, Expr value) {
-    return column(label, value.type()).with(Lengths.of(value));
+    Expr column = column(label, value.type()).with(Lengths.of(value));
+    files.takes(column, value);
+    return column;
   }
 
   /** A value that DuckDB computes where it stands, such as a subquery's. */
@@ -201,11 +225,19 @@ public final class Plan {
 
   Relation feed(Input input) {
     checkRoom(inputs++);
-    return derive(input, input.schema().names());
+    return feed(input, input.schema().names());
   }
 
-  /** A feed that is made of others. */
-  Relation derive(Input input, List<String> names) {
+  /** A feed that is made of others, and has these of their values as its columns. */
+  Relation derive(Input input, List<Named> values) {
+    Relation rows = feed(input, values.stream().map(Named::name).toList());
+    for (int i = 0; i < values.size(); i++) {
+      files.takes(rows.columns().get(i).value(), values.get(i).value());
+    }
+    return rows;
+  }
+
+  private Relation feed(Input input, List<String> names) {
     Feed feed = new Feed(input, feeds.size(), columns.size());
     feeds.add(feed);
     return new Relation(
@@ -214,7 +246,9 @@ public final class Plan {
             .mapToObj(
                 i ->
                     new Named(
-                        names.get(i), column(names.get(i), Expr.Column.of(input.schema(), i))))
+                        names.get(i),
+                        column(names.get(i), input.schema().field(i).type())
+                            .with(Lengths.of(input.schema().field(i)))))
             .toList(),
         List.of(feed),
         feed);

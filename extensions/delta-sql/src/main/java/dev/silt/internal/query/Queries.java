@@ -61,9 +61,7 @@ public final class Queries {
     }
     Feed only = rows.only();
     if (only != null && query.offset == null) {
-      return env.plan.derive(
-          only.input.limit(count(query.limit, env)),
-          rows.columns().stream().map(Named::name).toList());
+      return env.plan.derive(only.input.limit(count(query.limit, env)), rows.columns());
     }
     return select(
         outermost ? Mode.OUTERMOST : Mode.ALL,

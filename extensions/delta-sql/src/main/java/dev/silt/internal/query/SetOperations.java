@@ -35,11 +35,15 @@ final class SetOperations {
     }
     List<Relation> sides = terms.stream().map(term -> Queries.term(term, env)).toList();
     List<Named> columns = columns(sides, operator, env.plan);
+    for (Relation side : sides) {
+      List<Named> own = side.visible();
+      IntStream.range(0, own.size())
+          .forEach(i -> env.plan.files.takes(columns.get(i).value(), own.get(i).value()));
+    }
     if (operator.equals("UNION ALL") && sides.stream().allMatch(side -> side.only() != null)) {
       StructType schema = Plan.schema(columns);
       return env.plan.derive(
-          Input.union(sides.stream().map(side -> side.as(schema)).toList()),
-          columns.stream().map(Named::name).toList());
+          Input.union(sides.stream().map(side -> side.as(schema)).toList()), columns);
     }
     return new Relation(
         sides.stream()

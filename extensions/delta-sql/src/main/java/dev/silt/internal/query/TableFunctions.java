@@ -7,8 +7,6 @@ import dev.silt.internal.dialect.StatementParser.ArgumentContext;
 import dev.silt.internal.dialect.StatementParser.ExpressionContext;
 import dev.silt.internal.dialect.StatementParser.RelationContext;
 import dev.silt.internal.expr.Columns;
-import dev.silt.internal.ingest.FileOptions;
-import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.util.Names;
@@ -44,10 +42,7 @@ final class TableFunctions {
     Parsed statement = env.statement;
     Catalog catalog = env.plan.catalog;
     if (name.equals("read_files")) {
-      FileCall files = FileCall.of(call, statement);
-      return env.plan.feedFiles(
-          Input.of(
-              FileRows.read(files.path(), new FileOptions(files.options()), catalog.config())));
+      return env.plan.files.read(call, env);
     }
     if (arguments.isEmpty() || arguments.size() > 3 || arguments.size() < call.argument().size()) {
       throw wrongArguments(call);

@@ -9,6 +9,7 @@ import dev.silt.internal.expr.Assignments.Match;
 import dev.silt.internal.expr.Casts;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
+import dev.silt.internal.query.Destination;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.read.Source;
@@ -26,7 +27,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Decides which of a query's columns and struct fields an INSERT stores where. */
-final class InsertColumns {
+final class InsertColumns implements Destination {
   private final InsertContext insert;
   private final StructType table;
   private final Map<String, Expr.Literal> fixed = new LinkedHashMap<>();
@@ -64,6 +65,20 @@ final class InsertColumns {
         insert.names() == null
             ? table.fields().stream().filter(field -> !fixed.containsKey(field.name())).toList()
             : Trees.names(insert.names()).stream().map(table::field).toList());
+  }
+
+  @Override
+  public boolean hasNoPlace(String column, StructType query) {
+    return insert.byName == null
+        ? new InOrder(listed()).hasNoPlace(column, query)
+        : table.indexOf(column) < 0;
+  }
+
+  @Override
+  public List<Field> places(StructType query) {
+    return insert.byName == null
+        ? new InOrder(listed()).places(query)
+        : table.fields().stream().filter(field -> query.indexOf(field.name()) >= 0).toList();
   }
 
   /** The query's rows under the table's names and types. */

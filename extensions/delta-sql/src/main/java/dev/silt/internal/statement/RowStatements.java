@@ -46,7 +46,8 @@ final class RowStatements extends Statements {
     List<String> partitionColumns = table.log().snapshot().metadata().partitionColumns();
     InsertColumns columns = new InsertColumns(run.statement(), schema, partitionColumns);
     Parsed filled = Defaults.inValues(run.statement(), insert.query(), columns::listed);
-    Rows rows = run.with(filled).rows(((InsertContext) filled.tree()).query(), columns::fit);
+    Rows rows =
+        run.with(filled).rows(((InsertContext) filled.tree()).query(), columns, columns::fit);
     WriteResult result;
     if (insert.overwrite == null && insert.where() == null) {
       result = table.append(rows).onProgress(run.listener()).execute();
@@ -132,15 +133,19 @@ final class RowStatements extends Statements {
   public Rows visitMerge(MergeContext statement) {
     RelationContext source = statement.relation();
     DeltaTable target = run.open(statement.table());
+    MergeColumns columns =
+        new MergeColumns(
+            statement,
+            target.schema(),
+            Run.qualifier(statement.table(), statement.alias()),
+            source.table() != null
+                ? Run.qualifier(source.table(), source.alias())
+                : source.alias() == null ? " " : Trees.name(source.alias()));
     Merge merge =
         run.pass(
                 statement.expression(),
-                (sql, values) -> target.merge(run.rows(source, rows -> rows), sql, values))
-            .aliases(
-                Run.qualifier(statement.table(), statement.alias()),
-                source.table() != null
-                    ? Run.qualifier(source.table(), source.alias())
-                    : source.alias() == null ? " " : Trees.name(source.alias()))
+                (sql, values) -> target.merge(run.rows(source, columns, rows -> rows), sql, values))
+            .aliases(columns.tableAlias(), columns.sourceAlias())
             .casting()
             .onProgress(run.listener());
     statement.mergeClause().forEach(clause -> add(merge, clause, target));
@@ -156,7 +161,7 @@ final class RowStatements extends Statements {
   private void add(Merge merge, MergeClauseContext clause, DeltaTable target) {
     ExpressionContext condition = clause.condition;
     boolean inserts = clause.delete == null && clause.update == null;
-    boolean all = clause.delete == null && clause.assignment().isEmpty() && clause.values == null;
+    boolean all = MergeColumns.takesAll(clause);
     if (inserts != (clause.NOT() != null && clause.source == null)
         || (all && clause.source != null)
         || (clause.values != null

@@ -10,6 +10,7 @@ import dev.silt.internal.dialect.StatementParser.NameContext;
 import dev.silt.internal.dialect.StatementParser.QueryContext;
 import dev.silt.internal.dialect.StatementParser.SelectContext;
 import dev.silt.internal.dialect.StatementParser.TableContext;
+import dev.silt.internal.query.Destination;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Plan;
 import dev.silt.internal.query.Trees;
@@ -68,9 +69,15 @@ public record Run(
    * A query's rows as a write takes them: planned once its transaction has begun, so that no commit
    * falls between.
    */
-  Rows rows(ParserRuleContext query, UnaryOperator<Source> change) {
+  Rows rows(ParserRuleContext query) {
+    return Rows.ofSource(warehouse.config(), reads -> Plan.of(warehouse, statement, query, reads));
+  }
+
+  /** The same for a table that has columns. */
+  Rows rows(ParserRuleContext query, Destination destination, UnaryOperator<Source> change) {
     return Rows.ofSource(
-        warehouse.config(), reads -> change.apply(Plan.of(warehouse, statement, query, reads)));
+        warehouse.config(),
+        reads -> change.apply(Plan.of(warehouse, statement, query, reads, destination)));
   }
 
   /** Passes an expression to a method that takes SQL and its parameters. */

@@ -35,6 +35,7 @@ import dev.silt.internal.expr.Text;
 import dev.silt.internal.ingest.Stores;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.AsOf;
+import dev.silt.internal.query.Destination;
 import dev.silt.internal.query.Trees;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.Syntax;
@@ -91,9 +92,12 @@ final class TableStatements extends Statements {
     StructType schema = columns.isEmpty() ? StructType.of() : Ddl.columns(sql(columns));
     if (statement.query() != null) {
       create.rows(
-          run.rows(
-              statement.query(),
-              rows -> columns.isEmpty() ? rows : Stores.byPosition(rows, schema)));
+          columns.isEmpty()
+              ? run.rows(statement.query())
+              : run.rows(
+                  statement.query(),
+                  new Destination.InOrder(schema),
+                  rows -> Stores.byPosition(rows, schema)));
     }
     if (!columns.isEmpty() || statement.query() == null) {
       create.schema(schema);
