@@ -172,7 +172,12 @@ public final class Values {
 
   private static long numberToLong(DataType type, Number number) {
     if (type instanceof DecimalType decimal) {
-      return unscaled(decimal, number).longValue();
+      // Most values come at their column's scale, and need no register.
+      return number instanceof BigDecimal value
+              && value.scale() == decimal.scale()
+              && value.precision() <= decimal.precision()
+          ? value.movePointRight(value.scale()).longValue()
+          : unscaled(decimal, number).longValue();
     }
     if (type.isFloating()) {
       double value = type == FLOAT ? number.floatValue() : number.doubleValue();
