@@ -33,9 +33,9 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
  * Times the engines in turn on the same files, and checks that their answers agree.
  *
  * <p>Arguments: workload names, {@code standard}, {@code shapes}, {@code tpch}, {@code loads},
- * {@code pipelines}, {@code corners}, {@code memory} or {@code loops}, and the options {@code
- * scale=1}, {@code runs=3}, {@code shared=../../shared} and {@code peerJava}, the peers' {@code
- * java} command.
+ * {@code pipelines}, {@code corners}, {@code memory}, {@code growth}, {@code scaling} or {@code
+ * loops}, and the options {@code scale=1}, {@code runs=3}, {@code shared=../../shared} and {@code
+ * peerJava}, the peers' {@code java} command.
  */
 public final class Benchmark {
   private static final List<String> ENGINES =
@@ -73,6 +73,8 @@ public final class Benchmark {
       names.add("standard");
     }
     boolean memory = names.remove("memory");
+    boolean growth = names.remove("growth");
+    boolean scaling = names.remove("scaling");
     boolean loops = names.remove("loops");
     if (names.remove("corners")) {
       CornerBenchmark.run(names, options);
@@ -82,8 +84,14 @@ public final class Benchmark {
       if (!names.isEmpty()) {
         benchmark.run(benchmark.choose(names));
       }
+      if (scaling) {
+        ScalingBenchmark.run(options, benchmark.data, benchmark.runs);
+      }
+      if (growth) {
+        GrowthBenchmark.run(options, benchmark.data, benchmark.peer("spark"));
+      }
       if (memory) {
-        MemoryBenchmark.run(benchmark.data, benchmark.peer("spark"));
+        MemoryBenchmark.run(options, benchmark.data.copy(""));
       }
     } finally {
       benchmark.peers.values().forEach(Peer::close);

@@ -98,7 +98,7 @@ final class Datasets {
   }
 
   /** The same tables with so many times the rows. */
-  Datasets times(int factor) {
+  Datasets times(double factor) {
     return new Datasets(scale * factor, shared, spark);
   }
 

@@ -1,117 +1,147 @@
 package dev.silt.peers;
 
-import static dev.silt.peers.SiltJobs.open;
+import static java.util.stream.Collectors.joining;
 
-import dev.silt.log.DeltaLog;
+import dev.silt.DeltaTable;
+import dev.silt.internal.util.Names;
+import dev.silt.peers.Payloads.Item;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /**
- * Runs large jobs with default settings in small heaps, each in a new JVM, and shows how their time
- * grows.
+ * Runs jobs on more data than their heap, each in a new JVM with default settings, and checks every
+ * value that they leave.
+ *
+ * <p>The options {@code jobs}, {@code rows} and {@code processors} are lists, as in {@code
+ * jobs=scan,upsert rows=100b,1mb,10mb,20mb processors=2,32}.
  */
-public final class MemoryBenchmark {
-  private static final int PARTITIONS = 10_000;
+final class MemoryBenchmark {
+  private static final long DATA_BYTES = 300_000_000;
+  private static final int APPENDS = 4;
 
-  private MemoryBenchmark() {}
-
-  /**
-   * Does the named job on a table, and prints its seconds and its answer. The third argument is a
-   * source.
-   */
-  public static void main(String[] arguments) {
-    Path table = Path.of(arguments[1]);
-    Path source = Path.of(arguments[2]);
-    long start = System.nanoTime();
-    long answer = 0;
-    switch (arguments[0]) {
-      case "scan" -> answer = Sums.of(open(source).scan());
-      case "copy" -> SiltJobs.create(table).rows(open(source).scan()).execute();
-      case "merge" ->
-          SiltJobs.merge(
-              table,
-              open(source).scan().withColumn("suppkey", "suppkey + 1"),
-              "t.orderkey = s.orderkey AND t.linenumber = s.linenumber");
-      case "zorder" -> open(table).optimize().zOrderBy("partkey", "shipdate").execute();
-      case "partitions" ->
-          SiltJobs.create(table)
-              .partitionBy("part")
-              .rows(open(source).scan().withColumn("part", "partkey % " + PARTITIONS))
-              .execute();
-      default -> {
-        DeltaLog log = open(table).log();
-        answer = log.snapshot().files("id = " + SiltJobs.PLANNED_ID).size();
-        log.checkpoint();
-      }
+  private record Case(MemoryJob job, String rows, Payloads data, int heap) {
+    String name() {
+      return Names.lower(job.name());
     }
-    System.out.print((System.nanoTime() - start) / 1e9 + " " + answer);
   }
 
-  static void run(Datasets small, Peer spark) {
-    System.out.println(
-        "\n| job | heap | seconds | ten times the rows | growth | limit |\n"
-            + "|---".repeat(6)
-            + "|");
-    for (String job : List.of("scan", "copy", "merge", "zorder")) {
-      double before = onLineitem(job, 1024, small, spark);
-      double after = onLineitem(job, 1024, small.times(10), spark);
-      System.out.printf(
-          Locale.ROOT,
-          "| %s | 1 GiB | %.1f | %.1f | %.1f | 13 |%n",
-          job,
-          before,
-          after,
-          after / before);
+  private final Path folder;
+  private final Map<Payloads, Path> tables = new HashMap<>();
+  private final List<String> failures = new ArrayList<>();
+
+  private MemoryBenchmark(Path folder) {
+    this.folder = folder;
+  }
+
+  /** Works in a new folder, prints a table, and fails at the end if any job did. */
+  static void run(Map<String, String> options, Path folder) {
+    List<Case> all = cases(Double.parseDouble(options.getOrDefault("scale", "1")));
+    List<String> jobs = Choices.of(options, "jobs", all.stream().map(Case::name).toList());
+    List<String> rows = Choices.of(options, "rows", all.stream().map(Case::rows).toList());
+    List<Integer> processors = Choices.processors(options);
+    List<Case> chosen =
+        all.stream().filter(one -> jobs.contains(one.name()) && rows.contains(one.rows)).toList();
+    if (chosen.isEmpty()) {
+      throw new IllegalArgumentException("None of " + jobs + " runs on rows of " + rows + ".");
     }
+    System.out.println(
+        "\n| job | rows | heap |"
+            + processors.stream()
+                .map(count -> " " + count + " processors | seconds | peak MiB |")
+                .collect(joining())
+            + "\n"
+            + "|---".repeat(3 + 3 * processors.size())
+            + "|");
+    MemoryBenchmark benchmark = new MemoryBenchmark(folder);
+    try {
+      chosen.forEach(one -> benchmark.report(one, processors));
+    } finally {
+      Datasets.delete(folder);
+    }
+    if (!benchmark.failures.isEmpty()) {
+      throw new IllegalStateException(String.join("\n", benchmark.failures));
+    }
+  }
+
+  private static List<Case> cases(double scale) {
+    List<Case> cases = new ArrayList<>();
+    for (Map.Entry<String, Integer> rows :
+        List.of(
+            Map.entry("100b", 100), Map.entry("1mb", 1_000_000), Map.entry("10mb", 10_000_000))) {
+      Payloads data =
+          new Payloads(
+              rows.getValue(), Math.max(APPENDS, Math.round(scale * DATA_BYTES / rows.getValue())));
+      EnumSet.range(MemoryJob.APPEND, MemoryJob.COPIES)
+          .forEach(job -> cases.add(new Case(job, rows.getKey(), data, 256)));
+    }
+    long tables = (long) Math.ceil(scale * 1000);
+    cases.add(
+        new Case(
+            MemoryJob.APPEND, "20mb", new Payloads(20_000_000, (long) Math.ceil(scale * 30)), 256));
+    cases.add(new Case(MemoryJob.SKEW, "100b", new Payloads(100, Math.round(scale * 3e6)), 128));
+    cases.add(
+        new Case(
+            MemoryJob.TABLES, "100b", new Payloads(100, tables * 2 * MemoryJob.TURN_ROWS), 256));
+    return cases;
+  }
+
+  private void report(Case one, List<Integer> processors) {
+    long expected = one.job.expected(one.data);
     System.out.printf(
         Locale.ROOT,
-        "| partitions | 512 MiB | %.1f | | | |%n",
-        onLineitem("partitions", 512, small, spark));
-    Path log = small.copy("million");
-    String[] result = start("log", 512, log, log);
-    expect(
-        "log",
-        List.of(1L, (long) Datasets.LOG_FILES),
-        List.of(Long.parseLong(result[1]), (long) open(log).log().snapshot().files().size()));
-    System.out.printf(
-        Locale.ROOT, "| log | 512 MiB | %.1f | | | |%n", Double.parseDouble(result[0]));
-    small.clear();
+        "| %s | %,d of %s | %d MiB | %s |%n",
+        one.name(),
+        one.data.count(),
+        one.rows,
+        one.heap,
+        processors.stream().map(count -> attempt(one, count, expected)).collect(joining(" | ")));
   }
 
-  /** Returns the job's seconds, after checking its result against Spark's sums of the source. */
-  private static double onLineitem(String job, int heap, Datasets data, Peer spark) {
-    Path source = data.get("lineitem");
-    Path table = data.copy(job.equals("merge") || job.equals("zorder") ? "lineitem" : "");
-    String[] result = start(job, heap, table, source);
-    long added = job.equals("merge") ? open(source).scan().count() : 0;
-    expect(
-        job,
-        Sums.bySpark(spark, source, "") + added,
-        job.equals("scan")
-            ? Long.parseLong(result[1])
-            : Sums.of(
-                open(table).scan().select(open(source).schema().names().toArray(String[]::new))));
-    if (job.equals("partitions")) {
-      expect(job, PARTITIONS, open(table).log().snapshot().files().size());
+  private String attempt(Case one, int processors, long expected) {
+    Path work = folder.resolve("work");
+    if (one.job.needsTable()) {
+      Datasets.link(tables.computeIfAbsent(one.data, this::write), MemoryJob.table(work));
     }
-    data.clear();
-    return Double.parseDouble(result[0]);
-  }
-
-  private static String[] start(String job, int heap, Path table, Path source) {
-    return SiltJobs.inNewJvm(
-            List.of("-Xmx" + heap + "m"),
-            MemoryBenchmark.class,
-            job,
-            table.toString(),
-            source.toString())
-        .split(" ", -1);
-  }
-
-  private static void expect(String job, Object expected, Object found) {
-    if (!expected.equals(found)) {
-      throw new IllegalStateException(job + " gave " + found + " where " + expected + " is right");
+    try {
+      String[] result =
+          SiltJobs.inSmallJvm(
+              one.heap,
+              processors,
+              MemoryJob.class,
+              one.job.name(),
+              work.toString(),
+              Integer.toString(one.data.bytes()),
+              Long.toString(one.data.count()));
+      SiltJobs.expect(
+          "the checksum", expected, one.job.found(work, one.data, Long.parseLong(result[2])));
+      return String.format(
+          Locale.ROOT,
+          "pass | %.1f | %d",
+          Double.parseDouble(result[0]),
+          Long.parseLong(result[1]) >> 20);
+    } catch (RuntimeException e) {
+      failures.add(
+          "%s on rows of %s with %s processors: %s"
+              .formatted(one.name(), one.rows, processors, e.getMessage()));
+      return "FAIL | |";
+    } finally {
+      Datasets.delete(work);
     }
+  }
+
+  /** This JVM's heap is the larger one, so the row groups are not cut to suit their reader. */
+  private Path write(Payloads data) {
+    Path path = folder.resolve("rows-" + data.bytes());
+    DeltaTable table = DeltaTable.create(path).schema(Item.class).execute();
+    for (int i = 0; i < APPENDS; i++) {
+      long from = data.count() * i / APPENDS;
+      table.append(Payloads.rows(data.items(from, data.count() * (i + 1) / APPENDS, 0))).execute();
+    }
+    return path;
   }
 }

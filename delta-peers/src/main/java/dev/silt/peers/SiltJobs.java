@@ -52,10 +52,29 @@ final class SiltJobs {
               new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
           String output = new String(process.getInputStream().readAllBytes(), UTF_8);
           if (process.onExit().join().exitValue() != 0) {
-            throw new IllegalStateException(List.of(arguments) + " failed");
+            throw new IllegalStateException(List.of(arguments) + " failed. " + output.strip());
           }
           return output;
         });
+  }
+
+  /** Runs a program that ends at its first lack of memory, and returns the words that it prints. */
+  static String[] inSmallJvm(int heapMib, int processors, Class<?> main, String... arguments) {
+    List<String> options =
+        List.of(
+            "-Xmx" + heapMib + "m",
+            "-XX:ActiveProcessorCount=" + processors,
+            "-XX:+ExitOnOutOfMemoryError",
+            // A warning of the JVM's would otherwise come among the words.
+            "-Xlog:disable",
+            "-Xlog:all=warning:stderr");
+    return inNewJvm(options, main, arguments).split(" ", -1);
+  }
+
+  static void expect(String what, Object expected, Object found) {
+    if (!expected.equals(found)) {
+      throw new IllegalStateException(what + " gave " + found + " where " + expected + " is right");
+    }
   }
 
   static long list(Path table) {

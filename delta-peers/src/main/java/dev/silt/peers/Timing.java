@@ -12,13 +12,22 @@ import java.util.Locale;
  */
 record Timing(double[] seconds, long heap, String answer, Path table) {
   double median() {
+    return median(seconds);
+  }
+
+  static double median(double[] seconds) {
     return seconds[seconds.length / 2];
   }
 
   @Override
   public String toString() {
-    double spread = 100 * (seconds[seconds.length - 1] - seconds[0]) / median();
-    return String.format(Locale.ROOT, "%.3f", median())
+    return format(seconds);
+  }
+
+  /** The median of sorted times, and their range as a share of it. */
+  static String format(double[] seconds) {
+    double spread = 100 * (seconds[seconds.length - 1] - seconds[0]) / median(seconds);
+    return String.format(Locale.ROOT, "%.3f", median(seconds))
         + (seconds.length == 1 ? "" : " (" + Math.round(spread) + " %)");
   }
 }
