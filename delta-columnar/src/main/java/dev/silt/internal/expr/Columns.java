@@ -1,8 +1,10 @@
 package dev.silt.internal.expr;
 
 import dev.silt.internal.util.Selections;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
 import java.util.HashMap;
 import java.util.Map;
@@ -87,6 +89,12 @@ public final class Columns {
   /** Returns the first {@code width} of these columns, followed by the other's. */
   public Columns beside(int width, Columns other) {
     return new Columns(size, index -> index < width ? get(index) : other.get(index - width));
+  }
+
+  /** Returns the first {@code width} of these columns, followed by one of numbers. */
+  public Columns beside(int width, long[] numbers) {
+    return beside(
+        width, new Columns(size, index -> new LongVector(Primitive.LONG, size, numbers, null)));
   }
 
   /** Produces the first columns as a batch of the given schema. */

@@ -9,6 +9,7 @@ import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * SQL's order: NULL first, strings by UTF-8 bytes, -0.0 equal to 0.0, NaN equal to itself and last.
@@ -75,6 +76,9 @@ public final class Order {
 
   /** Returns the rows that are not NULL, in ascending order of their values. */
   public static int[] sort(Vector vector) {
+    if (vector instanceof LongVector longs && longs.nulls() == null) {
+      return sort(Arrays.copyOf(keys(longs), longs.size()));
+    }
     int[] rows = Selections.where(vector.size(), row -> !vector.isNull(row));
     if (vector instanceof LongVector longs) {
       return Selections.take(rows, sort(keys(longs.take(rows))));
@@ -84,6 +88,22 @@ public final class Order {
         .sorted((i, j) -> compare(vector, i, vector, j))
         .mapToInt(Integer::intValue)
         .toArray();
+  }
+
+  /** Returns the rows in ascending order of their columns, keeping equal ones in theirs. */
+  public static int[] sort(List<Vector> columns, int size) {
+    int[] order = Selections.range(0, size);
+    for (int column = columns.size() - 1; column >= 0; column--) {
+      boolean unmoved = column == columns.size() - 1;
+      Vector values = unmoved ? columns.get(column) : columns.get(column).take(order);
+      int[] sorted = sort(values);
+      if (sorted.length < size) {
+        int[] nulls = Selections.where(size, values::isNull);
+        sorted = IntStream.concat(Arrays.stream(nulls), Arrays.stream(sorted)).toArray();
+      }
+      order = unmoved ? sorted : Selections.take(order, sorted);
+    }
+    return order;
   }
 
   /** Returns the positions of the keys in ascending order, keeping equal ones in theirs. */

@@ -8,7 +8,6 @@ import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.keys.KeyIndex;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.spill.ExternalSort;
-import dev.silt.internal.spill.SortedRows;
 import dev.silt.internal.util.Selections;
 import dev.silt.internal.write.Job;
 import dev.silt.log.SiltConfig;
@@ -58,10 +57,9 @@ final class SpilledJoin implements AutoCloseable {
     bounds = new KeyBounds(plan.condition());
     SiltConfig config = job.log().config();
     budget = config.memoryBudget() / 2;
-    sources = new ExternalSort(source.plus(ADDRESS), config, budget);
-    targets =
-        new ExternalSort(job.layout().schema().select(deciding).plus(ADDRESS), config, budget);
-    needed = new ExternalSort(source, config, budget);
+    sources = sort(source.plus(ADDRESS), config);
+    targets = sort(job.layout().schema().select(deciding).plus(ADDRESS), config);
+    needed = sort(source, config);
   }
 
   /** A source row's address is negative, and rises in the source's order. */
@@ -76,7 +74,16 @@ final class SpilledJoin implements AutoCloseable {
         hashes,
         row ->
             keys.isEmpty() || plan.condition().cannotMatch(keys, row) ? first + row : hashes[row]);
-    sources.add(sources.keyed(addressed(rows, sourceWidth, row -> first + row), hashes));
+    sources.add(keyed(sources, addressed(rows, sourceWidth, row -> first + row), hashes));
+  }
+
+  private static ExternalSort sort(StructType columns, SiltConfig config) {
+    return new ExternalSort(
+        columns.plus(new Field("key", Primitive.LONG)), new int[] {columns.size()}, config);
+  }
+
+  private static Batch keyed(ExternalSort sort, Columns rows, long[] keys) {
+    return rows.beside(sort.schema().size() - 1, keys).toBatch(sort.schema());
   }
 
   private static Columns addressed(Columns rows, int width, IntToLongFunction address) {
@@ -100,7 +107,7 @@ final class SpilledJoin implements AutoCloseable {
     List<AddFile> files = List.copyOf(job.transaction().readFiles(pruning));
     List<FileEdits> edits =
         files.stream().map(file -> new FileEdits(file, plan.actions().size())).toList();
-    SortedRows sourceSide = sources.sorted();
+    SortedRows sourceSide = new SortedRows(sources);
     Consumer<Part> meetTargets;
     if (plan.condition().targetKeys().isEmpty()) {
       job.progress().expect(Job.bytes(files));
@@ -116,7 +123,7 @@ final class SpilledJoin implements AutoCloseable {
                               .drain(rows -> part.meetAny(file, rows, matched.get(file))));
     } else {
       editor.scan(files, pruning, this::addTarget);
-      SortedRows targetSide = targets.sorted();
+      SortedRows targetSide = new SortedRows(targets);
       meetTargets = part -> targetSide.drain(part.maxHash(), part::meetSorted);
     }
     for (boolean more = true; more; ) {
@@ -127,7 +134,7 @@ final class SpilledJoin implements AutoCloseable {
     }
     sources.close();
     targets.close();
-    SortedRows rows = needed.sorted();
+    SortedRows rows = new SortedRows(needed);
     edits.forEach(own -> own.sources(count -> Columns.of(rows.exactly(count))));
     editor.found(edits, true);
     rows.drain(-1, batch -> unmatched.accept(Columns.of(batch)));
@@ -141,7 +148,8 @@ final class SpilledJoin implements AutoCloseable {
             deciding.length,
             row -> ((long) file << POSITION_BITS) + positions.getLong(row));
     targets.add(
-        targets.keyed(
+        keyed(
+            targets,
             narrow,
             KeyIndex.hash(Exprs.evaluate(plan.condition().targetKeys(), rows), rows.size())));
   }
@@ -164,7 +172,7 @@ final class SpilledJoin implements AutoCloseable {
     }
 
     long maxHash() {
-      return source.size() > 0 ? ExternalSort.keys(source)[source.size() - 1] : Long.MAX_VALUE;
+      return source.size() > 0 ? SortedRows.keys(source)[source.size() - 1] : Long.MAX_VALUE;
     }
 
     /** Decides about target rows that can match no other part. */
@@ -232,7 +240,8 @@ final class SpilledJoin implements AutoCloseable {
     private void flush() {
       if (keptCount > 0) {
         needed.add(
-            needed.keyed(
+            keyed(
+                needed,
                 Columns.of(source).take(Arrays.copyOf(kept, keptCount)),
                 Arrays.copyOf(addresses, keptCount)));
       }

@@ -2,13 +2,11 @@ package dev.silt.internal.maintain;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.InvalidOperationException;
-import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.read.ChangeFeed;
-import dev.silt.internal.read.Prefetch;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.schema.SchemaMerge;
@@ -247,9 +245,6 @@ public final class Optimizer {
                         : new Source(schema, reader.source(files, Predicates.TRUE).splits()))
             .toList();
     List<Source> tracked = sources.stream().map(job.progress()::track).toList();
-    long budget =
-        job.log().config().memoryBudget()
-            / Math.max(1, Math.min(groups.size(), job.workers().parallelism()));
     job.workers()
         .forEach(
             groups.size(),
@@ -258,13 +253,14 @@ public final class Optimizer {
               try (RowWriter writer =
                   new RowWriter(
                       job,
-                      FileFormat.Kind.KEPT_ROWS,
-                      sources.get(i).schema(),
-                      partition(files.get(0)),
-                      targetSize,
-                      describe.get().andThen(file -> file.withDataChange(false))::apply)) {
+                      new RowWriter.Files(
+                          FileFormat.Kind.KEPT_ROWS,
+                          sources.get(i).schema(),
+                          targetSize,
+                          describe.get().andThen(file -> file.withDataChange(false))::apply),
+                      partition(files.get(0)))) {
                 if (order.isEmpty()) {
-                  Prefetch.inOrder(tracked.get(i), job.workers()).drain(writer::write);
+                  writer.write(tracked.get(i), Job.bytes(files));
                 } else {
                   sort(
                       tracked.get(i),
@@ -273,7 +269,6 @@ public final class Optimizer {
                           sources.get(i),
                           files.stream().mapToLong(reader::storedRows).sum(),
                           job.workers()),
-                      budget,
                       writer);
                 }
                 writer.finish();
@@ -282,13 +277,14 @@ public final class Optimizer {
             });
   }
 
-  private void sort(Source source, ZCurve curve, long budget, RowWriter out) {
-    try (ExternalSort sort = new ExternalSort(source.schema(), job.log().config(), budget)) {
-      Prefetch.interleaved(
-              source.map(sort.schema(), rows -> sort.keyed(rows, curve.positions(rows))),
-              job.workers())
-          .drain(sort::add);
-      sort.sorted().drain(Long.MAX_VALUE, rows -> out.write(Columns.of(rows)));
+  private void sort(Source source, ZCurve curve, RowWriter out) {
+    int width = source.schema().size();
+    StructType keyed = source.schema().plus(new Field("position", Primitive.LONG));
+    try (ExternalSort sort = new ExternalSort(keyed, new int[] {width}, job.log().config())) {
+      source.forEach(
+          job.workers(),
+          rows -> sort.add(rows.beside(width, curve.positions(rows)).toBatch(keyed)));
+      out.write(sort.sorted(), source.bytes());
     }
   }
 

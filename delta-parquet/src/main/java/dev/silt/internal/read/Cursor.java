@@ -2,6 +2,7 @@ package dev.silt.internal.read;
 
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.util.Workers;
+import java.util.Iterator;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,10 @@ public interface Cursor extends AutoCloseable {
           return rows == null ? null : change.apply(rows);
         },
         this::close);
+  }
+
+  static Cursor of(Iterator<Columns> rows) {
+    return () -> rows.hasNext() ? rows.next() : null;
   }
 
   static Cursor of(Cursor rows, Runnable onClose) {

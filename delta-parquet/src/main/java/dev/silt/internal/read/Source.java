@@ -13,9 +13,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -23,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows of one schema, in splits that can be read side by side. */
 public record Source(StructType schema, List<Split> splits) {
+  private static final long SMALL_BYTES = 8 << 20;
+
   /**
    * Some of the rows.
    *
@@ -61,6 +66,19 @@ public record Source(StructType schema, List<Split> splits) {
 
   public long bytes() {
     return splits.stream().mapToLong(Split::bytes).sum();
+  }
+
+  /** Cuts the splits into at most so many runs of about equal size, in their order. */
+  public List<Source> cut(long count) {
+    Map<Long, List<Split>> runs = new TreeMap<>();
+    double total = bytes() + 1.0;
+    long before = 0;
+    for (Split split : splits) {
+      long run = (long) ((before + split.bytes() / 2.0) / total * count);
+      runs.computeIfAbsent(run, key -> new ArrayList<>()).add(split);
+      before += split.bytes();
+    }
+    return runs.values().stream().map(run -> new Source(schema, run)).toList();
   }
 
   /** Changes the rows as they are read. Columns that the change does not take are never decoded. */
@@ -124,6 +142,19 @@ public record Source(StructType schema, List<Split> splits) {
                       },
                       all::close);
                 })));
+  }
+
+  /** Passes the rows on from many threads at once, in no order. */
+  public void forEach(Workers workers, Consumer<Columns> action) {
+    readers(workers).forEach(splits.size(), i -> splits.get(i).cursor().get().drain(action));
+  }
+
+  /** Small remote splits are mostly waited for, and one of unknown size stays on its thread. */
+  private Workers readers(Workers workers) {
+    return bytes() == 0
+        ? workers.alone()
+        : workers.orRemote(
+            splits.stream().allMatch(split -> split.remote && split.bytes < SMALL_BYTES));
   }
 
   /** Counts the rows, decoding only the columns that a filter needs. */

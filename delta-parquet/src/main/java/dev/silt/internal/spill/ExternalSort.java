@@ -1,126 +1,273 @@
 package dev.silt.internal.spill;
 
 import dev.silt.internal.expr.Columns;
+import dev.silt.internal.keys.Order;
+import dev.silt.internal.read.Cursor;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Reservation;
+import dev.silt.internal.util.Workers;
 import dev.silt.log.SiltConfig;
-import dev.silt.types.Field;
-import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
-import dev.silt.vector.LongVector;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
- * Sorts rows by a {@code long} key. They are first sorted in runs that fit the processor's cache,
- * which makes moving them much faster. Past the budget, those are merged into one run on disk.
+ * Sorts rows by some of their columns. Each thread that adds rows also sorts them into runs, which
+ * go to disk once the account refuses to hold them. The result is cut into ranges of keys that are
+ * merged side by side. Rows with equal keys keep their order if one thread added them.
  */
 public final class ExternalSort implements AutoCloseable {
-  private static final long RUN_BYTES = 16 << 20;
-  private static final long BATCH_BYTES = 4 << 20;
+  /** Rows move much faster within a run that fits the processor's cache. */
+  private static final long CACHED_RUN_BYTES = 16 << 20;
+
+  private static final long MIN_RUN_BYTES = 64 << 10;
+  private static final long MAX_RUN_BYTES = 64 << 20;
+
+  /** A range reads a block of every run that it cuts, so this many runs are merged at once. */
+  private static final int BLOCKS_PER_RUN = 256;
+
+  private static final long MIN_BLOCK_BYTES = 16 << 10;
+  private static final long BATCH_BYTES = 2 << 20;
+
+  /** What a sort in memory leaves of a large budget's buffers, for whoever takes its rows. */
+  private static final long SPARE_BYTES = 128 << 20;
 
   private final StructType schema;
+  private final int[] keyColumns;
   private final SiltConfig config;
-  private final long budget;
-  private final List<Batch> unsorted = new ArrayList<>();
-  private final Runs onDisk;
-  private Runs inMemory;
-  private @Nullable SpillFile file;
-  private long unsortedBytes;
-  private long heldBytes;
+  private final Workers workers;
+  private final long runBytes;
+  private final long blockBytes;
+  private final Reservation held;
+  private final Reservation waiting;
+  private final List<Run> runs = new ArrayList<>();
+  private final List<SpillFile> files = new ArrayList<>();
+  private List<Batch> unsorted = new ArrayList<>();
+  private volatile boolean spills;
 
-  public ExternalSort(StructType columns, SiltConfig config, long budget) {
-    schema = columns.plus(new Field("key", Primitive.LONG));
+  public ExternalSort(StructType schema, int[] keyColumns, SiltConfig config) {
+    this.schema = schema;
+    this.keyColumns = keyColumns;
     this.config = config;
-    this.budget = budget;
-    onDisk = new Runs(schema, config.workers());
-    inMemory = new Runs(schema, config.workers());
+    workers = config.workers();
+    int shares = 4 * Math.max(3, Math.min(8, workers.parallelism()));
+    runBytes = Math.max(MIN_RUN_BYTES, Math.min(MAX_RUN_BYTES, config.memoryBudget() / shares));
+    blockBytes = Math.max(MIN_BLOCK_BYTES, runBytes / BLOCKS_PER_RUN);
+    held = workers.memory().buffer();
+    waiting = workers.memory().buffer();
   }
 
-  /**
-   * The rows' columns and then the key: what {@link #add(Columns)} takes and {@link #sorted()}
-   * gives.
-   */
   public StructType schema() {
     return schema;
   }
 
-  /** Puts keys after the rows' columns. */
-  public Columns keyed(Columns rows, long[] keys) {
-    return rows.beside(
-        schema.size() - 1,
-        new Columns(
-            rows.size(), column -> new LongVector(Primitive.LONG, rows.size(), keys, null)));
-  }
-
-  /** The keys of a batch of {@link #schema()}. */
-  public static long[] keys(Batch rows) {
-    return ((LongVector) rows.column(rows.columns().size() - 1)).values();
-  }
-
-  /** May be called from several threads. */
-  public void add(Columns keyedRows) {
-    add(keyedRows.toBatch(schema));
-  }
-
-  private synchronized void add(Batch rows) {
-    unsorted.add(rows);
-    unsortedBytes += rows.byteSize();
-    if (unsortedBytes > Math.min(RUN_BYTES, budget / 4)) {
-      endRun();
-    }
-    if (heldBytes > budget - budget / 4) {
-      spill();
-    }
-  }
-
-  private void endRun() {
-    Batch run = Source.concat(schema, unsorted, config.workers());
-    unsorted.clear();
-    unsortedBytes = 0;
-    heldBytes += run.byteSize();
-    inMemory.add(run);
-  }
-
-  private void spill() {
-    SpillFile out = file == null ? new SpillFile(config.spillDirectory(), schema) : file;
-    file = out;
-    List<Runs.Block> run = new ArrayList<>();
-    for (Iterator<Batch> merged = inMemory.merge(Runs.BLOCK_BYTES); merged.hasNext(); ) {
-      List<Batch> some = new ArrayList<>();
-      while (some.size() < 32 && merged.hasNext()) {
-        some.add(merged.next());
+  /** Many threads may call this at once. None waits for another's sorting or spilling. */
+  public void add(Batch rows) {
+    long bytes = rows.byteSize();
+    List<Batch> due;
+    synchronized (this) {
+      if (rows.size() > 0) {
+        unsorted.add(rows);
+        waiting.add(bytes);
       }
-      run.addAll(
-          config
-              .workers()
-              .map(
-                  some,
-                  rows -> {
-                    SpillFile.Block stored = out.write(rows);
-                    return new Runs.Block(keys(rows)[0], () -> out.read(stored));
-                  }));
+      due = waiting.bytes() >= portion() ? takeUnsorted() : List.of();
     }
-    onDisk.add(run);
-    inMemory = new Runs(schema, config.workers());
-    heldBytes = 0;
+    addRun(due);
   }
 
-  /** Returns all rows in the order of their keys. No row may be added afterwards. */
-  public SortedRows sorted() {
-    endRun();
-    if (file != null) {
-      spill();
+  private long portion() {
+    return spills ? runBytes : Math.min(runBytes, CACHED_RUN_BYTES);
+  }
+
+  private synchronized List<Batch> takeUnsorted() {
+    List<Batch> taken = unsorted;
+    unsorted = new ArrayList<>();
+    waiting.close();
+    return taken;
+  }
+
+  private void addRun(List<Batch> batches) {
+    if (batches.isEmpty()) {
+      return;
     }
-    return new SortedRows(schema, (file == null ? inMemory : onDisk).merge(BATCH_BYTES));
+    try (Reservation work = workers.memory().work()) {
+      work.add(batches.stream().mapToLong(Batch::byteSize).sum());
+      work.require(2 * work.bytes());
+      Sorted sorted = sort(batches);
+      Run run = sorted.asRun();
+      if (!keep(run, sorted.rows.byteSize())) {
+        Run stored = run.storedIn(file());
+        synchronized (this) {
+          runs.add(stored);
+        }
+      }
+    }
+  }
+
+  /** At the first refusal all runs go to disk, which frees their memory for longer ones. */
+  private boolean keep(Run run, long bytes) {
+    int inMemory;
+    synchronized (this) {
+      long budget = config.memoryBudget();
+      long most = Math.max(budget / 2, budget - budget / 4 - SPARE_BYTES);
+      if (!spills && held.bytes() + bytes <= most && held.tryAdd(bytes)) {
+        runs.add(run);
+        return true;
+      }
+      inMemory = spills ? 0 : runs.size();
+      spills = true;
+    }
+    workers.forEach(inMemory, this::store);
+    return false;
+  }
+
+  private void store(int rank) {
+    Run run;
+    synchronized (this) {
+      run = runs.get(rank);
+    }
+    Run stored = run.storedIn(file());
+    synchronized (this) {
+      runs.set(rank, stored);
+    }
+    held.add(-run.blocks().stream().mapToLong(Run.Block::bytes).sum());
+  }
+
+  private synchronized SpillFile file() {
+    if (files.isEmpty()) {
+      files.add(new SpillFile(config.spillDirectory(), schema));
+    }
+    return files.get(0);
+  }
+
+  /**
+   * Returns all rows, as splits that are consecutive ranges of keys. They can be read until the
+   * sort is closed. Every {@link #add} must have returned.
+   */
+  public Source sorted() {
+    addRun(takeUnsorted());
+    if (runs.isEmpty()) {
+      return new Source(schema, List.of());
+    }
+    List<KeyRange> ranges = KeyRange.of(runs, portion());
+    while (spills && cutTooManyRuns(ranges)) {
+      mergeRuns();
+      ranges = KeyRange.of(runs, portion());
+    }
+    return new Source(
+        schema,
+        ranges.stream()
+            .map(range -> new Source.Split(range.bytes(), false, () -> read(range)))
+            .toList());
+  }
+
+  private boolean cutTooManyRuns(List<KeyRange> ranges) {
+    return ranges.stream()
+        .anyMatch(range -> range.readBytes() > 3 * Math.max(runBytes, range.bytes()));
+  }
+
+  /** Makes fewer and longer runs, in a new file. */
+  private void mergeRuns() {
+    SpillFile longer = new SpillFile(config.spillDirectory(), schema);
+    files.add(longer);
+    int atOnce = (int) (runBytes / blockBytes);
+    List<Run> merged = new ArrayList<>();
+    for (int from = 0; from < runs.size(); from += atOnce) {
+      List<KeyRange> ranges =
+          KeyRange.of(runs.subList(from, Math.min(from + atOnce, runs.size())), runBytes);
+      merged.add(
+          Run.concat(
+              workers.map(
+                  ranges,
+                  range -> {
+                    try (Reservation work = workers.memory().work()) {
+                      return merge(range, work).asRun().storedIn(longer);
+                    }
+                  })));
+    }
+    files.remove(0).close();
+    runs.clear();
+    runs.addAll(merged);
+  }
+
+  private Sorted merge(KeyRange range, Reservation work) {
+    work.require(range.bytes() + (spills ? range.readBytes() : 0));
+    Sorted sorted = sort(range.read(keyColumns));
+    work.resize(sorted.rows.byteSize());
+    return sorted;
+  }
+
+  private Cursor read(KeyRange range) {
+    Reservation work = workers.memory().work();
+    Lazy<Iterator<Batch>> batches = new Lazy<>(() -> merge(range, work).batches());
+    return Cursor.of(
+        () -> batches.get().hasNext() ? Columns.of(batches.get().next()) : null, work::close);
+  }
+
+  /** Empties the list, so that the rows are not held twice. */
+  private Sorted sort(List<Batch> batches) {
+    Batch rows = Batch.concat(schema, batches);
+    batches.clear();
+    Batch keys =
+        new Batch(
+            schema.select(keyColumns),
+            rows.size(),
+            Arrays.stream(keyColumns).mapToObj(rows::column).toList());
+    return new Sorted(rows, keys, Order.sort(keys.columns(), rows.size()));
   }
 
   @Override
-  public void close() {
-    if (file != null) {
-      file.close();
+  public synchronized void close() {
+    files.forEach(SpillFile::close);
+    runs.clear();
+    takeUnsorted();
+    held.close();
+  }
+
+  /** Rows, and the order in which to take them. */
+  private final class Sorted {
+    private final Batch rows;
+    private final Batch keys;
+    private final int[] order;
+
+    Sorted(Batch rows, Batch keys, int[] order) {
+      this.rows = rows;
+      this.keys = keys;
+      this.order = order;
+    }
+
+    private List<int[]> slices(long bytes) {
+      int step = (int) Math.max(1, Math.min(Batch.ROWS, bytes * rows.size() / rows.byteSize()));
+      return IntStream.iterate(0, at -> at < order.length, at -> at + step)
+          .mapToObj(at -> Arrays.copyOfRange(order, at, Math.min(at + step, order.length)))
+          .toList();
+    }
+
+    Iterator<Batch> batches() {
+      return slices(BATCH_BYTES).stream().map(rows::take).iterator();
+    }
+
+    Run asRun() {
+      List<int[]> slices = slices(blockBytes);
+      long bytes = rows.byteSize();
+      List<Run.Block> blocks = new ArrayList<>();
+      for (int[] slice : slices) {
+        Batch block = rows.take(slice);
+        blocks.add(new Run.Block(bytes * slice.length / rows.size(), () -> block));
+      }
+      return new Run(
+          blocks,
+          keysOf(slices.stream().mapToInt(slice -> slice[0])),
+          keysOf(slices.stream().mapToInt(slice -> slice[slice.length - 1])));
+    }
+
+    private Batch keysOf(IntStream some) {
+      return Batch.concat(keys.schema(), List.of(keys.take(some.toArray())));
     }
   }
 }

@@ -6,7 +6,6 @@ import dev.silt.internal.parquet.ParquetWriter;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.table.FileNames;
 import dev.silt.internal.table.PartitionValues;
-import dev.silt.vector.Vector;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
@@ -39,11 +38,9 @@ public final class DataFile implements AutoCloseable {
     return writer;
   }
 
-  /** Takes note of where the rows that were just written came from. */
-  void addOrigins(Vector values) {
-    for (int row = 0; row < values.size(); row++) {
-      origins.add(values.getLong(row), 1);
-    }
+  void add(Encoder.Group group) {
+    writer.add(group.rows());
+    group.origins().forEach((origin, from, to) -> origins.add(origin, to - from));
   }
 
   /** {@code describe} may change the action that adds a data file. */

@@ -1,11 +1,9 @@
 package dev.silt.internal.write;
 
 import dev.silt.internal.read.ChangeFeed;
-import dev.silt.internal.read.Prefetch;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableProperty;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,19 +26,28 @@ public final class Inserts {
         job.rules().insert(job.rules().byName(data.schema(), 0, false), moreChecks);
     Source rows =
         RowOrigins.beside(job.progress().track(data).map(job.layout().schema(), plan.compute()));
-    List<Source> shares = shares(job, rows);
+    List<Source> shares =
+        shares(
+            job,
+            changes.isOn()
+                ? rows.map(
+                    rows.schema(),
+                    some -> {
+                      changes.write(some, ChangeFeed.INSERT);
+                      return some;
+                    })
+                : rows);
     return job
         .workers()
         .map(
             shares,
             share -> {
               try (RowWriter writer = new RowWriter(job, FileFormat.Kind.NEW_ROWS, rows.schema())) {
-                (shares.size() == 1 ? Prefetch.inOrder(share, job.workers()) : share.sequential())
-                    .drain(
-                        some -> {
-                          writer.write(some);
-                          changes.write(some, ChangeFeed.INSERT);
-                        });
+                if (shares.size() == 1) {
+                  writer.write(share, share.bytes());
+                } else {
+                  share.sequential().drain(writer::write);
+                }
                 return writer.finish();
               }
             })
@@ -49,7 +56,6 @@ public final class Inserts {
         .sum();
   }
 
-  /** Cuts the splits into runs of about equal size, which keeps whatever order the rows have. */
   private static List<Source> shares(Job job, Source source) {
     Layout layout = job.layout();
     long perWriter =
@@ -61,16 +67,7 @@ public final class Inserts {
         layout.partitionColumns().length > 0
             ? 1
             : Math.max(1, Math.min(job.workers().parallelism(), total / perWriter));
-    Map<Long, List<Source.Split>> shares = new TreeMap<>();
-    long before = 0;
-    for (Source.Split split : source.splits()) {
-      shares
-          .computeIfAbsent(
-              (before + split.bytes() / 2) * count / (total + 1), share -> new ArrayList<>())
-          .add(split);
-      before += split.bytes();
-    }
-    return shares.values().stream().map(splits -> new Source(source.schema(), splits)).toList();
+    return source.cut(count);
   }
 
   /** Spark's metrics of a plain write. */

@@ -10,7 +10,6 @@ import dev.silt.internal.util.Selections;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,8 +52,7 @@ public final class RowOrigins {
   private static Columns beside(Columns rows, int width, IntToLongFunction origin) {
     long[] origins = new long[rows.size()];
     Arrays.setAll(origins, origin);
-    Vector values = new LongVector(Primitive.LONG, origins.length, origins, null);
-    return rows.beside(width, new Columns(origins.length, column -> values));
+    return rows.beside(width, origins);
   }
 
   static boolean areIn(StructType columns) {

@@ -1,26 +1,33 @@
-package dev.silt.internal.spill;
+package dev.silt.internal.edit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.read.Cursor;
+import dev.silt.internal.spill.ExternalSort;
 import dev.silt.internal.util.Workers;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.LongVector;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The result of an {@link ExternalSort}, taken in portions of the caller's choosing. */
-public final class SortedRows {
+final class SortedRows {
   private final StructType schema;
-  private final Iterator<Batch> batches;
+  private final Cursor batches;
   private @Nullable Batch current;
   private int used;
 
-  SortedRows(StructType schema, Iterator<Batch> batches) {
-    this.schema = schema;
-    this.batches = batches;
+  SortedRows(ExternalSort sort) {
+    schema = sort.schema();
+    batches = sort.sorted().sequential();
+  }
+
+  static long[] keys(Batch rows) {
+    return ((LongVector) rows.column(rows.columns().size() - 1)).values();
   }
 
   /**
@@ -30,13 +37,14 @@ public final class SortedRows {
   public @Nullable Batch next(int count, long maxKey) {
     if (current == null || used == current.size()) {
       Workers.checkInterrupt();
-      current = batches.hasNext() ? batches.next() : null;
+      Columns rows = batches.next();
+      current = rows == null ? null : rows.toBatch(schema);
       used = 0;
     }
     if (current == null) {
       return null;
     }
-    long[] keys = ExternalSort.keys(current);
+    long[] keys = keys(current);
     int from = used;
     while (used < current.size() && used - from < count && keys[used] <= maxKey) {
       used++;
@@ -72,7 +80,7 @@ public final class SortedRows {
       // A copy, as a slice counts all the strings that it shares.
       parts.add(Batch.concat(schema, List.of(rows)));
       taken += parts.get(parts.size() - 1).byteSize();
-      maxKey = taken >= bytes ? ExternalSort.keys(rows)[rows.size() - 1] : maxKey;
+      maxKey = taken >= bytes ? keys(rows)[rows.size() - 1] : maxKey;
     }
     return Batch.concat(schema, parts);
   }
