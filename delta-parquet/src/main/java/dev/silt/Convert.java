@@ -118,7 +118,8 @@ public final class Convert extends Command<Convert> {
               .formatted(file.relativePath(), partitions.fields()),
           e);
     }
-    try (ParquetFile parquet = ParquetFiles.open(log.storage(), file.path())) {
+    try (ParquetFile parquet =
+        ParquetFiles.open(log.storage(), file.path(), log.config().workers().memory())) {
       parquet
           .unfitForTable()
           .ifPresent(

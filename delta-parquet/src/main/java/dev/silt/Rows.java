@@ -6,6 +6,7 @@ import dev.silt.internal.bind.LooseValues;
 import dev.silt.internal.bind.ReadyValues;
 import dev.silt.internal.bind.RecordBinding;
 import dev.silt.internal.bind.RowBuffer;
+import dev.silt.internal.bind.SizedBatches;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.protocol.Locations;
@@ -52,7 +53,10 @@ public abstract class Rows {
         (target, config) -> {
           RecordBinding<T> binding = new RecordBinding<>(type, target);
           return RowBuffer.<T>source(
-              binding.schema(), records, (buffer, record) -> buffer.add(binding, record));
+              binding.schema(),
+              config.workers().memory(),
+              records,
+              (buffer, record) -> buffer.add(binding, record));
         });
   }
 
@@ -79,7 +83,10 @@ public abstract class Rows {
         true,
         (target, config) ->
             RowBuffer.<Map<String, ?>>source(
-                LooseValues.schema(maps, target), maps, RowBuffer::addMap));
+                LooseValues.schema(maps, target),
+                config.workers().memory(),
+                maps,
+                RowBuffer::addMap));
   }
 
   /**
@@ -89,7 +96,9 @@ public abstract class Rows {
     StructType columns = Ddl.columns(schema);
     return of(
         maps instanceof Collection,
-        (target, config) -> RowBuffer.<Map<String, ?>>source(columns, maps, RowBuffer::addMap));
+        (target, config) ->
+            RowBuffer.<Map<String, ?>>source(
+                columns, config.workers().memory(), maps, RowBuffer::addMap));
   }
 
   /** Batches as rows. Each must have the schema's types. */
@@ -97,15 +106,17 @@ public abstract class Rows {
     return of(
         batches instanceof Collection,
         (target, config) ->
-            new Source(
-                schema,
-                List.of(
-                    new Source.Split(
-                        () -> {
-                          Iterator<Batch> remaining = batches.iterator();
-                          return () ->
-                              remaining.hasNext() ? conforming(remaining.next(), schema) : null;
-                        }))));
+            SizedBatches.of(
+                new Source(
+                    schema,
+                    List.of(
+                        new Source.Split(
+                            () -> {
+                              Iterator<Batch> remaining = batches.iterator();
+                              return () ->
+                                  remaining.hasNext() ? conforming(remaining.next(), schema) : null;
+                            }))),
+                config.workers().memory()));
   }
 
   private static Columns conforming(Batch batch, StructType schema) {
@@ -268,6 +279,10 @@ public abstract class Rows {
   }
 
   private <T> Stream<T> stream(Source source, Function<Batch, List<T>> items) {
-    return ItemStream.of(source, config().workers(), items, this::named);
+    return ItemStream.of(
+        SizedBatches.of(source, config().workers().memory()),
+        config().workers(),
+        items,
+        this::named);
   }
 }

@@ -154,6 +154,7 @@ public final class TableWriter<T> implements AutoCloseable {
   /** Drops the rows added since the last commit. The writer can then be used again. */
   public void abort() {
     if (pending != null) {
+      pending.buffers.values().forEach(RowBuffer::close);
       pending.writer.close();
       pending.job.close();
     }
@@ -200,7 +201,7 @@ public final class TableWriter<T> implements AutoCloseable {
       return buffers.computeIfAbsent(
           schema,
           key -> {
-            RowBuffer buffer = new RowBuffer(schema);
+            RowBuffer buffer = new RowBuffer(schema, job.workers().memory());
             plans.put(buffer, job.rules().insert(schema));
             return buffer;
           });

@@ -24,6 +24,7 @@ import dev.silt.internal.table.StatisticsColumns;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Memory;
 import dev.silt.io.FileInput;
 import dev.silt.log.Snapshot;
 import dev.silt.types.Primitive;
@@ -366,7 +367,8 @@ final class Fuzzer {
       byte[] bytes =
           damage(
               original, 4, random.nextBoolean() ? original.length : Math.min(original.length, 200));
-      try (ParquetFile file = ParquetFile.open(FileInput.of("damaged", bytes))) {
+      try (ParquetFile file =
+          ParquetFile.open(FileInput.of("damaged", bytes), new Memory(1 << 20))) {
         StructType schema = file.schema();
         Expr condition =
             others == null && random.nextBoolean()

@@ -5,6 +5,7 @@ import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Bytes;
+import dev.silt.internal.util.ValueLimit;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.MapType;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Collects values into one vector. Not thread-safe, and spent once built or failed. */
 public final class VectorBuilder {
   private static final byte[] NO_BYTES = {};
+  private static final int LARGE_BYTES = 1 << 18;
 
   private final DataType type;
   private final boolean fixed;
@@ -69,7 +71,7 @@ public final class VectorBuilder {
    * Adds a value in the form that {@link Vector#get} gives. A number of another class is taken if
    * it fits exactly, and a timestamp loses what is finer than a microsecond.
    *
-   * @throws InvalidValueException if the value does not fit the type
+   * @throws InvalidValueException if the value does not fit the type, or is too large for the heap
    * @throws SchemaMismatchException if it is of another kind
    */
   public void add(@Nullable Object value) {
@@ -81,8 +83,17 @@ public final class VectorBuilder {
       addChildren(value);
       endNested();
     } else {
+      ValueLimit.WRITTEN_VALUE.check(value instanceof String text ? text.length() : 0);
       byte[] bytes = Values.toBytes(type, value);
-      addBytes(bytes, 0, bytes.length);
+      ValueLimit.WRITTEN_VALUE.check(bytes.length);
+      if (data.length == 0 && value instanceof String) {
+        // Nobody else has this array, which may be large.
+        makeRoom();
+        data = bytes;
+        offsets[++size] = bytes.length;
+      } else {
+        addBytes(bytes, 0, bytes.length);
+      }
     }
   }
 
@@ -113,7 +124,13 @@ public final class VectorBuilder {
   public void addBytes(byte[] bytes, int start, int length) {
     makeRoom();
     int end = offsets[size];
-    data = Bytes.grow(data, (long) end + length);
+    if (length > data.length - end) {
+      // Doubling after a large value would only waste as much again.
+      data =
+          length > LARGE_BYTES && end < 4L * length
+              ? Arrays.copyOf(data, Bytes.checkedSize((long) end + length))
+              : Bytes.grow(data, (long) end + length);
+    }
     System.arraycopy(bytes, start, data, end, length);
     offsets[++size] = end + length;
   }

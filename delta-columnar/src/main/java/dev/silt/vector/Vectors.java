@@ -59,6 +59,17 @@ public final class Vectors {
     return vector.take(rows);
   }
 
+  /** The bytes of the longest string or binary value in a vector; 0 for other types. */
+  public static int longest(Vector vector) {
+    int longest = 0;
+    if (vector instanceof BytesVector bytes) {
+      for (int row = 0; row < bytes.size(); row++) {
+        longest = Math.max(longest, bytes.isNull(row) ? 0 : bytes.length(row));
+      }
+    }
+    return longest;
+  }
+
   /** As {@link Vector#take}, but a negative row gives NULL. */
   public static Vector takeOrNull(Vector vector, int[] rows) {
     if (vector.size() == 0) {

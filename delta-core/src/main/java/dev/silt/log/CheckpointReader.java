@@ -109,7 +109,10 @@ final class CheckpointReader {
     }
   }
 
-  /** Reads the largest field of the adds, the statistics or else the path, beside the others. */
+  /**
+   * Reads the largest field of the adds, the statistics or else the path, beside the others. Scans
+   * of one top-level column have the same stretches, whichever of its fields they read.
+   */
   private List<StructVector> readInParts(ParquetFile file, Field kind) {
     if (!kind.name().equals("add")) {
       return read(file, kind);

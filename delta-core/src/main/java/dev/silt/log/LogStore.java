@@ -104,7 +104,8 @@ record LogStore(String table, SiltConfig config, Storage storage) {
   }
 
   ParquetFile openParquet(String name) {
-    return ParquetFile.open(Failures.io("read", path(name), () -> storage.open(path(name))));
+    return ParquetFile.open(
+        Failures.io("read", path(name), () -> storage.open(path(name))), config.workers().memory());
   }
 
   void replace(String name, byte[] content) {

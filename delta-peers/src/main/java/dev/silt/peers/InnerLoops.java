@@ -10,6 +10,7 @@ import dev.silt.internal.parquet.ParquetScan;
 import dev.silt.internal.parquet.ParquetWriter;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.SqlText;
+import dev.silt.internal.util.Memory;
 import dev.silt.internal.util.Workers;
 import dev.silt.io.FileInput;
 import dev.silt.io.FileOutput;
@@ -105,7 +106,8 @@ public class InnerLoops {
 
   @Benchmark
   public void decode(Blackhole sink) {
-    try (ParquetFile parquet = ParquetFile.open(FileInput.of("memory", file))) {
+    try (ParquetFile parquet =
+        ParquetFile.open(FileInput.of("memory", file), new Memory(Memory.DEFAULT_BUDGET))) {
       ParquetScan scan = new ParquetScan(parquet, rows.schema());
       for (ParquetScan.Stretch stretch = scan.next(); stretch != null; stretch = scan.next()) {
         sink.consume(stretch.columns().get(0));

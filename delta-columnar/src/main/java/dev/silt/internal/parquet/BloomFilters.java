@@ -1,11 +1,11 @@
 package dev.silt.internal.parquet;
 
 import dev.silt.internal.util.ByteSink;
-import dev.silt.internal.util.Bytes;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
+import dev.silt.vector.BytesVector;
 import dev.silt.vector.Vector;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -38,16 +38,21 @@ final class BloomFilters {
 
   /** Hashes each value's PLAIN bytes. */
   static long[] hashes(SchemaElement element, Vector values) {
-    ByteSink plain = new ByteSink();
-    PlainEncoder.write(element, values, plain);
     XxHash function = new XxHash();
     long[] hashes = new long[values.size()];
+    if (element.type == Type.BYTE_ARRAY) {
+      BytesVector bytes = (BytesVector) values;
+      Arrays.setAll(
+          hashes,
+          row ->
+              function.hashByteBuffer(
+                  ByteBuffer.wrap(bytes.data(), bytes.start(row), bytes.length(row))));
+      return hashes;
+    }
+    ByteSink plain = new ByteSink();
+    PlainEncoder.write(element, values, plain);
     for (int row = 0, at = 0; row < hashes.length; row++) {
       int length = plain.size() / hashes.length;
-      if (element.type == Type.BYTE_ARRAY) {
-        length = Bytes.getInt(plain.array(), at);
-        at += 4;
-      }
       hashes[row] = function.hashByteBuffer(ByteBuffer.wrap(plain.array(), at, length));
       at += length;
     }

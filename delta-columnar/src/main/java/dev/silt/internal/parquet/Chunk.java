@@ -1,6 +1,7 @@
 package dev.silt.internal.parquet;
 
 import dev.silt.internal.skip.MinMax;
+import dev.silt.internal.util.Reservation;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.parquet.format.ColumnChunk;
@@ -48,8 +49,11 @@ record Chunk(
             summary,
             out -> {
               int step = file.input().isRemote() ? 32 * COPY_BYTES : COPY_BYTES;
-              for (long done = 0; done < length; done += step) {
-                out.write(file.bytes(start + done, (int) Math.min(step, length - done)));
+              try (Reservation held = file.memory().work()) {
+                held.require(Math.min(step, length));
+                for (long done = 0; done < length; done += step) {
+                  out.write(file.bytes(start + done, (int) Math.min(step, length - done)));
+                }
               }
             });
     copy.shift(-start);

@@ -12,6 +12,7 @@ import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,6 +28,8 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.SizeStatistics;
+import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +37,13 @@ import org.jspecify.annotations.Nullable;
  * Encodes and compresses the pages of one column chunk, and holds them until the row group ends.
  */
 final class ChunkWriter {
-  private static final int PAGE_BYTES = 1 << 20;
+  static final int PAGE_BYTES = 1 << 20;
+
   private static final int DICTIONARY_BYTES = 1 << 20;
+  private static final int MAX_ENTRY_BYTES = DICTIONARY_BYTES / 4;
+
+  /** About what a page's place and bounds take until the row group ends. */
+  private static final int PAGE_INDEX_BYTES = 320;
 
   private final FileColumn column;
   private final SchemaElement element;
@@ -43,11 +51,16 @@ final class ChunkWriter {
   private final Codec codec;
   private final @Nullable BloomSpec bloom;
   private final PageIndexBuilder statistics;
-  private final List<byte[]> pages = new ArrayList<>();
+  private final List<ByteBuffer> pages = new ArrayList<>();
+
+  /** For each page of text or binary, the bytes of its values. Readers size batches by them. */
+  private final List<Long> valueBytes = new ArrayList<>();
+
   private final List<PageLocation> locations = new ArrayList<>();
   private final List<long[]> hashes = new ArrayList<>();
   private final List<Shredder.Part> pending = new ArrayList<>();
   private long pendingBytes;
+  private int pendingLevels;
   private @Nullable Dictionary dictionary;
   private boolean dictionaryOpen;
   private int dictionaryPages;
@@ -55,19 +68,8 @@ final class ChunkWriter {
   private long levels;
   private long hashed;
   private long storedBytes;
+  private long pageArrayBytes;
   private long uncompressedBytes;
-
-  /** The buffers that a thread needs to encode a page. */
-  static final class Scratch {
-    private final ByteSink page = new ByteSink();
-    private final ByteSink packed = new ByteSink();
-    private int[] numbers = {};
-
-    private int[] numbers(int count) {
-      numbers = numbers.length < count ? new int[count] : numbers;
-      return numbers;
-    }
-  }
 
   ChunkWriter(FileColumn column, Codec codec, @Nullable BloomSpec bloom) {
     this.column = column;
@@ -86,13 +88,21 @@ final class ChunkWriter {
 
   /** The memory that the chunk holds between pages. */
   long heldBytes() {
-    return storedBytes + 8 * hashed + (dictionary == null ? 0 : dictionary.heldBytes());
+    return pageArrayBytes
+        + (long) PAGE_INDEX_BYTES * locations.size()
+        + 8 * hashed
+        + (dictionary == null ? 0 : dictionary.heldBytes());
   }
 
   void add(Shredder.Part part, Scratch scratch) {
+    long bytes = PlainEncoder.size(element, part.values());
+    if (pendingBytes + bytes > PAGE_BYTES + PAGE_BYTES / 2) {
+      endPage(scratch);
+    }
     pending.add(part);
-    pendingBytes += PlainEncoder.size(element, part.values());
-    if (pendingBytes >= PAGE_BYTES) {
+    pendingBytes += bytes;
+    pendingLevels += part.levels();
+    if (pendingBytes >= PAGE_BYTES || pendingLevels >= PAGE_BYTES / 4) {
       endPage(scratch);
     }
   }
@@ -101,18 +111,20 @@ final class ChunkWriter {
     if (pending.isEmpty()) {
       return;
     }
-    int count = pending.stream().mapToInt(Shredder.Part::levels).sum();
+    int count = pendingLevels;
     List<Vector> values = pending.stream().map(Shredder.Part::values).toList();
     int present = values.stream().mapToInt(Vector::size).sum();
-    scratch.page.clear();
+    scratch.start(pendingBytes);
     writeLevels(Shredder.Part::repetitions, column.depth(), count, scratch);
     writeLevels(Shredder.Part::definitions, column.definedAt(), count, scratch);
+    dictionaryOpen = dictionaryOpen && !hasLargeValue(values);
     Vector distinct = dictionaryOpen && present > 0 ? writeIds(values, present, scratch) : null;
     if (distinct == null) {
+      scratch.page().reserve(pendingBytes);
       (type == Primitive.BOOLEAN ? List.of(Vectors.concat(type, values)) : values)
-          .forEach(part -> PlainEncoder.write(element, part, scratch.page));
+          .forEach(part -> PlainEncoder.write(element, part, scratch.page()));
     }
-    MinMax summary = new MinMax();
+    MinMax summary = MinMax.ofPrefixes();
     // NaNs are counted, so floating-point columns need every value.
     for (Vector part : distinct == null || type.isFloating() ? values : List.of(distinct)) {
       summary.add(part);
@@ -131,13 +143,22 @@ final class ChunkWriter {
             Encoding.RLE,
             Encoding.RLE);
     long offset = storedBytes;
-    pages.add(
+    pages.addAll(
         seal(new PageHeader().setType(PageType.DATA_PAGE).setData_page_header(header), scratch));
+    if (element.type == Type.BYTE_ARRAY) {
+      valueBytes.add(pendingBytes - 4L * present);
+    }
     locations.add(new PageLocation(offset, (int) (storedBytes - offset), rows));
     rows += pending.stream().mapToInt(Shredder.Part::rows).sum();
     levels += count;
     pending.clear();
     pendingBytes = 0;
+    pendingLevels = 0;
+  }
+
+  private boolean hasLargeValue(List<Vector> values) {
+    return pendingBytes > MAX_ENTRY_BYTES
+        && values.stream().anyMatch(part -> Vectors.longest(part) > MAX_ENTRY_BYTES);
   }
 
   private void writeLevels(
@@ -145,7 +166,7 @@ final class ChunkWriter {
     if (max == 0) {
       return;
     }
-    ByteSink page = scratch.page;
+    ByteSink page = scratch.page();
     page.writeInt(0);
     int start = page.size();
     if (pending.stream().allMatch(part -> levelsOf.apply(part) == null)) {
@@ -196,8 +217,8 @@ final class ChunkWriter {
             && codec != Codec.UNCOMPRESSED;
     dictionaryOpen = entries.byteSize() < DICTIONARY_BYTES && !onlyLocal;
     dictionaryPages++;
-    scratch.page.write(width);
-    RleEncoder.write(ids, count, width, scratch.page);
+    scratch.page().write(width);
+    RleEncoder.write(ids, count, width, scratch.page());
     boolean[] used = new boolean[entries.size()];
     for (int i = 0; i < count; i++) {
       used[ids[i]] = true;
@@ -206,23 +227,31 @@ final class ChunkWriter {
   }
 
   /** Compresses the page in the scratch buffer, and puts its header before it. */
-  private byte[] seal(PageHeader header, Scratch scratch) {
+  private List<ByteBuffer> seal(PageHeader header, Scratch scratch) {
     try {
-      ByteSink packed = scratch.packed;
-      packed.clear();
-      codec.compress(scratch.page, packed);
+      ByteSink packed = scratch.packed();
+      codec.compress(scratch.page(), packed);
       ByteSink head = new ByteSink();
       Util.writePageHeader(
           header
-              .setUncompressed_page_size(scratch.page.size())
+              .setUncompressed_page_size(scratch.page().size())
               .setCompressed_page_size(packed.size())
               .setCrc(Bytes.checksum(packed.array(), 0, packed.size())),
           head);
-      byte[] sealed = Arrays.copyOf(head.array(), head.size() + packed.size());
-      System.arraycopy(packed.array(), 0, sealed, head.size(), packed.size());
-      storedBytes += sealed.length;
-      uncompressedBytes += head.size() + scratch.page.size();
-      return sealed;
+      storedBytes += head.size() + packed.size();
+      uncompressedBytes += head.size() + scratch.page().size();
+      byte[] body = packed.array();
+      int length = packed.size();
+      boolean large = scratch.page().size() > Scratch.REUSED_BYTES;
+      if (!large || length < body.length / 4 * 3) {
+        body = packed.toArray();
+      }
+      if (large) {
+        scratch.close();
+      }
+      pageArrayBytes += head.array().length + body.length;
+      return List.of(
+          ByteBuffer.wrap(head.array(), 0, head.size()), ByteBuffer.wrap(body, 0, length));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -239,9 +268,10 @@ final class ChunkWriter {
             .setEncodings(new ArrayList<>(List.of(Encoding.RLE, Encoding.PLAIN)));
     int dataStart = 0;
     if (dictionary != null) {
-      scratch.page.clear();
-      PlainEncoder.write(element, dictionary.values(), scratch.page);
-      pages.add(
+      scratch.start(dictionary.byteSize());
+      PlainEncoder.write(element, dictionary.values(), scratch.page());
+      long before = storedBytes;
+      pages.addAll(
           0,
           seal(
               new PageHeader()
@@ -249,7 +279,7 @@ final class ChunkWriter {
                   .setDictionary_page_header(
                       new DictionaryPageHeader(dictionary.size(), Encoding.PLAIN)),
               scratch));
-      dataStart = pages.get(0).length;
+      dataStart = (int) (storedBytes - before);
       metadata.setDictionary_page_offset(0).addToEncodings(Encoding.RLE_DICTIONARY);
       metadata.addToEncoding_stats(
           new PageEncodingStats(PageType.DICTIONARY_PAGE, Encoding.PLAIN, 1));
@@ -268,6 +298,14 @@ final class ChunkWriter {
         .setData_page_offset(dataStart)
         .setTotal_compressed_size(storedBytes)
         .setTotal_uncompressed_size(uncompressedBytes);
+    OffsetIndex offsets = new OffsetIndex(locations);
+    if (!valueBytes.isEmpty()) {
+      offsets.setUnencoded_byte_array_data_bytes(valueBytes);
+      metadata.setSize_statistics(
+          new SizeStatistics()
+              .setUnencoded_byte_array_data_bytes(
+                  valueBytes.stream().mapToLong(Long::longValue).sum()));
+    }
     BloomSpec spec = bloom;
     byte[] filter =
         spec == null
@@ -283,12 +321,12 @@ final class ChunkWriter {
     return new Chunk(
         metadata,
         statistics.index(),
-        new OffsetIndex(locations),
+        offsets,
         filter,
         statistics.total(),
         out -> {
-          for (byte[] page : pages) {
-            out.write(page);
+          for (ByteBuffer page : pages) {
+            out.write(page.array(), page.arrayOffset(), page.limit());
           }
         });
   }

@@ -76,7 +76,8 @@ public enum Codec {
 
   private void pack(ByteSink page, ByteSink out) throws IOException {
     int length = page.size();
-    int room = length + length / 5 + 128;
+    // Snappy alone may grow data by more than a small fraction.
+    int room = length + length / (this == SNAPPY ? 5 : 128) + 1024;
     byte[] into = out.reserve(room);
     int at = out.size();
     switch (this) {

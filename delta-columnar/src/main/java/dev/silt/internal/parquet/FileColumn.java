@@ -36,6 +36,9 @@ record FileColumn(
   /** The field metadata that gives a Parquet field id. Where it is set, reading matches by it. */
   static final String ID = "parquet.field.id";
 
+  /** The field metadata that gives the name for messages, where a file has another. */
+  static final String SHOWN_NAME = "silt.shownName";
+
   enum Kind {
     LEAF,
     STRUCT,
@@ -49,6 +52,10 @@ record FileColumn(
 
   FileColumn {
     children = NamedList.of(children, FileColumn::name);
+  }
+
+  static String shownName(Field field) {
+    return field.metadata().get(SHOWN_NAME) instanceof String name ? name : field.name();
   }
 
   Leaf asLeaf() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.util.ValueLimit;
 import dev.silt.types.DataType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.BytesVector;
@@ -32,6 +33,16 @@ final class LeafReader implements ColumnReader {
   /** Decoding single values pays if no more than one in so many is wanted. */
   private static final int SPARSE = 4;
 
+  /** Vectors take their values out of a larger dictionary, so that they do not keep it alive. */
+  private static final int SHARED_DICTIONARY_BYTES = 8 << 20;
+
+  private static final int REUSED_LEVELS = ScanBuffers.REUSED_BYTES / 4;
+
+  private static final Decoder NO_PAGE =
+      (count, positions) -> {
+        throw new IllegalStateException();
+      };
+
   private final FileColumn column;
   private final DataType type;
   private final UnaryOperator<Vector> convert;
@@ -46,10 +57,7 @@ final class LeafReader implements ColumnReader {
 
   private @Nullable RleDecoder definitionRuns;
   private @Nullable RleDecoder repetitionRuns;
-  private Decoder values =
-      (count, positions) -> {
-        throw new IllegalStateException();
-      };
+  private Decoder values = NO_PAGE;
   private byte[] body = {};
   private int[] scratch = {};
 
@@ -98,6 +106,8 @@ final class LeafReader implements ColumnReader {
   private Vector read(int rows, int @Nullable [] chosen) {
     levelCount = 0;
     allDefined = true;
+    definitions = trim(definitions);
+    repetitions = trim(repetitions);
     List<Vector> parts = new ArrayList<>();
     if (column.depth() == 0) {
       while (levelCount < rows) {
@@ -159,6 +169,8 @@ final class LeafReader implements ColumnReader {
             "The column %s has more than 33,554,432 elements in %s rows. Spread them over more rows."
                 .formatted(Names.quote(column.asLeaf().path()), started));
       }
+      // Elements take as many copies to read as to write.
+      ValueLimit.WRITTEN_VALUE.check(pages.column(), 8L * (levelCount - started));
       repetitions = grow(repetitions, levelCount + end - aheadFrom);
       System.arraycopy(ahead, aheadFrom, repetitions, levelCount, end - aheadFrom);
       consume(end - aheadFrom, null, parts);
@@ -191,10 +203,30 @@ final class LeafReader implements ColumnReader {
       allDefined &= present == count;
     }
     if (present > 0) {
-      parts.add(values.next(present, chosen == null ? null : positions(chosen, count)));
+      parts.add(checked(values.next(present, chosen == null ? null : positions(chosen, count))));
     }
     levelCount += count;
     pageRemaining -= count;
+    if (pageRemaining == 0) {
+      closePage();
+    }
+  }
+
+  private Vector checked(Vector decoded) {
+    if (decoded instanceof BytesVector bytes
+        && bytes.data().length > ValueLimit.READ_VALUE.bytes()) {
+      ValueLimit.READ_VALUE.check(pages.column(), Vectors.longest(bytes));
+    }
+    return decoded;
+  }
+
+  private void closePage() {
+    pageRemaining = 0;
+    values = NO_PAGE;
+    definitionRuns = null;
+    repetitionRuns = null;
+    body = new byte[0];
+    pages.spent();
   }
 
   /**
@@ -280,7 +312,7 @@ final class LeafReader implements ColumnReader {
    * Opens the next data page, after passing over pages with up to {@code skippable} values in all.
    */
   private long nextPage(long skippable) {
-    pageRemaining = 0;
+    closePage();
     long skipped = 0;
     while (pageRemaining == 0 && (skippable == 0 || skipped < skippable)) {
       if (chunkRemaining <= 0) {
@@ -298,18 +330,10 @@ final class LeafReader implements ColumnReader {
       }
       PageHeader header = pages.header();
       if (header.type == PageType.DICTIONARY_PAGE) {
-        dictionary =
-            convert.apply(
-                plain(pages.body(header), 0, header.uncompressed_page_size)
-                    .next(header.dictionary_page_header.num_values, null));
+        readDictionary(header);
         continue;
       }
-      int count =
-          switch (header.type) {
-            case DATA_PAGE -> header.data_page_header.num_values;
-            case DATA_PAGE_V2 -> header.data_page_header_v2.num_values;
-            default -> 0;
-          };
+      int count = PageReader.values(header);
       if (count < 0 || count > chunkRemaining) {
         throw new IllegalArgumentException("a page claims more values than its column has");
       }
@@ -322,6 +346,15 @@ final class LeafReader implements ColumnReader {
       }
     }
     return skipped;
+  }
+
+  private void readDictionary(PageHeader header) {
+    dictionary =
+        convert.apply(
+            plain(pages.body(header), 0, header.uncompressed_page_size)
+                .next(header.dictionary_page_header.num_values, null));
+    pages.buffers().add(dictionary.byteSize());
+    pages.close();
   }
 
   private void open(PageHeader header, int count) {
@@ -408,16 +441,29 @@ final class LeafReader implements ColumnReader {
       if (outside < 0) {
         throw new IllegalArgumentException("a page points outside its dictionary");
       }
-      return entries.nulls() == null
-          ? new BytesVector(type, ids.length, (BytesVector) entries, ids, null)
-          : entries.take(ids);
+      Vector found =
+          entries.nulls() == null
+              ? new BytesVector(type, ids.length, (BytesVector) entries, ids, null)
+              : entries.take(ids);
+      return entries.byteSize() > SHARED_DICTIONARY_BYTES ? found.compact() : found;
     };
   }
 
-  private static int[] grow(int[] array, int needed) {
-    return needed <= array.length
-        ? array
-        : Arrays.copyOf(array, Math.max(needed, array.length * 2));
+  private int[] grow(int[] array, int needed) {
+    if (needed <= array.length) {
+      return array;
+    }
+    int length = Math.max(needed, array.length * 2);
+    pages.buffers().require(4L * (length - array.length));
+    return Arrays.copyOf(array, length);
+  }
+
+  private int[] trim(int[] array) {
+    if (array.length <= REUSED_LEVELS) {
+      return array;
+    }
+    pages.buffers().add(-4L * array.length);
+    return new int[0];
   }
 
   private IllegalArgumentException tooFewValues() {

@@ -21,6 +21,7 @@ final class PageIndexBuilder {
   private final ColumnIndex index =
       new ColumnIndex(
           new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), BoundaryOrder.UNORDERED);
+  private boolean unbounded;
 
   PageIndexBuilder(SchemaElement element) {
     this.element = element;
@@ -29,9 +30,11 @@ final class PageIndexBuilder {
   void add(MinMax page, boolean floating) {
     total.add(page);
     Vector min = page.lower(INDEX_LENGTH);
+    Vector max = page.upper(INDEX_LENGTH);
+    unbounded |= min != null && max == null;
     index.addToNull_pages(min == null);
     index.addToMin_values(encode(min, -0.0));
-    index.addToMax_values(encode(page.upper(INDEX_LENGTH), 0.0));
+    index.addToMax_values(encode(max, 0.0));
     index.addToNull_counts(page.nulls());
     if (floating) {
       index.addToNan_counts(page.nans());
@@ -44,7 +47,7 @@ final class PageIndexBuilder {
 
   /** Readers that know nothing of NaN counts would skip a NaN by its bounds, so it gets none. */
   @Nullable ColumnIndex index() {
-    return total.nans() > 0 ? null : index;
+    return total.nans() > 0 || unbounded ? null : index;
   }
 
   Statistics statistics() {
@@ -53,10 +56,9 @@ final class PageIndexBuilder {
       statistics.setNan_count(total.nans());
     }
     Vector min = total.lower(FOOTER_LENGTH);
-    if (min != null && total.nans() == 0) {
-      statistics
-          .setMin_value(encode(min, -0.0))
-          .setMax_value(encode(total.upper(FOOTER_LENGTH), 0.0));
+    Vector max = total.upper(FOOTER_LENGTH);
+    if (min != null && max != null && total.nans() == 0) {
+      statistics.setMin_value(encode(min, -0.0)).setMax_value(encode(max, 0.0));
     }
     return statistics;
   }

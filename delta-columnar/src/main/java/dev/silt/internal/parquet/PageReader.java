@@ -3,9 +3,11 @@ package dev.silt.internal.parquet;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.ValueLimit;
 import dev.silt.io.FileInput;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -26,7 +28,12 @@ final class PageReader {
   /** A header holds little but a page's least and greatest value. */
   private static final int MAX_HEADER_BYTES = 16 << 20;
 
+  /** A page up to this size comes through the window that headers are read from. */
+  private static final int WINDOW_PAGE_BYTES = 2 * READ_AHEAD;
+
   private final FileInput file;
+  private final String column;
+  private final ScanBuffers buffers;
   private final Codec codec;
   private final long values;
   private final Lazy<List<PageLocation>> locations;
@@ -37,9 +44,16 @@ final class PageReader {
   private int windowLength;
   private byte[] page = {};
 
-  /** {@code locations} gives the chunk's offset index, or none. */
-  PageReader(FileInput file, ColumnMetaData chunk, Supplier<List<PageLocation>> locations) {
+  /** {@code locations} gives the chunk's offset index, or none. {@code column} is for messages. */
+  PageReader(
+      FileInput file,
+      ColumnMetaData chunk,
+      Supplier<List<PageLocation>> locations,
+      String column,
+      ScanBuffers buffers) {
     this.file = file;
+    this.column = column;
+    this.buffers = buffers;
     this.locations = new Lazy<>(locations);
     values = chunk.num_values;
     codec = Codec.of(chunk.codec);
@@ -57,6 +71,23 @@ final class PageReader {
   /** How many values the chunk has, NULLs included. */
   long values() {
     return values;
+  }
+
+  /** How many values a page has, NULLs included; 0 unless it is a data page. */
+  static int values(PageHeader header) {
+    return switch (header.type) {
+      case DATA_PAGE -> header.data_page_header.num_values;
+      case DATA_PAGE_V2 -> header.data_page_header_v2.num_values;
+      default -> 0;
+    };
+  }
+
+  String column() {
+    return column;
+  }
+
+  ScanBuffers buffers() {
+    return buffers;
   }
 
   /**
@@ -108,14 +139,18 @@ final class PageReader {
   }
 
   /**
-   * Returns the page uncompressed, with eight spare bytes, in an array that the next call reuses.
+   * Returns the page uncompressed, with eight spare bytes. The next call reuses the array unless it
+   * is longer than {@link ScanBuffers#REUSED_BYTES}.
    */
   byte[] body(PageHeader header) {
     int stored = header.compressed_page_size;
     int size = header.uncompressed_page_size;
-    int at = load(stored);
+    spent();
+    boolean small = stored <= WINDOW_PAGE_BYTES;
+    int at = small ? load(stored) : 0;
+    byte[] from = small ? window : loadApart(stored, size);
     position += stored;
-    if (header.isSetCrc() && header.crc != Bytes.checksum(window, at, stored)) {
+    if (header.isSetCrc() && header.crc != Bytes.checksum(from, at, stored)) {
       throw new IllegalArgumentException("a page fails its checksum");
     }
 
@@ -127,32 +162,67 @@ final class PageReader {
     Objects.checkFromIndexSize(0, levels, Math.min(stored, size));
     Codec used = v2 == null || v2.is_compressed ? codec : Codec.UNCOMPRESSED;
     if (page.length < size + 8) {
-      used.checkSize(window, at + levels, stored - levels, size - levels);
-      page = new byte[size + size / 8 + 8];
+      used.checkSize(from, at + levels, stored - levels, size - levels);
+      ValueLimit.READ_PAGE.check(column, (long) stored + size);
+      page = buffers.replace(page, size + 8);
     }
-    System.arraycopy(window, at, page, 0, levels);
+    System.arraycopy(from, at, page, 0, levels);
     if (size > levels) {
-      used.decompress(window, at + levels, stored - levels, page, levels, size - levels);
+      used.decompress(from, at + levels, stored - levels, page, levels, size - levels);
     }
+    buffers.unpacked();
     return page;
+  }
+
+  /** Says that the last page is no longer needed. */
+  void spent() {
+    page = buffers.trim(page);
+  }
+
+  /** Gives the memory back before the row group ends. */
+  void close() {
+    buffers.add(-page.length);
+    page = new byte[0];
+  }
+
+  /** Returns the next bytes in the scan's shared array, and puts those after them in the window. */
+  private byte[] loadApart(int length, int unpacked) {
+    int total = withReadAhead(length);
+    if (length > ValueLimit.READ_PAGE.bytes()) {
+      ValueLimit.READ_PAGE.check(column, (long) length + unpacked);
+    }
+    byte[] stored = buffers.stored(total);
+    read(stored, total);
+    windowStart = position + length;
+    windowLength = total - length;
+    window = Arrays.copyOfRange(stored, length, total);
+    return stored;
+  }
+
+  private int withReadAhead(int length) {
+    if (position < 0 || position + length > file.length()) {
+      throw new IllegalArgumentException("a page runs past its end");
+    }
+    return (int) Math.min(length + READ_AHEAD, file.length() - position);
+  }
+
+  private void read(byte[] into, int length) {
+    try {
+      file.read(position, into, 0, length);
+    } catch (IOException e) {
+      throw Failures.of("read", file.name(), e);
+    }
   }
 
   /** Brings the next {@code length} bytes into the window, and returns where they start in it. */
   private int load(int length) {
     if (position + length > windowStart + windowLength) {
-      if (position < 0 || position + length > file.length()) {
-        throw new IllegalArgumentException("a page runs past its end");
-      }
+      windowLength = withReadAhead(length);
       windowStart = position;
-      windowLength = (int) Math.min(length + READ_AHEAD, file.length() - position);
       if (window.length < windowLength) {
-        window = new byte[windowLength + length / 8];
+        window = new byte[windowLength];
       }
-      try {
-        file.read(position, window, 0, windowLength);
-      } catch (IOException e) {
-        throw Failures.of("read", file.name(), e);
-      }
+      read(window, windowLength);
     }
     return (int) (position - windowStart);
   }

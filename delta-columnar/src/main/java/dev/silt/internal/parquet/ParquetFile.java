@@ -6,9 +6,10 @@ import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.skip.MinMax;
-import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Memory;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.util.Reservation;
 import dev.silt.io.FileInput;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
@@ -21,6 +22,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
@@ -28,7 +31,6 @@ import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.PageLocation;
-import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TException;
@@ -40,53 +42,43 @@ public final class ParquetFile implements Closeable {
   /** The field metadata that gives a Parquet field id. Where it is set, reading matches by it. */
   public static final String FIELD_ID = FileColumn.ID;
 
+  /** The field metadata that gives a column's name for messages. Default: its name in the file. */
+  public static final String SHOWN_NAME = FileColumn.SHOWN_NAME;
+
   static final int MAGIC = 0x31524150;
 
-  private static final int ENCRYPTED_MAGIC = 0x45524150;
+  /** What a remote store's client may keep of an open file's end. */
+  private static final int REMOTE_TAIL_BYTES = 256 << 10;
 
   private final FileInput input;
-  private final FileMetaData footer;
-  private final FileColumn root;
-  private final LegacyCalendar calendar;
-  private final long[] firstRows;
+  private final Memory memory;
+  private final Footer footer;
+
+  /** What is given back when the file is closed: its own memory, and that of its scans. */
+  private final Queue<Reservation> reservations = new ConcurrentLinkedQueue<>();
 
   private volatile boolean closed;
 
-  private ParquetFile(FileInput input) {
+  private ParquetFile(FileInput input, Memory memory, Footer footer, Reservation held) {
     this.input = input;
-    if (input.length() < 12) {
-      throw new IllegalArgumentException("it is too short to be Parquet");
-    }
-    byte[] tail = bytes(input.length() - 8, 8);
-    if (Bytes.getInt(tail, 4) == ENCRYPTED_MAGIC) {
-      throw new UnsupportedFeatureException(
-          "The file uses Parquet encryption, which is not supported. Decrypt it first.");
-    }
-    int length = Bytes.getInt(tail, 0);
-    if (Bytes.getInt(tail, 4) != MAGIC) {
-      throw new IllegalArgumentException(
-          "it does not end as Parquet does, so it is truncated or of another format");
-    }
-    footer = parse("its footer", new FileMetaData(), input.length() - 8 - length, length);
-    root = SchemaReader.read(footer.schema);
-    calendar = LegacyCalendar.of(footer);
-    firstRows = new long[footer.row_groups.size() + 1];
-    for (int group = 0; group < footer.row_groups.size(); group++) {
-      RowGroup stored = footer.row_groups.get(group);
-      if (stored.num_rows < 0
-          || stored.columns.stream()
-              .anyMatch(chunk -> chunk.meta_data.num_values < stored.num_rows)) {
-        throw new IllegalArgumentException("a row group's number of rows does not fit its columns");
-      }
-      firstRows[group + 1] = firstRows[group] + footer.row_groups.get(group).num_rows;
-    }
+    this.memory = memory;
+    this.footer = footer;
+    reservations.add(held);
   }
 
   /** Reads the footer. The input belongs to the result, and is closed if this fails. */
-  public static ParquetFile open(FileInput input) {
+  public static ParquetFile open(FileInput input, Memory memory) {
+    return open(input, memory, null);
+  }
+
+  static ParquetFile open(FileInput input, Memory memory, @Nullable Footer known) {
+    Reservation held = memory.work();
     try {
-      return guard(input.name(), () -> new ParquetFile(input));
+      held.add(input.isRemote() ? REMOTE_TAIL_BYTES : 0);
+      Footer footer = known != null ? known : guard(input.name(), () -> new Footer(input, held));
+      return new ParquetFile(input, memory, footer, held);
     } catch (RuntimeException e) {
+      held.close();
       Failures.closeQuietly(input);
       throw e;
     }
@@ -118,12 +110,12 @@ public final class ParquetFile implements Closeable {
 
   /** The schema as Spark would infer it. */
   public StructType schema() {
-    return guard(name(), root::fields);
+    return guard(name(), root()::fields);
   }
 
   /** Says what keeps other Delta engines from reading the file as part of a table, if anything. */
   public Optional<String> unfitForTable() {
-    for (FileColumn leaf : root.leaves().toList()) {
+    for (FileColumn leaf : root().leaves().toList()) {
       String type = LeafType.foreignType(leaf.asLeaf());
       if (type != null) {
         return Optional.of(
@@ -131,7 +123,7 @@ public final class ParquetFile implements Closeable {
                 .formatted(Names.quote(leaf.asLeaf().path()), type));
       }
     }
-    return footer.row_groups.stream()
+    return footer().row_groups.stream()
         .flatMap(group -> group.columns.stream())
         .map(chunk -> chunk.meta_data.codec)
         .filter(codec -> !Codec.isPortable(codec))
@@ -150,7 +142,7 @@ public final class ParquetFile implements Closeable {
   }
 
   private @Nullable FileColumn find(String... path) {
-    FileColumn column = root;
+    FileColumn column = root();
     for (int i = 0; i < path.length && column != null; i++) {
       column = column.child(new Field(path[i], Primitive.VOID), 0);
     }
@@ -162,7 +154,8 @@ public final class ParquetFile implements Closeable {
    */
   public ParquetWriter.Result summary() {
     Map<List<String>, MinMax> columns = new HashMap<>();
-    root.leaves()
+    root()
+        .leaves()
         .forEach(
             leaf -> {
               List<Optional<MinMax>> chunks =
@@ -183,25 +176,26 @@ public final class ParquetFile implements Closeable {
   }
 
   public int rowGroups() {
-    return footer.row_groups.size();
+    return footer().row_groups.size();
   }
 
   /** The position of a row group's first row; for one past the last group, the number of rows. */
   public long firstRow(int group) {
-    return firstRows[group];
+    return footer.firstRows[group];
   }
 
   public long rows(int group) {
-    return firstRows[group + 1] - firstRows[group];
+    return footer.firstRows[group + 1] - footer.firstRows[group];
   }
 
   public long rows() {
-    return firstRows[rowGroups()];
+    return footer.firstRows[rowGroups()];
   }
 
   @Override
   public void close() {
     closed = true;
+    reservations.forEach(Reservation::close);
     Failures.closeQuietly(input);
   }
 
@@ -214,19 +208,34 @@ public final class ParquetFile implements Closeable {
   }
 
   FileMetaData footer() {
+    return footer.metadata;
+  }
+
+  Footer sharedFooter() {
     return footer;
   }
 
+  Memory memory() {
+    return memory;
+  }
+
+  /** An empty reservation that is closed with the file. */
+  Reservation reserve() {
+    Reservation held = memory.work();
+    reservations.add(held);
+    return held;
+  }
+
   FileColumn root() {
-    return root;
+    return footer.root;
   }
 
   LegacyCalendar calendar() {
-    return calendar;
+    return footer.calendar;
   }
 
   ColumnChunk chunk(int group, FileColumn leaf) {
-    return footer.row_groups.get(group).columns.get(leaf.asLeaf().index());
+    return footer().row_groups.get(group).columns.get(leaf.asLeaf().index());
   }
 
   @Nullable ColumnIndex columnIndex(ColumnChunk chunk) {

@@ -1,10 +1,14 @@
 package dev.silt.internal.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.util.ValueLimit;
 import dev.silt.internal.util.Workers;
+import dev.silt.io.FileInput;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
@@ -18,20 +22,20 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Walks the rows of a file that a condition may match, a stretch at a time. A column is decoded
- * only for the stretches in which it is asked for; one that the file lacks is NULL.
+ * only for the stretches in which it is asked for; one that the file lacks is NULL. Its memory is
+ * given back at the end, or when the file is closed.
  */
 public final class ParquetScan {
-  private static final long STRETCH_BYTES = 4 << 20;
-
   private final ParquetFile file;
   private final StructType schema;
   private final Expr condition;
   private final ReadCounts counts;
+  private final ScanBuffers buffers;
+  private final long stretchBytes;
   private final Iterator<Integer> groups;
   private final @Nullable ColumnReader[] readers;
   private final long[] positions;
@@ -39,7 +43,8 @@ public final class ParquetScan {
   private BitSet expected = new BitSet();
   private @Nullable ReadAhead ahead;
   private int group;
-  private int stretchRows;
+  private @Nullable RowSizes sizes;
+  private long reserved;
 
   /**
    * Consecutive rows. The columns must be taken before the next stretch is asked for.
@@ -60,6 +65,8 @@ public final class ParquetScan {
     this.schema = schema;
     this.condition = condition;
     this.counts = counts;
+    buffers = new ScanBuffers(file.reserve());
+    stretchBytes = file.memory().batchBytes();
     readers = new ColumnReader[schema.size()];
     positions = new long[schema.size()];
     expected.set(0, schema.size());
@@ -77,7 +84,10 @@ public final class ParquetScan {
     this(file, schema, Predicates.TRUE, 0, file.rowGroups(), new ReadCounts());
   }
 
-  /** Says which columns will be read, so that no others are fetched ahead. Default: all. */
+  /**
+   * Says which columns will be read, so that no others are fetched ahead or make stretches shorter.
+   * Default: all.
+   */
   public ParquetScan expecting(BitSet columns) {
     expected = columns;
     return this;
@@ -87,39 +97,86 @@ public final class ParquetScan {
   public @Nullable Stretch next() {
     Workers.checkInterrupt();
     while (ranges.isEmpty()) {
+      endGroup();
       if (!groups.hasNext()) {
         return null;
       }
       group = groups.next();
-      ranges.addAll(
-          ParquetFile.guard(
-              file.name(), () -> PageZones.ranges(file, group, schema, condition, counts)));
-      Arrays.fill(readers, null);
-      Arrays.fill(positions, 0);
-      ahead =
-          file.input().isRemote() && !ranges.isEmpty()
-              ? new ReadAhead(file, group, ranges.getFirst()[0], ranges.getLast()[1])
-              : null;
-      RowGroup stored = file.footer().row_groups.get(group);
-      // Long lists of one value take next to no bytes in the file.
-      long values =
-          stored.columns.stream().mapToLong(chunk -> chunk.meta_data.num_values).max().orElse(0);
-      long rowBytes = Math.max(stored.total_byte_size, 4 * values) / file.rows(group);
-      stretchRows = (int) Math.max(16, Math.min(Batch.ROWS, STRETCH_BYTES / Math.max(rowBytes, 1)));
+      sizes = ParquetFile.guard(file.name(), this::startGroup);
     }
     long[] range = ranges.getFirst();
     long from = range[0];
-    int count = (int) Math.min(stretchRows, range[1] - from);
+    int most = (int) Math.min(Batch.ROWS, range[1] - from);
+    int count = requireNonNull(sizes).rowsWithin(from, most, stretchBytes);
     range[0] += count;
     if (range[0] == range[1]) {
       ranges.removeFirst();
     }
+    reserve(sizes.bytes(from, count));
     return new Stretch(
         file.firstRow(group) + from,
         new Columns(
             count,
             (index, chosen) ->
                 ParquetFile.guard(file.name(), () -> read(index, from, count, chosen))));
+  }
+
+  private RowSizes startGroup() {
+    ranges.addAll(PageZones.ranges(file, group, schema, condition, counts));
+    RowSizes wanted = new RowSizes(file, group);
+    if (!ranges.isEmpty()) {
+      BitSet columns = Exprs.columns(condition).get(0, schema.size());
+      columns.or(expected.get(0, schema.size()));
+      columns.stream().forEach(index -> count(wanted, index));
+      if (file.input().isRemote()) {
+        long leaves =
+            columns.stream()
+                .mapToObj(this::column)
+                .filter(Objects::nonNull)
+                .flatMap(FileColumn::leaves)
+                .count();
+        ahead =
+            new ReadAhead(file, group, ranges.getFirst()[0], ranges.getLast()[1], leaves, buffers);
+      }
+    }
+    return wanted;
+  }
+
+  private void endGroup() {
+    Arrays.fill(readers, null);
+    Arrays.fill(positions, 0);
+    ahead = null;
+    reserved = 0;
+    buffers.clear();
+  }
+
+  private void count(RowSizes wanted, int index) {
+    FileColumn column = column(index);
+    if (column != null) {
+      wanted.add(column, leaf -> pages(file.input(), index, leaf));
+    }
+  }
+
+  /** Holds room for the stretch. Most are much alike, and then need no word with the account. */
+  private void reserve(long estimate) {
+    long bytes = Math.min(estimate, ValueLimit.READ_PAGE.bytes());
+    if (bytes > reserved) {
+      buffers.require(bytes - reserved);
+      reserved = bytes;
+    } else if (reserved > stretchBytes) {
+      buffers.add(bytes - reserved);
+      reserved = bytes;
+    }
+  }
+
+  private PageReader pages(FileInput input, int index, FileColumn leaf) {
+    int current = group;
+    return new PageReader(
+        input,
+        file.chunk(current, leaf).meta_data,
+        () -> file.pages(current, leaf),
+        FileColumn.shownName(schema.field(index)),
+        buffers);
   }
 
   private @Nullable FileColumn column(int index) {
@@ -136,6 +193,7 @@ public final class ParquetScan {
       if (column == null) {
         return Vectors.nulls(field.type(), chosen == null ? count : chosen.length);
       }
+      count(requireNonNull(sizes), index);
       ReadAhead remote = ahead;
       if (remote != null && !remote.has(column)) {
         // The condition's columns come first. The others may not be needed at all.
@@ -154,10 +212,7 @@ public final class ParquetScan {
               field.type(),
               (leaf, type) ->
                   new LeafReader(
-                      new PageReader(
-                          remote == null ? file.input() : remote.input(leaf),
-                          file.chunk(group, leaf).meta_data,
-                          () -> file.pages(group, leaf)),
+                      pages(remote == null ? file.input() : remote.input(leaf), index, leaf),
                       leaf,
                       type,
                       LeafType.reader(leaf.asLeaf(), type, file.calendar()),

@@ -3,11 +3,9 @@ package dev.silt.internal.parquet;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.skip.MinMax;
 import dev.silt.internal.util.Failures;
-import dev.silt.internal.util.Selections;
 import dev.silt.internal.util.Workers;
 import dev.silt.io.FileOutput;
 import dev.silt.types.StructType;
-import dev.silt.vector.Batch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.BitSet;
@@ -48,7 +46,7 @@ public final class ParquetWriter implements Closeable {
     summaries = leaves.stream().map(leaf -> new MinMax()).toList();
     current = new RowGroupWriter(schema, options);
     file = create.get();
-    layout = new FileLayout(file, elements, leaves);
+    layout = new FileLayout(file, elements, leaves, options.workers().memory().buffer());
   }
 
   /** Writes a row group out, after any rows given to {@link #write}, and closes it. */
@@ -76,12 +74,7 @@ public final class ParquetWriter implements Closeable {
 
   /** Encodes rows, and writes out each row group that they fill. */
   public void write(Columns rows) {
-    for (int from = 0; from < rows.size(); from += Batch.ROWS) {
-      current.write(rows.filter(Selections.range(from, Math.min(rows.size() - from, Batch.ROWS))));
-      if (current.isFull()) {
-        endRowGroup();
-      }
-    }
+    current.write(rows, this::endRowGroup);
   }
 
   /** See {@link RowGroupWriter#copyable}. */
@@ -132,6 +125,7 @@ public final class ParquetWriter implements Closeable {
   @Override
   public void close() {
     current.close();
+    layout.close();
     Failures.closeQuietly(file);
   }
 }

@@ -105,8 +105,17 @@ final class PlainDecoder implements Decoder {
     return bytes(start, starts, lengths, positions);
   }
 
-  /** Copies the values, since the page is reused: if all, then in one go with their lengths. */
+  /**
+   * Copies the values, since the page is reused: if all, then in one go with their lengths. A page
+   * that is too large for reuse is handed on instead, if it holds little else.
+   */
   private Vector bytes(int start, int[] starts, int[] lengths, int @Nullable [] positions) {
+    if (data.length > ScanBuffers.REUSED_BYTES
+        && position - start > data.length / 4 * 3
+        && (positions == null || positions.length == starts.length)) {
+      Arrays.setAll(starts, i -> start + starts[i]);
+      return new BytesVector(Primitive.BINARY, starts.length, data, starts, lengths, null);
+    }
     if (positions != null) {
       VectorBuilder picked = VectorBuilder.of(Primitive.BINARY, positions.length);
       for (int value : positions) {

@@ -38,7 +38,10 @@ final class RareEncodings {
           case INT64 -> values.addLong(reader.readLong());
           case FLOAT -> values.addLong(Double.doubleToRawLongBits(reader.readFloat()));
           case DOUBLE -> values.addLong(Double.doubleToRawLongBits(reader.readDouble()));
-          default -> values.add(reader.readBytes().getBytesUnsafe());
+          default -> {
+            byte[] value = reader.readBytes().getBytesUnsafe();
+            values.addBytes(value, 0, value.length);
+          }
         }
       }
       return positions == null ? values.build() : values.build().take(positions);

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -21,7 +22,8 @@ import org.apache.parquet.format.PageLocation;
  * window ahead.
  */
 final class ReadAhead {
-  private static final int WINDOW = 2 << 20;
+  private static final int MIN_WINDOW = 32 << 10;
+  private static final int MAX_WINDOW = 2 << 20;
   private static final int MAX_REQUEST = 8 << 20;
 
   /** Fetching this many bytes in vain is quicker than another request. */
@@ -31,13 +33,32 @@ final class ReadAhead {
   private final int group;
   private final long fromRow;
   private final long toRow;
+  private final long window;
+  private final ScanBuffers buffers;
   private final Map<Integer, ChunkInput> chunks = new HashMap<>();
 
-  private record Piece(long start, long end, FutureTask<byte[]> bytes) {}
+  /** Fetched bytes, which are on the account for as long as some chunk needs them. */
+  private static final class Piece {
+    final long start;
+    final long end;
+    final FutureTask<byte[]> bytes;
+    int users = 1;
+
+    Piece(long start, long end, FutureTask<byte[]> bytes) {
+      this.start = start;
+      this.end = end;
+      this.bytes = bytes;
+    }
+  }
 
   private record Wanted(ChunkInput chunk, long start, long end) {}
 
-  ReadAhead(ParquetFile file, int group, long fromRow, long toRow) {
+  /** The more {@code leaves} are to be read, the less is fetched of each at a time. */
+  ReadAhead(
+      ParquetFile file, int group, long fromRow, long toRow, long leaves, ScanBuffers buffers) {
+    this.buffers = buffers;
+    long share = file.memory().budget() / 8 / Math.max(1, leaves);
+    window = Math.max(MIN_WINDOW, Math.min(MAX_WINDOW, share));
     this.file = file;
     this.group = group;
     this.fromRow = fromRow;
@@ -61,12 +82,13 @@ final class ReadAhead {
       long end = wanted.get(from).end;
       for (to = from + 1;
           to < wanted.size()
-              && wanted.get(to).start - end <= MAX_GAP
+              && wanted.get(to).start - end <= Math.min(MAX_GAP, window)
               && wanted.get(to).end - start <= MAX_REQUEST;
           to++) {
         end = Math.max(end, wanted.get(to).end);
       }
-      Piece piece = request(start, end);
+      Piece piece = require(start, end);
+      piece.users = to - from;
       wanted.subList(from, to).forEach(each -> each.chunk.pieces.add(piece));
     }
   }
@@ -96,14 +118,19 @@ final class ReadAhead {
           new Wanted(
               chunk,
               start,
-              Math.min(pages.get(0).offset + PageReader.READ_AHEAD + 1, start + WINDOW)));
+              Math.min(pages.get(0).offset + PageReader.READ_AHEAD + 1, start + window)));
     }
-    wanted.add(new Wanted(chunk, first, Math.min(chunk.limit, first + WINDOW)));
+    wanted.add(new Wanted(chunk, first, Math.min(chunk.limit, first + window)));
     return chunk;
   }
 
-  private Piece request(long start, long wantedEnd) {
+  private Piece require(long start, long wantedEnd) {
     long end = Math.min(wantedEnd, file.input().length());
+    buffers.require(end - start);
+    return request(start, end);
+  }
+
+  private Piece request(long start, long end) {
     return new Piece(
         start,
         end,
@@ -134,21 +161,24 @@ final class ReadAhead {
     @Override
     public void read(long position, byte[] into, int offset, int count) {
       // The next read may go back over the end of this one, but not before its start.
-      pieces.removeIf(piece -> piece.end <= position);
+      dropBefore(position);
       for (int done = 0; done < count; ) {
         long at = position + done;
+        // Of a large page, only the end is kept.
+        dropBefore(Math.min(at, position + count - window));
         Piece piece =
             pieces.stream()
                 .filter(each -> each.start <= at && at < each.end)
                 .findFirst()
                 .orElse(null);
         if (piece == null) {
-          piece = request(at, Math.max(position + count, Math.min(limit, at + WINDOW)));
+          piece = require(at, nextEnd(at, position + count));
           pieces.add(piece);
         }
         long fetched = pieces.getLast().end;
-        if (piece.equals(pieces.getLast()) && fetched < limit) {
-          pieces.add(request(fetched, Math.min(limit, fetched + WINDOW)));
+        long end = nextEnd(fetched, position + count);
+        if (piece.equals(pieces.getLast()) && end > fetched && buffers.tryAdd(end - fetched)) {
+          pieces.add(request(fetched, end));
         }
         int length = (int) Math.min(count - done, piece.end - at);
         System.arraycopy(
@@ -158,6 +188,21 @@ final class ReadAhead {
             offset + done,
             length);
         done += length;
+      }
+    }
+
+    /** Where to end a request for bytes of which those up to {@code needed} are waited for. */
+    private long nextEnd(long start, long needed) {
+      return Math.max(Math.min(needed, start + MAX_REQUEST), Math.min(limit, start + window));
+    }
+
+    private void dropBefore(long position) {
+      for (Iterator<Piece> each = pieces.iterator(); each.hasNext(); ) {
+        Piece piece = each.next();
+        if (piece.end <= position) {
+          each.remove();
+          buffers.add(--piece.users == 0 ? piece.start - piece.end : 0);
+        }
       }
     }
 

@@ -6,8 +6,10 @@ import dev.silt.internal.expr.Columns;
 import dev.silt.internal.util.Memory;
 import dev.silt.internal.util.Reservation;
 import dev.silt.internal.util.Selections;
+import dev.silt.internal.util.ValueLimit;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -32,6 +34,9 @@ public final class RowGroupWriter implements AutoCloseable {
   private static final long GROUP_ROWS = 1 << 20;
   private static final long GROUP_BYTES = 64 << 20;
 
+  /** Taking a nested value apart needs several times its size for the levels. */
+  private static final int SHREDDING_FACTOR = 4;
+
   /** Below this many bytes, handing columns to other threads costs more than it saves. */
   private static final int PARALLEL_BYTES = 1 << 17;
 
@@ -42,10 +47,12 @@ public final class RowGroupWriter implements AutoCloseable {
   /** What the writer may hold even if the account refuses, so that no row group is tiny. */
   private final long floor;
 
+  /** How many bytes of rows may wait for their pages to fill. */
+  private final long pendingLimit;
+
   private final int[] stored;
   private final List<FileColumn> columns;
   private final List<FileColumn> leaves;
-  private final Queue<ChunkWriter.Scratch> scratch = new ConcurrentLinkedQueue<>();
   private final List<Batch> pending = new ArrayList<>();
 
   /** The row group by leaf: what is being encoded, and what is copied. */
@@ -69,12 +76,20 @@ public final class RowGroupWriter implements AutoCloseable {
     this.schema = schema;
     this.options = options;
     memory = options.workers().memory();
-    floor = Math.min(memory.budget() / 64, 4 << 20);
     held = memory.buffer();
     FileColumn root = SchemaReader.read(SchemaWriter.write(schema));
     stored = SchemaWriter.stored(schema);
     columns = root.children();
     leaves = root.leaves().toList();
+    // Each chunk takes room in the footer, which is held until the file ends.
+    floor =
+        Math.max(
+            Math.max(64 << 10, Math.min(memory.budget() / 64, 4 << 20)),
+            Math.min(memory.budget() / 8, (16L << 10) * leaves.size()));
+    pendingLimit =
+        Math.min(
+            Math.min(PENDING_BYTES, ValueLimit.WRITTEN_VALUE.bytes()),
+            Math.max(memory.budget() / 8, ChunkWriter.PAGE_BYTES));
     encodeAllBut(new BitSet());
   }
 
@@ -88,19 +103,45 @@ public final class RowGroupWriter implements AutoCloseable {
    * beyond the schema.
    */
   public void write(Columns rows) {
+    write(rows, () -> {});
+  }
+
+  /** The same, with a chance to end the row group between the rows. */
+  void write(Columns rows, Runnable whenFull) {
     Batch batch =
         new Columns(rows.size(), i -> rows.get(stored[encodedColumns[i]])).toBatch(encodedSchema);
+    long bytes = batch.byteSize();
     for (int from = 0; from < batch.size(); ) {
-      int count = Math.min(batch.size() - from, Batch.ROWS);
+      int count = batch.rowsWithin(from, pendingLimit);
+      boolean cut = count < Math.min(batch.size() - from, Batch.ROWS);
+      if (count == 1) {
+        checkSize(batch, from);
+      }
       pending.add(batch.slice(from, count));
       pendingRows += count;
-      pendingBytes += batch.byteSize() * count / batch.size();
+      pendingBytes += bytes * count / batch.size();
       from += count;
       account();
-      if (pendingRows > PAGE_ROWS - Batch.ROWS / 2
-          || pendingBytes >= (refused ? floor / 2 : PENDING_BYTES)) {
+      if (cut
+          || pendingRows > PAGE_ROWS - Batch.ROWS / 2
+          || pendingBytes >= (refused ? floor / 2 : pendingLimit)) {
         endPages();
       }
+      if (isFull()) {
+        whenFull.run();
+      }
+    }
+  }
+
+  private static void checkSize(Batch batch, int row) {
+    long total = 0;
+    for (int column = 0; column < batch.columns().size(); column++) {
+      // Not counting where the value starts and ends.
+      long bytes = batch.column(column).byteSize(row, 1) - 8;
+      total += bytes;
+      String name = FileColumn.shownName(batch.schema().field(column));
+      ValueLimit.WRITTEN_VALUE.check(name, bytes);
+      ValueLimit.WRITTEN_ROW.check(name, total);
     }
   }
 
@@ -208,12 +249,7 @@ public final class RowGroupWriter implements AutoCloseable {
         pendingBytes,
         (index, buffers) -> {
           FileColumn column = columns.get(encodedColumns[index]);
-          pending.forEach(
-              batch ->
-                  Shredder.shred(
-                      column,
-                      batch.column(index),
-                      (leaf, part) -> writer(leaf).add(part, buffers)));
+          pending.forEach(batch -> encode(column, batch.column(index), buffers));
           column.leaves().forEach(leaf -> writer(leaf.asLeaf().index()).endPage(buffers));
         });
     groupRows += copied.isEmpty() ? pendingRows : 0;
@@ -223,6 +259,17 @@ public final class RowGroupWriter implements AutoCloseable {
     storedBytes = encoded.values().stream().mapToLong(ChunkWriter::storedBytes).sum();
     encodedBytes = encoded.values().stream().mapToLong(ChunkWriter::heldBytes).sum();
     account();
+  }
+
+  private void encode(FileColumn column, Vector values, Scratch buffers) {
+    for (int from = 0, count; from < values.size(); from += count) {
+      count = values.rowsWithin(from, ChunkWriter.PAGE_BYTES);
+      if (values.type().isNested()) {
+        buffers.require(SHREDDING_FACTOR * values.byteSize(from, count));
+      }
+      Shredder.shred(
+          column, values.slice(from, count), (leaf, part) -> writer(leaf).add(part, buffers));
+    }
   }
 
   /** Ends the row group, which may have no rows, and starts the next. */
@@ -249,7 +296,6 @@ public final class RowGroupWriter implements AutoCloseable {
     pending.clear();
     encoded.clear();
     copied.clear();
-    scratch.clear();
     pendingRows = 0;
     pendingBytes = 0;
     encodedBytes = 0;
@@ -272,18 +318,26 @@ public final class RowGroupWriter implements AutoCloseable {
         });
   }
 
-  private void forEach(int count, long bytes, BiConsumer<Integer, ChunkWriter.Scratch> action) {
+  private void forEach(int count, long bytes, BiConsumer<Integer, Scratch> action) {
+    Queue<Scratch> idle = new ConcurrentLinkedQueue<>();
     IntConsumer withBuffers =
         index -> {
-          ChunkWriter.Scratch buffers =
-              Objects.requireNonNullElseGet(scratch.poll(), ChunkWriter.Scratch::new);
-          action.accept(index, buffers);
-          scratch.add(buffers);
+          Scratch buffers =
+              Objects.requireNonNullElseGet(idle.poll(), () -> new Scratch(memory.work()));
+          try {
+            action.accept(index, buffers);
+          } finally {
+            idle.add(buffers);
+          }
         };
-    if (bytes < PARALLEL_BYTES) {
-      IntStream.range(0, count).forEach(withBuffers);
-    } else {
-      options.workers().forEach(count, withBuffers);
+    try {
+      if (bytes < PARALLEL_BYTES) {
+        IntStream.range(0, count).forEach(withBuffers);
+      } else {
+        options.workers().forEach(count, withBuffers);
+      }
+    } finally {
+      idle.forEach(Scratch::close);
     }
   }
 }

@@ -20,10 +20,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects one column's least and greatest value and its NULLs. NaN is counted apart. */
 public final class MinMax {
+  private static final int PREFIX_BYTES = 4096;
+
   private @Nullable Vector min;
   private @Nullable Vector max;
   private long nulls;
   private long nans;
+
+  /** Whether only the start of a long value is kept. */
+  private boolean prefixes;
+
+  /** One that holds no long value whole, and so may have no {@link #upper} bound for its values. */
+  public static MinMax ofPrefixes() {
+    MinMax summary = new MinMax();
+    summary.prefixes = true;
+    return summary;
+  }
 
   /** Takes in values, none of which is NULL. */
   public void add(Vector values) {
@@ -86,6 +98,7 @@ public final class MinMax {
 
   public void add(MinMax other) {
     count(other.nulls, other.nans);
+    prefixes |= other.prefixes;
     if (other.min != null && other.max != null) {
       add(other.min);
       add(other.max);
@@ -113,9 +126,11 @@ public final class MinMax {
   /** One value at or above all others but NaN, short if possible; null if there is none. */
   public @Nullable Vector upper(int length) {
     int[] units = max == null ? null : units(max);
-    if (units != null && units.length > length) {
+    boolean cut = prefixes && max instanceof BytesVector bytes && bytes.length(0) >= PREFIX_BYTES;
+    int kept = cut ? Math.min(length, PREFIX_BYTES / 4 - 1) : length;
+    if (units != null && units.length > kept) {
       DataType type = requireNonNull(max).type();
-      for (int last = length - 1; last >= 0; last--) {
+      for (int last = kept - 1; last >= 0; last--) {
         if (units[last] < (type == Primitive.STRING ? Character.MAX_CODE_POINT : 0xff)) {
           units[last] =
               units[last] == Character.MIN_SURROGATE - 1
@@ -125,7 +140,7 @@ public final class MinMax {
         }
       }
     }
-    return max;
+    return cut ? null : max;
   }
 
   /** Whether a string's bytes are valid UTF-8, so that it survives being made a Java string. */
@@ -150,10 +165,16 @@ public final class MinMax {
     return Vectors.of(type, value);
   }
 
-  private static Vector copy(Vector values, int row) {
+  private Vector copy(Vector values, int row) {
     VectorBuilder one = VectorBuilder.of(values.type(), 1);
     if (values instanceof BytesVector bytes) {
-      one.addBytes(bytes.data(), bytes.start(row), bytes.length(row));
+      int length = prefixes ? Math.min(bytes.length(row), PREFIX_BYTES) : bytes.length(row);
+      // Text is cut between characters.
+      while (length < Math.min(bytes.length(row), PREFIX_BYTES + 3)
+          && (bytes.data()[bytes.start(row) + length] & 0xc0) == 0x80) {
+        length++;
+      }
+      one.addBytes(bytes.data(), bytes.start(row), length);
     } else {
       one.addLong(values.getLong(row));
     }

@@ -71,6 +71,11 @@ public final class Memory {
     return budget;
   }
 
+  /** The size at which a batch of rows is cut, unless one row is larger. */
+  public long batchBytes() {
+    return Math.max(256 << 10, Math.min(budget / 64, 4 << 20));
+  }
+
   /** An empty reservation for {@link Use#WORK}. */
   public Reservation work() {
     return new Reservation(this, Use.WORK);

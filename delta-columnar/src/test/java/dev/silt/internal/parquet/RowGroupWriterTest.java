@@ -49,7 +49,7 @@ class RowGroupWriterTest {
     }
     assertThat(memory.used(Memory.Use.BUFFER)).isZero();
     List<Long> read = new ArrayList<>();
-    try (ParquetFile parquet = ParquetFile.open(file.input())) {
+    try (ParquetFile parquet = ParquetFile.open(file.input(), memory)) {
       assertThat(parquet.rowGroups()).isEqualTo(3);
       ParquetScan scan = new ParquetScan(parquet, SCHEMA);
       for (var stretch = scan.next(); stretch != null; stretch = scan.next()) {

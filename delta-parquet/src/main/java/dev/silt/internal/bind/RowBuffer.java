@@ -5,9 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Columns;
+import dev.silt.internal.read.Cursor;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.util.Memory;
+import dev.silt.internal.util.Reservation;
+import dev.silt.internal.util.Selections;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.LongVector;
 import dev.silt.vector.VectorBuilder;
 import java.util.Iterator;
 import java.util.List;
@@ -17,34 +22,45 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Collects rows of Java values into a batch. A row that fails leaves no trace. */
-public final class RowBuffer {
-  private static final long BATCH_BYTES = 4 << 20;
+public final class RowBuffer implements AutoCloseable {
+  /** The account hears of the rows in steps of this size. */
+  private static final long STEP_BYTES = 64 << 10;
 
   private final StructType schema;
+  private final int[] varying;
+  private final long batchBytes;
+  private final Reservation held;
   private List<VectorBuilder> columns = List.of();
   private int size;
+  private long bytes;
+  private boolean refused;
 
-  public RowBuffer(StructType schema) {
+  public RowBuffer(StructType schema, Memory memory) {
     this.schema = schema;
+    varying = Selections.where(schema.size(), i -> !LongVector.holds(schema.field(i).type()));
+    batchBytes = memory.batchBytes();
+    held = memory.buffer();
     reset(16);
   }
 
   /** Makes a source of objects, which {@code add} puts into a buffer. */
   public static <T> Source source(
-      StructType schema, Iterable<? extends T> rows, BiConsumer<RowBuffer, T> add) {
+      StructType schema, Memory memory, Iterable<? extends T> rows, BiConsumer<RowBuffer, T> add) {
     return new Source(
         schema,
         List.of(
             new Source.Split(
                 () -> {
                   Iterator<? extends T> remaining = rows.iterator();
-                  RowBuffer buffer = new RowBuffer(schema);
-                  return () -> {
-                    while (!buffer.isFull() && remaining.hasNext()) {
-                      add.accept(buffer, checkNotNull(remaining.next()));
-                    }
-                    return buffer.size == 0 ? null : Columns.of(buffer.take());
-                  };
+                  RowBuffer buffer = new RowBuffer(schema, memory);
+                  return Cursor.of(
+                      () -> {
+                        while (!buffer.isFull() && remaining.hasNext()) {
+                          add.accept(buffer, checkNotNull(remaining.next()));
+                        }
+                        return buffer.size == 0 ? null : Columns.of(buffer.take());
+                      },
+                      buffer::close);
                 })));
   }
 
@@ -91,12 +107,23 @@ public final class RowBuffer {
         columns.forEach(builder -> builder.truncate(size));
       }
     }
+    account();
   }
 
+  private void account() {
+    bytes = 8L * size * (columns.size() - varying.length);
+    for (int column : varying) {
+      bytes += columns.get(column).byteSize();
+    }
+    if (bytes >= held.bytes() + STEP_BYTES) {
+      refused = !held.tryResize(bytes);
+      held.resize(bytes);
+    }
+  }
+
+  /** Whether it is time to {@link #take} the rows, by their size or because memory is short. */
   public boolean isFull() {
-    return size >= Batch.ROWS
-        || (size % 32 == 31
-            && columns.stream().mapToLong(VectorBuilder::byteSize).sum() >= BATCH_BYTES);
+    return size >= Batch.ROWS || bytes >= (refused ? batchBytes / 4 : batchBytes);
   }
 
   /** Returns the rows so far, and starts afresh. */
@@ -106,9 +133,18 @@ public final class RowBuffer {
     return batch;
   }
 
+  /** Drops the rows. */
+  @Override
+  public void close() {
+    reset(0);
+  }
+
   private void reset(int expected) {
     columns =
         schema.fields().stream().map(field -> VectorBuilder.of(field.type(), expected)).toList();
     size = 0;
+    bytes = 0;
+    refused = false;
+    held.close();
   }
 }

@@ -12,6 +12,7 @@ import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Memory;
 import dev.silt.internal.util.Workers;
 import dev.silt.storage.Storage;
 import dev.silt.types.Field;
@@ -58,8 +59,8 @@ public final class ParquetFiles {
     return files;
   }
 
-  public static ParquetFile open(Storage storage, String path) {
-    return ParquetFile.open(Failures.io("read", path, () -> storage.open(path)));
+  public static ParquetFile open(Storage storage, String path, Memory memory) {
+    return ParquetFile.open(Failures.io("read", path, () -> storage.open(path)), memory);
   }
 
   /** The columns of all the files together. */
@@ -75,7 +76,7 @@ public final class ParquetFiles {
             .map(
                 files,
                 file -> {
-                  try (ParquetFile parquet = open(storage, file.path())) {
+                  try (ParquetFile parquet = open(storage, file.path(), workers.memory())) {
                     return parquet.schema();
                   }
                 });
@@ -132,7 +133,7 @@ public final class ParquetFiles {
                         Math.max(1, file.entry().size()),
                         storage.isRemote(),
                         () -> {
-                          ParquetFile parquet = open(storage, file.path());
+                          ParquetFile parquet = open(storage, file.path(), workers.memory());
                           return converted(parquet, stored)
                               .map(
                                   rows ->

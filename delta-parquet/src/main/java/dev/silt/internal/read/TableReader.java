@@ -13,6 +13,7 @@ import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Padding;
+import dev.silt.internal.parquet.Footers;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.parquet.ParquetScan;
 import dev.silt.internal.parquet.ReadCounts;
@@ -34,6 +35,7 @@ import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -59,6 +61,7 @@ public final class TableReader {
   private final StructType physical;
   private final int[] partitionColumns;
   private final ReadCounts counts;
+  private final Footers footers;
   private final int width;
   private final List<Lengths> chars;
   private final BitSet expected = new BitSet();
@@ -104,11 +107,20 @@ public final class TableReader {
     width = layout.schema().size();
     chars = layout.schema().fields().stream().map(field -> Lengths.of(field).chars()).toList();
     expected.set(0, width);
+    footers = new Footers(log.config().workers().memory());
+    List<Field> named = new ArrayList<>(stored.fields());
+    for (int column = 0; column < width; column++) {
+      String name = layout.schema().field(column).name();
+      if (!name.equals(named.get(column).name())) {
+        named.set(column, named.get(column).withMetadata(ParquetFile.SHOWN_NAME, name));
+      }
+    }
     physical =
-        stored.plus(
-            new Field(layout.get(TableProperty.ROW_ID_COLUMN), Primitive.LONG),
-            new Field(layout.get(TableProperty.ROW_VERSION_COLUMN), Primitive.LONG),
-            ChangeFeed.CHANGE_TYPE);
+        new StructType(named)
+            .plus(
+                new Field(layout.get(TableProperty.ROW_ID_COLUMN), Primitive.LONG),
+                new Field(layout.get(TableProperty.ROW_VERSION_COLUMN), Primitive.LONG),
+                ChangeFeed.CHANGE_TYPE);
   }
 
   public TableReader(DeltaLog log, Snapshot snapshot) {
@@ -340,7 +352,7 @@ public final class TableReader {
   public ParquetFile open(String logPath) {
     String path = Locations.resolve(log.location(), logPath);
     try {
-      return ParquetFile.open(storage(logPath).open(path));
+      return footers.open(storage(logPath).open(path));
     } catch (NoSuchFileException e) {
       if (log.snapshot().version() > version) {
         throw new VersionNotFoundException(

@@ -1,6 +1,7 @@
 package dev.silt.internal.write;
 
 import dev.silt.internal.parquet.BloomSpec;
+import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.parquet.ParquetWriter;
 import dev.silt.internal.read.ChangeFeed;
 import dev.silt.internal.stats.StatisticsWriter;
@@ -67,6 +68,10 @@ public final class FileFormat {
   /** The same under physical names. Partition columns are VOID, which files leave out. */
   StructType fileSchema(Kind kind) {
     List<Field> fields = new ArrayList<>(layout.writeSchema().plus(extras(kind)).fields());
+    for (int column = 0; column < layout.schema().size(); column++) {
+      String name = layout.schema().field(column).name();
+      fields.set(column, fields.get(column).withMetadata(ParquetFile.SHOWN_NAME, name));
+    }
     for (int column :
         layout.has(TableFeature.MATERIALIZE_PARTITION_COLUMNS)
             ? new int[0]
