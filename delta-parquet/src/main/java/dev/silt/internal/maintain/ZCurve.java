@@ -9,6 +9,7 @@ import dev.silt.internal.util.Workers;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.BytesVector;
 import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
 import java.util.ArrayList;
@@ -21,6 +22,9 @@ import java.util.stream.IntStream;
  */
 final class ZCurve {
   private static final int SAMPLE_ROWS = 1 << 16;
+
+  /** Statistics keep less of a string than this, so an order by the rest would skip nothing. */
+  private static final int PREFIX_BYTES = 128;
 
   private final List<Expr> columns;
   private final int bits;
@@ -48,7 +52,7 @@ final class ZCurve {
                       Selections.where(some.size(), row -> random.nextInt(stride) == 0));
                 })
             .project(schema, columns)
-            .map(schema, some -> Columns.of(Batch.concat(schema, List.of(some.toBatch(schema)))))
+            .map(schema, some -> new Columns(some.size(), column -> prefixes(some.get(column))))
             .collect(workers);
     for (Vector values : sample.columns()) {
       int[] sorted = Order.sort(values);
@@ -67,6 +71,20 @@ final class ZCurve {
                         .mapToLong(bit -> ((rank >> bit) & 1L) << (bit * columns.size()))
                         .sum())
             .toArray();
+  }
+
+  /** Copies the values, with long strings cut short. */
+  private static Vector prefixes(Vector values) {
+    if (!(values instanceof BytesVector text)) {
+      return values;
+    }
+    int[] starts = IntStream.range(0, text.size()).map(text::start).toArray();
+    int[] lengths =
+        IntStream.range(0, text.size())
+            .map(row -> Math.min(text.length(row), PREFIX_BYTES))
+            .toArray();
+    return new BytesVector(text.type(), text.size(), text.data(), starts, lengths, text.nulls())
+        .compact();
   }
 
   long[] positions(Columns rows) {

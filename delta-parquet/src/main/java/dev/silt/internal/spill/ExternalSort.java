@@ -1,7 +1,5 @@
 package dev.silt.internal.spill;
 
-import dev.silt.internal.expr.Columns;
-import dev.silt.internal.keys.Order;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.util.Lazy;
@@ -11,10 +9,7 @@ import dev.silt.log.SiltConfig;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Sorts rows by some of their columns. Each thread that adds rows also sorts them into runs, which
@@ -98,9 +93,9 @@ public final class ExternalSort implements AutoCloseable {
     try (Reservation work = workers.memory().work()) {
       work.add(batches.stream().mapToLong(Batch::byteSize).sum());
       work.require(2 * work.bytes());
-      Sorted sorted = sort(batches);
-      Run run = sorted.asRun();
-      if (!keep(run, sorted.rows.byteSize())) {
+      SortedBatch sorted = sort(batches);
+      Run run = sorted.asRun(blockBytes);
+      if (!keep(run, sorted.bytes())) {
         Run stored = run.storedIn(file());
         synchronized (this) {
           runs.add(stored);
@@ -119,10 +114,14 @@ public final class ExternalSort implements AutoCloseable {
         runs.add(run);
         return true;
       }
-      inMemory = spills ? 0 : runs.size();
+      if (spills) {
+        return false;
+      }
+      inMemory = runs.size();
       spills = true;
     }
     workers.forEach(inMemory, this::store);
+    held.close();
     return false;
   }
 
@@ -135,7 +134,6 @@ public final class ExternalSort implements AutoCloseable {
     synchronized (this) {
       runs.set(rank, stored);
     }
-    held.add(-run.blocks().stream().mapToLong(Run.Block::bytes).sum());
   }
 
   private synchronized SpillFile file() {
@@ -186,7 +184,7 @@ public final class ExternalSort implements AutoCloseable {
                   ranges,
                   range -> {
                     try (Reservation work = workers.memory().work()) {
-                      return merge(range, work).asRun().storedIn(longer);
+                      return merge(range, work).asRun(blockBytes).storedIn(longer);
                     }
                   })));
     }
@@ -195,30 +193,24 @@ public final class ExternalSort implements AutoCloseable {
     runs.addAll(merged);
   }
 
-  private Sorted merge(KeyRange range, Reservation work) {
+  private SortedBatch merge(KeyRange range, Reservation work) {
     work.require(range.bytes() + (spills ? range.readBytes() : 0));
-    Sorted sorted = sort(range.read(keyColumns));
-    work.resize(sorted.rows.byteSize());
+    SortedBatch sorted = sort(range.read(keyColumns));
+    work.resize(sorted.bytes());
     return sorted;
   }
 
   private Cursor read(KeyRange range) {
     Reservation work = workers.memory().work();
-    Lazy<Iterator<Batch>> batches = new Lazy<>(() -> merge(range, work).batches());
-    return Cursor.of(
-        () -> batches.get().hasNext() ? Columns.of(batches.get().next()) : null, work::close);
+    Lazy<Cursor> rows = new Lazy<>(() -> merge(range, work).cursor(BATCH_BYTES));
+    return Cursor.of(() -> rows.get().next(), work::close);
   }
 
   /** Empties the list, so that the rows are not held twice. */
-  private Sorted sort(List<Batch> batches) {
+  private SortedBatch sort(List<Batch> batches) {
     Batch rows = Batch.concat(schema, batches);
     batches.clear();
-    Batch keys =
-        new Batch(
-            schema.select(keyColumns),
-            rows.size(),
-            Arrays.stream(keyColumns).mapToObj(rows::column).toList());
-    return new Sorted(rows, keys, Order.sort(keys.columns(), rows.size()));
+    return new SortedBatch(rows, keyColumns);
   }
 
   @Override
@@ -227,47 +219,5 @@ public final class ExternalSort implements AutoCloseable {
     runs.clear();
     takeUnsorted();
     held.close();
-  }
-
-  /** Rows, and the order in which to take them. */
-  private final class Sorted {
-    private final Batch rows;
-    private final Batch keys;
-    private final int[] order;
-
-    Sorted(Batch rows, Batch keys, int[] order) {
-      this.rows = rows;
-      this.keys = keys;
-      this.order = order;
-    }
-
-    private List<int[]> slices(long bytes) {
-      int step = (int) Math.max(1, Math.min(Batch.ROWS, bytes * rows.size() / rows.byteSize()));
-      return IntStream.iterate(0, at -> at < order.length, at -> at + step)
-          .mapToObj(at -> Arrays.copyOfRange(order, at, Math.min(at + step, order.length)))
-          .toList();
-    }
-
-    Iterator<Batch> batches() {
-      return slices(BATCH_BYTES).stream().map(rows::take).iterator();
-    }
-
-    Run asRun() {
-      List<int[]> slices = slices(blockBytes);
-      long bytes = rows.byteSize();
-      List<Run.Block> blocks = new ArrayList<>();
-      for (int[] slice : slices) {
-        Batch block = rows.take(slice);
-        blocks.add(new Run.Block(bytes * slice.length / rows.size(), () -> block));
-      }
-      return new Run(
-          blocks,
-          keysOf(slices.stream().mapToInt(slice -> slice[0])),
-          keysOf(slices.stream().mapToInt(slice -> slice[slice.length - 1])));
-    }
-
-    private Batch keysOf(IntStream some) {
-      return Batch.concat(keys.schema(), List.of(keys.take(some.toArray())));
-    }
   }
 }

@@ -45,14 +45,7 @@ final class SparkEngine implements Engine {
   private static final String BROADCAST = "spark.sql.autoBroadcastJoinThreshold";
 
   /** Spark runs a task on each core already. */
-  static final SiltConfig ON_EXECUTOR =
-      SiltConfig.defaults()
-          .withParallelism(1)
-          .withMemoryBudget(
-              Math.max(
-                  32 << 20,
-                  SiltConfig.defaults().memoryBudget()
-                      / Runtime.getRuntime().availableProcessors()));
+  static final SiltConfig ON_EXECUTOR = SiltConfig.defaults().withParallelism(1);
 
   private final SparkSession spark;
 
