@@ -93,6 +93,18 @@ class StatementTest extends SqlFixture {
   }
 
   @Test
+  void addsPlainColumnsInTheirOrder() {
+    run(
+        """
+        CREATE TABLE t (a INT);
+        ALTER TABLE t ADD COLUMNS (c DECIMAL(4, 1) COMMENT 'x, y' -- a remark
+          , b STRUCT<x: INT, y: INT>);
+        INSERT INTO t VALUES (1, 2, NULL)
+        """);
+    assertThat(run("SELECT a, c, b.y FROM t")).isEqualTo("[1, 2.0, null]");
+  }
+
+  @Test
   void altersTables() {
     run(
         """

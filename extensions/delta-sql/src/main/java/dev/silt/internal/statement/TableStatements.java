@@ -216,7 +216,7 @@ final class TableStatements extends Statements {
     Alter alter = table.alter().onProgress(run.listener());
     AlterationContext change = statement.alteration();
     if (change instanceof AddColumnsContext add) {
-      add.newColumn().forEach(column -> add(alter, column));
+      add(alter, add.newColumn());
     } else if (change instanceof AlterColumnContext column) {
       change(alter, column);
     } else if (change instanceof DropColumnsContext drop) {
@@ -254,6 +254,19 @@ final class TableStatements extends Statements {
     }
     alter.execute();
     return Run.done();
+  }
+
+  /** Each step works through the whole schema, so plain columns all go in one. */
+  private static void add(Alter alter, List<NewColumnContext> columns) {
+    if (columns.stream()
+        .allMatch(column -> column.parents.isEmpty() && column.position() == null)) {
+      alter.addColumns(
+          String.join(
+              ", ",
+              columns.stream().map(column -> Syntax.source(column.columnDefinition())).toList()));
+    } else {
+      columns.forEach(column -> add(alter, column));
+    }
   }
 
   private static void add(Alter alter, NewColumnContext column) {
