@@ -101,7 +101,7 @@ class StatementTest extends SqlFixture {
           , b STRUCT<x: INT, y: INT>);
         INSERT INTO t VALUES (1, 2, NULL)
         """);
-    assertThat(run("SELECT a, c, b.y FROM t")).isEqualTo("[1, 2.0, null]");
+    assertThat(run("SELECT a, c, b.y FROM t")).isEqualTo("[1,2.0,null]");
   }
 
   @Test
