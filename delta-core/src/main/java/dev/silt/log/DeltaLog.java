@@ -37,14 +37,15 @@ public final class DeltaLog {
   private final SnapshotLoader loader;
   private final LogUpkeep upkeep;
   private final Object refreshing = new Object();
-  private volatile @Nullable Snapshot current;
+  private final LatestSnapshot current;
 
   /** A commit under the current snapshot that another writer has replaced. */
   private volatile @Nullable CommitFile replaced;
 
   private DeltaLog(LogStore store) {
     this.store = store;
-    loader = new SnapshotLoader(store);
+    current = new LatestSnapshot(store.config().workers().memory());
+    loader = new SnapshotLoader(store, current::weigh);
     upkeep = new LogUpkeep(store);
   }
 
@@ -85,8 +86,9 @@ public final class DeltaLog {
   public Optional<Snapshot> findSnapshot() {
     checkNoneReplaced();
     synchronized (refreshing) {
-      current = named(() -> Optional.ofNullable(loader.latest(current))).orElse(null);
-      return Optional.ofNullable(current);
+      Optional<Snapshot> latest = named(() -> Optional.ofNullable(loader.latest(current.get())));
+      current.set(latest.orElse(null));
+      return latest;
     }
   }
 
@@ -114,7 +116,7 @@ public final class DeltaLog {
    */
   public Snapshot snapshotAt(long version) {
     checkNoneReplaced();
-    Snapshot latest = current;
+    Snapshot latest = current.get();
     return named(
         () -> {
           if (latest != null && latest.version() == version) {
@@ -288,8 +290,8 @@ public final class DeltaLog {
           Snapshot after =
               before == null ? snapshotAt(version) : before.then(version, file, actions);
           synchronized (refreshing) {
-            if (Objects.equals(current, before)) {
-              current = after;
+            if (Objects.equals(current.get(), before)) {
+              current.set(after);
             }
           }
           if (version % after.layout().get(TableProperty.CHECKPOINT_INTERVAL) == 0) {

@@ -41,7 +41,7 @@ final class FileSet {
   private final Field kind;
   private final List<Block> blocks;
 
-  private record Block(Batch rows, Lazy<int[]> keyHashes, Lazy<Long> bytes) {}
+  private record Block(Batch rows, Lazy<int[]> keyHashes, Lazy<Long> bytes, long heapBytes) {}
 
   private FileSet(LogStore store, Field kind, List<Block> blocks) {
     this.store = store;
@@ -68,7 +68,8 @@ final class FileSet {
                     .map(row -> keyHash(table, (BytesVector) rows.column(0), row))
                     .toArray()),
         new Lazy<>(
-            () -> IntStream.range(0, rows.size()).mapToLong(rows.column("size")::getLong).sum()));
+            () -> IntStream.range(0, rows.size()).mapToLong(rows.column("size")::getLong).sum()),
+        rows.byteSize() + 4L * rows.size());
   }
 
   /** Most paths are their own keys, and then need no string. */
@@ -146,6 +147,10 @@ final class FileSet {
 
   long bytes() {
     return blocks.stream().mapToLong(block -> block.bytes.get()).sum();
+  }
+
+  long heapBytes() {
+    return blocks.stream().mapToLong(Block::heapBytes).sum();
   }
 
   /** The files that may hold rows for which the condition is true. */

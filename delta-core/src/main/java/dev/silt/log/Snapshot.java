@@ -191,6 +191,28 @@ public final class Snapshot {
         removes.then(newVersion, actions));
   }
 
+  /** The same version, which reads its files from the log again if they are needed. */
+  Snapshot withoutFiles() {
+    return new Snapshot(
+        store,
+        version,
+        commitFiles,
+        header,
+        layout,
+        adds.unloaded(),
+        bareAdds.unloaded(),
+        removes.unloaded());
+  }
+
+  /** About how much more heap it takes than {@link #withoutFiles()}. */
+  long heapBytes() {
+    // The three wait for the same commits.
+    return adds.setBytes()
+        + (bareAdds.equals(adds) ? 0 : bareAdds.setBytes())
+        + removes.setBytes()
+        + Math.max(adds.pendingBytes(), removes.pendingBytes());
+  }
+
   @Nullable CommitFile commitFile() {
     return commitFiles.isEmpty() ? null : commitFiles.get(0);
   }

@@ -15,8 +15,12 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Builds snapshots from the log: anew from a listing, or by reading on from an older one. */
-record SnapshotLoader(LogStore store) {
+/**
+ * Builds snapshots from the log: anew from a listing, or by reading on from an older one.
+ *
+ * @param onLoad runs whenever one of them has built a list of files
+ */
+record SnapshotLoader(LogStore store, Runnable onLoad) {
   /** Further behind than this, a checkpoint is likely the shorter way. */
   private static final int MAX_CATCH_UP = 100;
 
@@ -81,15 +85,19 @@ record SnapshotLoader(LogStore store) {
     return found;
   }
 
-  private @Nullable Snapshot latest() {
+  /** Lists the log from its last checkpoint, unless that is unknown or newer than a version. */
+  private LogListing recent(long version) {
     long hint =
-        store.readHint(LogStore.LAST_CHECKPOINT).get("version") instanceof Number version
-            ? Math.max(version.longValue(), 0)
+        store.readHint(LogStore.LAST_CHECKPOINT).get("version") instanceof Number last
+                && last.longValue() <= version
+            ? Math.max(last.longValue(), 0)
             : 0;
     LogListing listing = new LogListing(store, hint);
-    if (hint > 0 && listing.checkpoints().isEmpty()) {
-      listing = new LogListing(store, 0);
-    }
+    return hint > 0 && listing.checkpoints().isEmpty() ? new LogListing(store, 0) : listing;
+  }
+
+  private @Nullable Snapshot latest() {
+    LogListing listing = recent(Long.MAX_VALUE);
     long version = listing.latest();
     if (version < 0) {
       return null;
@@ -146,10 +154,34 @@ record SnapshotLoader(LogStore store) {
   }
 
   private FileState files(LogListing.Segment segment, Field kind) {
-    return new FileState(
-        store.table(),
-        () -> checkpoint(segment, kind),
-        (version, failure) -> reload(version, kind, failure));
+    return new FileState(origin(kind), () -> checkpoint(segment, kind));
+  }
+
+  private FileState.Origin origin(Field kind) {
+    return new FileState.Origin() {
+      @Override
+      public String table() {
+        return store.table();
+      }
+
+      @Override
+      public FileSet reload(long version, @Nullable CorruptDataException failure) {
+        return failure == null
+            ? replay(recent(version).segment(version, version), kind)
+            : recover(version, kind, failure);
+      }
+
+      @Override
+      public void loaded() {
+        onLoad.run();
+      }
+    };
+  }
+
+  private FileSet replay(LogListing.Segment segment, Field kind) {
+    FileChanges changes = new FileChanges(store.table());
+    read(segment.commits()).actions().forEach(changes::apply);
+    return checkpoint(segment, kind).apply(changes);
   }
 
   private FileSet checkpoint(LogListing.Segment segment, Field kind) {
@@ -161,13 +193,11 @@ record SnapshotLoader(LogStore store) {
    * Finds another way to a version's files, as the checkpoint that it started from is damaged or
    * has been cleaned up.
    */
-  private FileSet reload(long version, Field kind, CorruptDataException failure) {
+  private FileSet recover(long version, Field kind, CorruptDataException failure) {
     LogListing listing = new LogListing(store, 0);
     for (LogListing.Segment segment = before(listing, version, version + 1, failure); ; ) {
-      FileChanges changes = new FileChanges(store.table());
-      read(segment.commits()).actions().forEach(changes::apply);
       try {
-        return checkpoint(segment, kind).apply(changes);
+        return replay(segment, kind);
       } catch (CorruptDataException damaged) {
         if (segment.checkpointVersion() < 0) {
           throw damaged;

@@ -68,7 +68,7 @@ final class SymlinkManifests {
       if (store.stat(shown + 1).isEmpty()) {
         break;
       }
-      snapshot = new SnapshotLoader(store).latest(snapshot);
+      snapshot = new SnapshotLoader(store, () -> {}).latest(snapshot);
       if (snapshot == null || !snapshot.layout().get(TableProperty.SYMLINK_MANIFESTS)) {
         return;
       }
