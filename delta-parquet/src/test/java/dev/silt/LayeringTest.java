@@ -31,7 +31,7 @@ class LayeringTest {
           "internal.schema",
           "internal.read",
           "internal.spill",
-          "internal.bind internal.write",
+          "internal.bind internal.write internal.join",
           "internal.edit internal.maintain internal.alter",
           "");
 

@@ -41,6 +41,7 @@ public final class ParquetScan {
   private final long[] positions;
   private final Deque<long[]> ranges = new ArrayDeque<>();
   private BitSet expected = new BitSet();
+  private BitSet deciding = new BitSet();
   private @Nullable ReadAhead ahead;
   private int group;
   private @Nullable RowSizes sizes;
@@ -90,6 +91,12 @@ public final class ParquetScan {
    */
   public ParquetScan expecting(BitSet columns) {
     expected = columns;
+    return this;
+  }
+
+  /** Says that these columns, like the condition's, decide whether the others are read at all. */
+  public ParquetScan startingWith(BitSet columns) {
+    deciding = columns;
     return this;
   }
 
@@ -198,6 +205,7 @@ public final class ParquetScan {
       if (remote != null && !remote.has(column)) {
         // The condition's columns come first. The others may not be needed at all.
         BitSet tested = Exprs.columns(condition);
+        tested.or(deciding);
         IntStream company =
             tested.get(index) ? tested.stream().filter(i -> i < schema.size()) : expected.stream();
         remote.fetch(

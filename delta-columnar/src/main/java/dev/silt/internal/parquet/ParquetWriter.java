@@ -8,7 +8,6 @@ import dev.silt.io.FileOutput;
 import dev.silt.types.StructType;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,22 +74,6 @@ public final class ParquetWriter implements Closeable {
   /** Encodes rows, and writes out each row group that they fill. */
   public void write(Columns rows) {
     current.write(rows, this::endRowGroup);
-  }
-
-  /** See {@link RowGroupWriter#copyable}. */
-  public BitSet copyable(ParquetFile source, int group) {
-    return current.copyable(source, group);
-  }
-
-  /** Starts a row group as {@link RowGroupWriter#copy} does. End it with {@link #endRowGroup()}. */
-  public void copyRowGroup(ParquetFile source, int group, BitSet chosen) {
-    endRowGroup();
-    current.copy(source, group, chosen);
-  }
-
-  /** See {@link RowGroupWriter#endPages}. */
-  public void endPages() {
-    current.endPages();
   }
 
   public void endRowGroup() {

@@ -207,6 +207,17 @@ public final class RowGroupWriter implements AutoCloseable {
     return copyable;
   }
 
+  /** What a row group of another file stores of our columns, but for the {@code chosen} ones. */
+  public long bytesWithout(ParquetFile source, int group, BitSet chosen) {
+    return IntStream.range(0, stored.length)
+        .filter(i -> !chosen.get(stored[i]))
+        .mapToObj(i -> source.root().child(schema.field(stored[i]), i))
+        .filter(Objects::nonNull)
+        .flatMap(FileColumn::leaves)
+        .mapToLong(leaf -> source.chunk(group, leaf).meta_data.total_compressed_size)
+        .sum();
+  }
+
   /**
    * Makes the {@code chosen} columns of an empty row group, all {@link #copyable}, those of another
    * file's. Write as many rows as that row group has. The source must stay open until the row group

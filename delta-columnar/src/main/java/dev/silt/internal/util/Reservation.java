@@ -22,6 +22,15 @@ public final class Reservation implements AutoCloseable {
     return memory.tryAdd(entry, bytes);
   }
 
+  /** As {@link #tryAdd}, but a holder of too little to be worth a file is never refused. */
+  public boolean tryAddUnlessSmall(long bytes) {
+    if (bytes() + bytes > memory.budget() / 64) {
+      return tryAdd(bytes);
+    }
+    add(bytes);
+    return true;
+  }
+
   /** As {@link #tryAdd}, for a new total. */
   public boolean tryResize(long bytes) {
     synchronized (memory) {

@@ -2,6 +2,7 @@ package dev.silt.internal.util;
 
 import java.util.Arrays;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Arrays of row numbers and of NULL flags. */
@@ -34,6 +35,22 @@ public final class Selections {
       count += test.test(i) ? 1 : 0;
     }
     return count == size ? rows : Arrays.copyOf(rows, count);
+  }
+
+  /** Shares out the rows from {@code from} up to {@code to} among groups, in ascending order. */
+  public static int[][] group(int from, int to, int groups, IntUnaryOperator groupOf) {
+    int[] chosen = new int[to - from];
+    int[] counts = new int[groups];
+    for (int i = 0; i < chosen.length; i++) {
+      chosen[i] = groupOf.applyAsInt(from + i);
+      counts[chosen[i]]++;
+    }
+    int[][] members = new int[groups][];
+    Arrays.setAll(members, group -> new int[counts[group]]);
+    for (int i = chosen.length - 1; i >= 0; i--) {
+      members[chosen[i]][--counts[chosen[i]]] = from + i;
+    }
+    return members;
   }
 
   /** Returns the rows below {@code size} that are not among the ascending {@code rows}. */

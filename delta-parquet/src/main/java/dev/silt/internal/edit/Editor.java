@@ -1,262 +1,278 @@
 package dev.silt.internal.edit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.silt.action.AddFile;
-import dev.silt.action.DeletionVector;
-import dev.silt.internal.deletion.DeletionVectors;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.read.TableReader;
-import dev.silt.internal.stats.StatisticsWriter;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
-import dev.silt.internal.util.Failures;
-import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Reservation;
+import dev.silt.internal.util.Selections;
 import dev.silt.internal.util.Workers;
 import dev.silt.internal.write.ChangeWriter;
-import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Job;
-import dev.silt.internal.write.RowRules;
-import dev.silt.internal.write.RowWriter;
-import dev.silt.io.FileOutput;
 import dev.silt.types.StructType;
-import dev.silt.vector.Batch;
+import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Changes rows in two passes. The first reads the columns that decide which rows are touched. The
- * second marks them in deletion vectors or rewrites their files, and writes the change feed.
+ * Changes rows in two passes, each on the parts of all files side by side. The first reads the
+ * columns that decide which rows are touched. The second marks those in deletion vectors, or
+ * rewrites their files. With deletion vectors, a row that is decided on while it is at hand is
+ * edited there and then, so that it is not read twice.
  */
 public final class Editor implements AutoCloseable {
   private final Job job;
   private final TableReader reader;
-  private final List<RowAction> actions;
-  private final long[] counts;
-  private final List<FileEdits> edits = new ArrayList<>();
+  private final boolean marking;
+  private final RowEditor rows;
+  private final Partners partners;
+  private final Marks marks;
+  private final int position;
+  private final AtomicLongArray counts;
   private final LongAdder copiedRows = new LongAdder();
-  private final Map<AddFile, RoaringBitmap> vectors =
-      Collections.synchronizedMap(new LinkedHashMap<>());
-  private @Nullable ChangeWriter changes;
-  private boolean oneAtATime;
+  private final Reservation held;
+  private final List<EditedFile> files = new ArrayList<>();
+  private final List<FilePart> parts = new ArrayList<>();
   private long scanMillis;
-  private boolean movedOut;
 
-  /** Decides about some live rows of a file. */
-  interface Finder {
-    /** Reports each touched row, in ascending order. Called from several threads. */
-    void find(Columns rows, Touch touch);
-  }
-
-  /** Takes note that a row gets an action. {@code sourceRow} is -1 unless the action reads one. */
-  interface Touch {
-    void row(int row, int action, int sourceRow);
-  }
-
-  Editor(Job job, List<RowAction> actions) {
+  /** The updates among the first {@code matchedActions} read a row of the source. */
+  Editor(Job job, List<RowAction> actions, int matchedActions, StructType source) {
     this.job = job;
-    this.actions = actions;
     reader = job.reader();
-    counts = new long[actions.size()];
+    marking = job.layout().uses(TableFeature.DELETION_VECTORS, TableProperty.DELETION_VECTORS);
+    rows = new RowEditor(job, reader, actions, matchedActions);
+    partners = new Partners(source, job.log().config());
+    marks = new Marks(job, reader);
+    position = TableReader.Extra.POSITION.in(job.layout());
+    counts = new AtomicLongArray(actions.size());
+    held = job.workers().memory().buffer();
   }
 
   /** Finds the rows for which a condition is true, to apply one action to them. */
   public static Editor where(Job job, Expr condition, RowAction action) {
     job.transaction().checkRowsMayChange();
-    Editor editor = new Editor(job, List.of(action));
     List<AddFile> files = List.copyOf(job.transaction().readFiles(condition));
-    // A change feed may consist of removed files, but only if it has nothing else.
-    if (action.update() == null
-        && files.stream().allMatch(file -> editor.reader.matchesWhole(file, condition))) {
-      editor.counts[0] = job.removeAll(files);
-    } else {
-      editor.findMatches(files, condition, action.update());
+    Editor editor = new Editor(job, List.of(action), 0, StructType.of());
+    try {
+      // A change feed may consist of removed files, but only if it has nothing else.
+      if (action.update() == null
+          && files.stream().allMatch(file -> editor.reader.matchesWhole(file, condition))) {
+        editor.counts.set(0, job.removeAll(files));
+      } else {
+        editor.scan(
+            files,
+            condition,
+            Exprs.columns(condition),
+            (part, rows) -> editor.edit(part, rows, Decisions.of(condition.select(rows))));
+        editor.endScan();
+      }
+      return editor;
+    } catch (RuntimeException | Error e) {
+      editor.close();
+      throw e;
     }
-    return editor;
   }
 
   /**
-   * With deletion vectors, updated rows move out as they are found, so that no column is decoded
-   * twice. Remote files are better read again, as only then is it known which to fetch whole.
+   * The first pass, which shows live rows to a finder that reads the {@code deciding} columns.
+   * Those for which {@code pruning} is not true may be passed over.
    */
-  private void findMatches(List<AddFile> files, Expr condition, RowRules.@Nullable Plan update) {
-    movedOut =
-        update != null
-            && marks()
-            && !job.layout().get(TableProperty.CHANGE_DATA_FEED)
-            && !job.log().storage().isRemote();
-    try (RowWriter moved = new RowWriter(job, FileFormat.Kind.KEPT_ROWS)) {
-      find(
-          files,
-          condition,
-          new Batch(StructType.of(), 0, List.of()),
-          (rows, touch) -> {
-            int[] touched = condition.select(rows);
-            for (int row : touched) {
-              touch.row(row, 0, -1);
-            }
-            if (update != null && movedOut && touched.length > 0) {
-              moved.write(
-                  FileEditor.updated(
-                      job.layout(), update, rows.keep(touched), Columns.none(touched.length)));
-            }
-          });
-      moved.finish();
+  void scan(
+      List<AddFile> all, Expr pruning, BitSet deciding, BiConsumer<FilePart, Columns> finder) {
+    job.progress().expect(2 * Job.bytes(all));
+    for (AddFile file : all) {
+      EditedFile edited = new EditedFile(reader, file, parts.size(), counts.length());
+      files.add(edited);
+      parts.addAll(edited.parts());
+    }
+    TableReader first = job.reader().startingWith(deciding);
+    if (!marking || !rows.writesRows()) {
+      first.expecting(deciding);
+    }
+    forEachPart(
+        part -> {
+          EditedFile file = part.file();
+          if (part.fromGroup() < part.toGroup()) {
+            first
+                .candidates(
+                    file.action(),
+                    file.parquet(),
+                    file.deleted(),
+                    pruning,
+                    part.fromGroup(),
+                    part.toGroup())
+                .drain(some -> finder.accept(part, some));
+          }
+        },
+        file -> {},
+        () -> {});
+  }
+
+  /** The {@link FilePart#address}es of some of the rows that a finder is shown. */
+  long[] addresses(FilePart part, Columns rows, int[] chosen) {
+    Vector positions = rows.get(position);
+    long[] addresses = new long[chosen.length];
+    Arrays.setAll(addresses, i -> part.address(positions.getLong(chosen[i])));
+    return addresses;
+  }
+
+  /** Takes decisions on the rows that a finder is being shown, and spends them. */
+  void edit(FilePart part, Columns some, Decisions decisions) {
+    int[] touched = Decisions.rows(decisions.byAction(), action -> true);
+    if (touched.length == 0) {
+      return;
+    }
+    count(decisions);
+    int[] joined = Decisions.rows(decisions.byAction(), rows::readsSource);
+    int[] sources = Selections.take(decisions.partners(), joined);
+    if (marking) {
+      part.addDone(addresses(part, some, touched));
+      rows.moveOut(some, decisions.byAction(), Columns.of(decisions.source()).take(sources));
+      return;
+    }
+    postpone(decisions, chosen -> addresses(part, some, chosen));
+    if (joined.length > 0) {
+      partners.addNext(part, addresses(part, some, joined), decisions.source(), sources);
     }
   }
 
-  private boolean marks() {
-    return job.layout().uses(TableFeature.DELETION_VECTORS, TableProperty.DELETION_VECTORS);
-  }
-
-  /** Reads the files side by side, and passes on their rows with each file's number. */
-  void scan(List<AddFile> files, Expr pruning, BiConsumer<Integer, Columns> action) {
-    job.progress().expect(2 * Job.bytes(files));
-    TableReader keys = job.reader().expecting(Exprs.columns(pruning));
-    reader
-        .workers(files)
-        .forEach(
-            files.size(),
-            file -> {
-              keys.candidates(files.get(file), pruning, 0, Integer.MAX_VALUE)
-                  .drain(rows -> action.accept(file, rows));
-              job.progress().advance(files.get(file).size());
-            });
-  }
-
-  /** The first pass. Rows for which {@code pruning} is not true may be passed over. */
-  void find(List<AddFile> files, Expr pruning, Batch source, Finder finder) {
-    int position = TableReader.Extra.POSITION.in(job.layout());
-    List<FileEdits> all = files.stream().map(file -> new FileEdits(file, actions.size())).toList();
-    List<IntStream.Builder> sourceRows =
-        Stream.generate(IntStream::builder).limit(files.size()).toList();
-    scan(
-        files,
-        pruning,
-        (file, rows) -> {
-          Lazy<Vector> positions = new Lazy<>(() -> rows.get(position));
-          finder.find(
-              rows,
-              (row, action, sourceRow) -> {
-                all.get(file).add(positions.get().getLong(row), action, sourceRow >= 0);
-                if (sourceRow >= 0) {
-                  sourceRows.get(file).add(sourceRow);
-                }
-              });
-        });
-    for (int file = 0; file < files.size(); file++) {
-      PrimitiveIterator.OfInt remaining = sourceRows.get(file).build().iterator();
-      all.get(file)
-          .sources(
-              count ->
-                  Columns.of(source)
-                      .take(IntStream.range(0, count).map(i -> remaining.nextInt()).toArray()));
+  /** Takes decisions on rows that were shown earlier, in any order. */
+  void editLater(Vector addresses, Decisions decisions) {
+    count(decisions);
+    Function<int[], long[]> ofRows = chosen -> ((LongVector) addresses).take(chosen).values();
+    postpone(decisions, ofRows);
+    int[] joined = Decisions.rows(decisions.byAction(), rows::readsSource);
+    if (joined.length > 0) {
+      partners.add(
+          ofRows.apply(joined), decisions.source(), Selections.take(decisions.partners(), joined));
     }
-    found(all, false);
   }
 
-  /** Ends the first pass. With {@code oneAtATime}, the files share one stream of source rows. */
-  void found(List<FileEdits> all, boolean oneAtATime) {
-    this.oneAtATime = oneAtATime;
-    for (FileEdits own : all) {
-      if (own.positions().isEmpty()) {
-        job.progress().advance(own.file().size());
-      } else {
-        edits.add(own);
-        Arrays.setAll(
-            counts, action -> counts[action] + own.positions(action).getLongCardinality());
+  private void count(Decisions decisions) {
+    for (int action = 0; action < counts.length(); action++) {
+      counts.addAndGet(action, decisions.byAction().get(action).length);
+    }
+  }
+
+  private void postpone(Decisions decisions, Function<int[], long[]> addressesOf) {
+    for (int action = 0; action < counts.length(); action++) {
+      long[] addresses = addressesOf.apply(decisions.byAction().get(action));
+      for (int from = 0, to = 0; from < addresses.length; from = to) {
+        int number = FilePart.number(addresses[from]);
+        while (to < addresses.length && FilePart.number(addresses[to]) == number) {
+          to++;
+        }
+        parts.get(number).addDue(action, addresses, from, to);
       }
     }
+  }
+
+  /** Ends the first pass, once all decisions are in. */
+  void endScan() {
+    files.stream()
+        .filter(file -> !file.isTouched())
+        .forEach(file -> job.progress().advance(file.action().size()));
+    files.removeIf(file -> !file.isTouched());
+    parts.clear();
+    files.forEach(file -> parts.addAll(file.parts()));
+    held.add(parts.stream().mapToLong(FilePart::byteSize).sum());
+    partners.finish();
     scanMillis = job.elapsedMillis();
   }
 
   /** Where rows that the same commit inserts must be reported. */
   public ChangeWriter changes() {
-    if (changes == null) {
-      changes = new ChangeWriter(job, !edits.isEmpty());
-    }
-    return changes;
+    return files.isEmpty() ? new ChangeWriter(job, false) : rows.changes();
   }
 
   /** The second pass. It finishes the change feed, so inserts come first. */
   public void apply() {
-    ChangeWriter feed = changes();
-    try (RowWriter moved = new RowWriter(job, FileFormat.Kind.KEPT_ROWS)) {
-      (oneAtATime ? new Workers(1) : reader.workers(edits.stream().map(FileEdits::file).toList()))
-          .forEach(
-              edits.size(),
-              i -> {
-                FileEdits own = edits.get(i);
-                FileEditor editor = new FileEditor(job, reader, own, actions, feed, moved);
-                if (marks()) {
-                  if (!movedOut) {
-                    editor.moveOut();
-                  }
-                  editor
-                      .mark()
-                      .ifPresent(
-                          deleted ->
-                              vectors.put(
-                                  own.file()
-                                      .withDeletionVector(
-                                          own.file().deletionVector(),
-                                          StatisticsWriter.widen(
-                                              own.file().stats(), reader.storedRows(own.file()))),
-                                  deleted));
-                } else {
-                  copiedRows.add(editor.rewrite());
-                }
-                job.remove(own.file(), true);
-                job.progress().advance(own.file().size());
-              });
-      moved.finish();
+    if (marking) {
+      forEachPart(this::moveOut, marks::add, () -> {});
+    } else {
+      rewrite();
     }
-    feed.finish();
-    writeVectors();
+    files.forEach(file -> job.remove(file.action(), true));
+    partners.close();
+    rows.finish();
+    marks.write();
   }
 
-  private void writeVectors() {
-    if (vectors.isEmpty()) {
-      return;
+  private void moveOut(FilePart part) {
+    if (rows.writesRows() && !part.due(action -> true).isEmpty()) {
+      try (Partners.Reader sources = partners.read(part)) {
+        rows.reread(part, part.fromGroup(), part.toGroup(), sources, rows::moveOut);
+      }
     }
-    UUID id = UUID.randomUUID();
-    try (FileOutput file = job.create(DeletionVectors.name(id))) {
-      Iterator<DeletionVector> written =
-          DeletionVectors.write(file, id, List.copyOf(vectors.values())).iterator();
-      vectors
-          .keySet()
-          .forEach(
-              marked ->
-                  job.addAgain(
-                      marked
-                          .withDeletionVector(written.next(), marked.stats())
-                          .withDataChange(true)));
-    } catch (IOException e) {
-      throw Failures.of("write", job.log().location() + "/" + DeletionVectors.name(id), e);
+  }
+
+  private void rewrite() {
+    Map<EditedFile, FileRewriter> rewriters = new ConcurrentHashMap<>();
+    files.forEach(file -> rewriters.put(file, new FileRewriter(job, file, rows)));
+    try {
+      forEachPart(
+          part -> {
+            FileRewriter rewriter = requireNonNull(rewriters.get(part.file()));
+            if (rewriter.keepsRows()) {
+              try (Partners.Reader sources = partners.read(part)) {
+                rewriter.rewrite(part, sources);
+              }
+            } else {
+              moveOut(part);
+            }
+          },
+          file -> copiedRows.add(requireNonNull(rewriters.remove(file)).finish()),
+          () -> rewriters.values().forEach(FileRewriter::abandon));
+    } finally {
+      rewriters.values().forEach(FileRewriter::close);
     }
+  }
+
+  /** One pass. A failure in it calls {@code stop}, which may make other parts fail after it. */
+  private void forEachPart(Consumer<FilePart> action, Consumer<EditedFile> finish, Runnable stop) {
+    AtomicReference<Throwable> cause = new AtomicReference<>();
+    IntConsumer unit =
+        i -> {
+          EditedFile file = parts.get(i).file();
+          try {
+            action.accept(parts.get(i));
+            if (file.finishPart()) {
+              finish.accept(file);
+              file.close();
+              job.progress().advance(file.action().size());
+            }
+          } catch (RuntimeException | Error e) {
+            cause.compareAndSet(null, e);
+            stop.run();
+            throw Workers.rethrow(cause.get());
+          }
+        };
+    reader.workers(files.stream().map(EditedFile::action).toList()).forEach(parts.size(), unit);
   }
 
   /** How many rows got an action. */
   public long count(int action) {
-    return counts[action];
+    return counts.get(action);
   }
 
   public long copiedRows() {
@@ -265,7 +281,7 @@ public final class Editor implements AutoCloseable {
 
   /** The files that left the table, as opposed to getting a new deletion vector. */
   public List<AddFile> removedFiles() {
-    Set<String> marked = vectors.keySet().stream().map(AddFile::path).collect(Collectors.toSet());
+    Set<String> marked = marks.files().stream().map(AddFile::path).collect(Collectors.toSet());
     return job.removed().stream().filter(file -> !marked.contains(file.path())).toList();
   }
 
@@ -278,10 +294,10 @@ public final class Editor implements AutoCloseable {
     metrics.put("numRemovedBytes", Job.bytes(removedFiles()));
     metrics.put("numAddedChangeFiles", job.changeFiles());
     metrics.put("numCopiedRows", copiedRows());
-    metrics.put("numDeletionVectorsAdded", (long) vectors.size());
+    metrics.put("numDeletionVectorsAdded", (long) marks.files().size());
     metrics.put(
         "numDeletionVectorsUpdated",
-        vectors.keySet().stream().filter(file -> file.deletionVector() != null).count());
+        marks.files().stream().filter(file -> file.deletionVector() != null).count());
     metrics.put(
         "numDeletionVectorsRemoved",
         job.removed().stream().filter(file -> file.deletionVector() != null).count());
@@ -293,8 +309,9 @@ public final class Editor implements AutoCloseable {
 
   @Override
   public void close() {
-    if (changes != null) {
-      changes.close();
-    }
+    files.forEach(EditedFile::close);
+    rows.close();
+    partners.close();
+    held.close();
   }
 }

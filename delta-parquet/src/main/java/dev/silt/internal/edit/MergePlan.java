@@ -7,16 +7,18 @@ import dev.silt.internal.edit.MergeClause.When;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Padding;
+import dev.silt.internal.join.HashJoin;
+import dev.silt.internal.join.JoinCondition;
 import dev.silt.internal.sql.Scope;
 import dev.silt.internal.util.Selections;
 import dev.silt.internal.write.Job;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.Vectors;
 import java.time.Instant;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -60,105 +62,72 @@ record MergePlan(
     return read.get(condition.width(), Math.max(condition.width(), read.length()));
   }
 
-  /** The target columns that {@link #decide} reads. */
-  int[] decidingColumns() {
+  /** The target columns that the join and {@link #decide} read. */
+  BitSet decidingColumns() {
     return Exprs.columns(
-            Stream.of(
-                    condition.targetKeys(),
-                    condition.rest(),
-                    matched.conditions(),
-                    notInSource.conditions())
+            Stream.of(condition.parts(), matched.conditions(), notInSource.conditions())
                 .flatMap(List::stream)
                 .toList())
-        .get(0, condition.width())
-        .stream()
-        .toArray();
+        .get(0, condition.width());
   }
 
-  /**
-   * Prepares to match target rows with some source rows, which include all that have their keys.
-   */
-  Join join(Batch source) {
-    Join join = new Join(condition, source);
-    if (spec.uniqueKeys() && join.duplicate() >= 0) {
-      throw new AmbiguousMergeException(
-          "The source has several rows %s. Nothing was changed; keep one row a key."
-              .formatted(join.describe(join.duplicate())));
-    }
-    return join;
+  HashJoin.Rules joinRules() {
+    // As in Spark: deleting a row twice is harmless, and any other second match is an error.
+    boolean onlyDeletes =
+        spec.clauses(When.MATCHED).stream()
+            .allMatch(clause -> clause.deletes() && clause.condition() == null);
+    return new HashJoin.Rules(
+        notMatched.size() > 0,
+        onlyDeletes
+            ? null
+            : ambiguous(
+                "Several source rows match one target row, %s. Nothing was changed; keep one source row for each target row."),
+        spec.uniqueKeys()
+            ? ambiguous("The source has several rows %s. Nothing was changed; keep one row a key.")
+            : null);
   }
 
-  /** Chooses the action for each of some target rows. */
-  void decide(Join join, Columns rows, Editor.Touch touch) {
-    decide(join, rows, partners(join, rows), touch);
+  private static HashJoin.Refusal ambiguous(String message) {
+    return (key, row) ->
+        new AmbiguousMergeException(
+            message.formatted(
+                key.isEmpty() ? "as row " + row + " of the source does" : "with " + key));
   }
 
-  /** The source row that each target row matches, or -1. */
-  int[] partners(Join join, Columns rows) {
-    int[] partners = new int[rows.size()];
-    Arrays.fill(partners, -1);
-    join.match(
-        rows,
-        (row, sourceRow) -> {
-          if (partners[row] >= 0) {
-            checkRepeat(join, sourceRow);
-          }
-          partners[row] = sourceRow;
-        });
-    return partners;
-  }
-
-  /** As in Spark: deleting a row twice is harmless, and any other second match is an error. */
-  void checkRepeat(Join join, int sourceRow) {
-    if (!spec.clauses(When.MATCHED).stream()
-        .allMatch(clause -> clause.deletes() && clause.condition() == null)) {
-      throw new AmbiguousMergeException(
-          "Several source rows match one target row, %s. Nothing was changed; keep one source row for each target row."
-              .formatted(join.describe(sourceRow)));
-    }
-  }
-
-  void decide(Join join, Columns rows, int[] partners, Editor.Touch touch) {
-    int[] actions = new int[rows.size()];
+  /** Chooses the action for each of some target rows, given its partner in the source or -1. */
+  Decisions decide(Columns rows, Batch source, int[] partners) {
+    List<int[]> byAction = new ArrayList<>();
     int[] paired = Selections.where(rows.size(), row -> partners[row] >= 0);
-    assign(
-        matched.route(join.pairs(rows, paired, Selections.take(partners, paired))),
-        paired,
-        1,
-        actions);
+    matched
+        .route(condition.pairs(rows.filter(paired), source, Selections.take(partners, paired)))
+        .forEach(route -> byAction.add(Selections.take(paired, route)));
     if (notInSource.size() > 0) {
       int[] single = Selections.complement(paired, rows.size());
-      assign(notInSource.route(rows.filter(single)), single, 1 + matched.size(), actions);
+      notInSource
+          .route(rows.filter(single))
+          .forEach(route -> byAction.add(Selections.take(single, route)));
     }
-    for (int row = 0; row < actions.length; row++) {
-      if (actions[row] > 0) {
-        touch.row(
-            row,
-            actions[row] - 1,
-            partners[row] >= 0 && matched.actions().get(actions[row] - 1).update() != null
-                ? partners[row]
-                : -1);
-      }
-    }
+    return new Decisions(byAction, source, partners);
   }
 
-  private static void assign(List<int[]> routes, int[] rows, int firstAction, int[] actions) {
-    for (int clause = 0; clause < routes.size(); clause++) {
-      for (int row : routes.get(clause)) {
-        actions[rows[row]] = firstAction + clause;
-      }
-    }
-  }
-
-  /** Passes on the table rows that the NOT MATCHED clauses make of source rows. */
-  void insert(Columns unmatched, Consumer<Columns> out) {
-    Columns rows = condition.sourceSide(unmatched);
+  /** The table rows that the NOT MATCHED clauses make of source rows. */
+  Columns insert(Columns unmatched, StructType table) {
+    Columns rows = condition.buildSide(unmatched);
     List<int[]> routes = notMatched.route(rows);
+    List<Columns> parts = new ArrayList<>();
     for (int clause = 0; clause < routes.size(); clause++) {
-      out.accept(
+      parts.add(
           requireNonNull(notMatched.actions().get(clause).update())
               .compute()
               .apply(rows.filter(routes.get(clause))));
     }
+    return parts.size() == 1
+        ? parts.get(0)
+        : new Columns(
+            parts.stream().mapToInt(Columns::size).sum(),
+            column ->
+                Vectors.concat(
+                    table.field(column).type(),
+                    parts.stream().map(part -> part.get(column)).toList()));
   }
 }

@@ -4,31 +4,31 @@ import dev.silt.action.Metadata;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Predicates;
-import dev.silt.internal.read.ChangeFeed;
-import dev.silt.internal.read.Prefetch;
+import dev.silt.internal.join.HashJoin;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.table.MetadataRules;
-import dev.silt.internal.write.FileFormat;
+import dev.silt.internal.util.Selections;
+import dev.silt.internal.write.ChangeWriter;
+import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
-import dev.silt.internal.write.RowWriter;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
-import dev.silt.vector.Batch;
+import dev.silt.vector.LongVector;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Runs one MERGE. The source is read once: into memory or, past the budget, to disk. */
 public final class Merger {
+  /** The place of a target row's {@link FilePart#address}, beyond all its columns. */
+  private static final int ADDRESS = Integer.MAX_VALUE;
+
   private final Job job;
   private final MergePlan plan;
   private final Source data;
@@ -74,69 +74,67 @@ public final class Merger {
   }
 
   public Outcome run() {
-    try (Editor editor = new Editor(job, plan.actions());
-        SpilledJoin spilled = new SpilledJoin(job, plan, data.schema());
-        RowWriter inserts = new RowWriter(job, FileFormat.Kind.NEW_ROWS)) {
-      Batch source = load(spilled);
+    try (Editor editor = new Editor(job, plan.actions(), plan.matched().size(), data.schema());
+        HashJoin join =
+            new HashJoin(plan.condition(), plan.joinRules(), data, carried(), job.log().config())) {
+      sourceRows = join.build();
       sourceMillis = job.elapsedMillis();
-      Consumer<Columns> unmatched =
-          rows ->
-              plan.insert(
-                  rows,
-                  inserted -> {
-                    inserts.write(inserted);
-                    editor.changes().write(inserted, ChangeFeed.INSERT);
-                  });
-      if (source != null) {
-        joinInMemory(editor, source, unmatched);
-      } else {
-        spilled.run(editor, unmatched);
-      }
-      long inserted = inserts.finish();
+      match(join, editor);
+      long inserted =
+          plan.notMatched().size() == 0 ? 0 : insert(join.unmatched(), editor.changes());
       editor.apply();
       Map<String, Long> metrics = metrics(editor, inserted);
       return new Outcome(job.commit("MERGE", plan.spec().parameters(), metrics), metrics);
     }
   }
 
-  /** Returns the source, or null if it went to disk. */
-  private @Nullable Batch load(SpilledJoin spilled) {
-    long room = Math.min(job.log().config().memoryBudget() / 2, 1 << 30);
-    List<Batch> batches = new ArrayList<>();
-    AtomicLong bytes = new AtomicLong();
-    Prefetch.inOrder(data, job.workers())
-        .drain(
-            rows -> {
-              Batch batch = rows.toBatch(data.schema());
-              // The few rows that a filter leaves would hold on to all the strings around them.
-              batches.add(
-                  batch.size() < Batch.ROWS / 2
-                      ? Batch.concat(data.schema(), List.of(batch))
-                      : batch);
-              sourceRows += batch.size();
-              if (bytes.addAndGet(batches.get(batches.size() - 1).byteSize()) > room) {
-                while (!batches.isEmpty()) {
-                  spilled.addSource(Columns.of(batches.remove(0)));
-                }
-              }
-            });
-    return bytes.get() > room ? null : Source.concat(data.schema(), batches, job.workers());
+  /** What a target row takes along if it is answered later. */
+  private List<Expr.Column> carried() {
+    return Stream.concat(
+            plan.decidingColumns().stream().mapToObj(i -> Expr.Column.of(job.layout().schema(), i)),
+            Stream.of(new Expr.Column(ADDRESS, "address", Primitive.LONG)))
+        .toList();
   }
 
-  private void joinInMemory(Editor editor, Batch source, Consumer<Columns> unmatched) {
-    Join join = plan.join(source);
+  private void match(HashJoin join, Editor editor) {
     Expr pruning = plan.notInSource().size() == 0 ? join.pruning() : Predicates.TRUE;
-    editor.find(
+    editor.scan(
         List.copyOf(job.transaction().readFiles(pruning)),
         pruning,
-        source,
-        (rows, touch) -> plan.decide(join, rows, touch));
-    int[] rows = join.unmatched();
-    for (int from = 0; from < rows.length; from += Batch.ROWS) {
-      unmatched.accept(
-          Columns.of(source)
-              .take(Arrays.copyOfRange(rows, from, Math.min(from + Batch.ROWS, rows.length))));
-    }
+        plan.decidingColumns(),
+        (part, rows) ->
+            join.probe(
+                addressed(editor, part, rows),
+                (some, source, partners) ->
+                    editor.edit(part, some, plan.decide(some, source, partners))));
+    join.finish(
+        (some, source, partners) ->
+            editor.editLater(some.get(ADDRESS), plan.decide(some, source, partners)));
+    editor.endScan();
+  }
+
+  private static Columns addressed(Editor editor, FilePart part, Columns rows) {
+    return new Columns(
+        rows.size(),
+        (column, chosen) -> {
+          if (column != ADDRESS) {
+            return rows.only(column, chosen);
+          }
+          int[] some = chosen == null ? Selections.range(0, rows.size()) : chosen;
+          return new LongVector(
+              Primitive.LONG, some.length, editor.addresses(part, rows, some), null);
+        });
+  }
+
+  private long insert(Source unmatched, ChangeWriter changes) {
+    StructType table = job.layout().schema();
+    // Identity values rise in the source's order only if one thread hands them out.
+    Source ordered =
+        IntStream.range(0, table.size()).anyMatch(job.rules()::isIdentity)
+            ? unmatched.limit(Long.MAX_VALUE)
+            : unmatched;
+    return Inserts.writeFinished(
+        job, ordered.map(table, rows -> plan.insert(rows, table)), changes);
   }
 
   private Map<String, Long> metrics(Editor editor, long inserted) {

@@ -65,6 +65,7 @@ public final class TableReader {
   private final int width;
   private final List<Lengths> chars;
   private final BitSet expected = new BitSet();
+  private final BitSet deciding = new BitSet();
 
   /** What is known of a row besides its columns. */
   public enum Extra {
@@ -147,6 +148,12 @@ public final class TableReader {
     return this;
   }
 
+  /** See {@link ParquetScan#startingWith}. */
+  public TableReader startingWith(BitSet columns) {
+    deciding.or(columns);
+    return this;
+  }
+
   /** The threads to work on files side by side. Small remote ones are mostly waited for. */
   public Workers workers(List<AddFile> files) {
     return log.storage().isRemote() && files.stream().allMatch(file -> file.size() < SMALL_BYTES)
@@ -194,23 +201,28 @@ public final class TableReader {
     RoaringBitmap deleted = deleted(file.deletionVector());
     ParquetFile parquet = open(file.path());
     try {
-      Cursor all =
-          rows(
-              file,
-              parquet,
-              inPartition(file, condition),
-              fromGroup,
-              Math.min(toGroup, parquet.rowGroups()));
       return Cursor.of(
-          deleted.isEmpty()
-              ? all
-              : all.map(
-                  rows -> rows.keep(Selections.complement(among(rows, deleted), rows.size()))),
+          candidates(
+              file, parquet, deleted, condition, fromGroup, Math.min(toGroup, parquet.rowGroups())),
           parquet::close);
     } catch (RuntimeException e) {
       parquet.close();
       throw e;
     }
+  }
+
+  /** The same of a file that is open, and whose deletion vector has been read. */
+  public Cursor candidates(
+      AddFile file,
+      ParquetFile parquet,
+      RoaringBitmap deleted,
+      Expr condition,
+      int fromGroup,
+      int toGroup) {
+    Cursor all = rows(file, parquet, inPartition(file, condition), fromGroup, toGroup);
+    return deleted.isEmpty()
+        ? all
+        : all.map(rows -> rows.keep(Selections.complement(among(rows, deleted), rows.size())));
   }
 
   /** The stored rows of some row groups, deleted ones included, in consecutive stretches. */
@@ -224,7 +236,8 @@ public final class TableReader {
                 fromGroup,
                 toGroup,
                 counts)
-            .expecting(expected);
+            .expecting(expected)
+            .startingWith(deciding);
     Map<Integer, Vector> partition = partition(file);
     return () -> {
       ParquetScan.Stretch stretch = scan.next();

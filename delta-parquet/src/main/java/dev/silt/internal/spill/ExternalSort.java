@@ -148,20 +148,30 @@ public final class ExternalSort implements AutoCloseable {
    * sort is closed. Every {@link #add} must have returned.
    */
   public Source sorted() {
+    return new Source(schema, ranges().stream().map(Range::split).toList());
+  }
+
+  /** Some consecutive rows of the result, and the key columns of the first. */
+  public record Range(Batch firstKey, Source.Split split) {}
+
+  /** As {@link #sorted()}, for a caller that looks for rows by their keys. */
+  public List<Range> ranges() {
     addRun(takeUnsorted());
     if (runs.isEmpty()) {
-      return new Source(schema, List.of());
+      return List.of();
     }
     List<KeyRange> ranges = KeyRange.of(runs, portion());
     while (spills && cutTooManyRuns(ranges)) {
       mergeRuns();
       ranges = KeyRange.of(runs, portion());
     }
-    return new Source(
-        schema,
-        ranges.stream()
-            .map(range -> new Source.Split(range.bytes(), false, () -> read(range)))
-            .toList());
+    return ranges.stream()
+        .map(
+            range ->
+                new Range(
+                    range.from().run().firsts().slice(range.from().index(), 1),
+                    new Source.Split(range.bytes(), false, () -> read(range))))
+        .toList();
   }
 
   private boolean cutTooManyRuns(List<KeyRange> ranges) {

@@ -21,7 +21,7 @@ final class Encoder implements AutoCloseable {
   }
 
   Encoder(FileFormat format, FileFormat.Kind kind, StructType schema) {
-    writer = new RowGroupWriter(format.fileSchema(kind), format.options(kind));
+    writer = format.rowGroups(kind);
     originColumn = RowOrigins.areIn(schema) ? schema.size() - 1 : -1;
   }
 

@@ -3,6 +3,7 @@ package dev.silt.internal.write;
 import dev.silt.internal.parquet.BloomSpec;
 import dev.silt.internal.parquet.ParquetFile;
 import dev.silt.internal.parquet.ParquetWriter;
+import dev.silt.internal.parquet.RowGroupWriter;
 import dev.silt.internal.read.ChangeFeed;
 import dev.silt.internal.stats.StatisticsWriter;
 import dev.silt.internal.table.Clustering;
@@ -96,6 +97,11 @@ public final class FileFormat {
       }
     }
     return new ParquetWriter.Options(layout.get(TableProperty.CODEC), filters, workers);
+  }
+
+  /** Encodes row groups that any file of this kind can take. */
+  public RowGroupWriter rowGroups(Kind kind) {
+    return new RowGroupWriter(fileSchema(kind), options(kind));
   }
 
   /** Whether a column of this type can have a Bloom filter. */

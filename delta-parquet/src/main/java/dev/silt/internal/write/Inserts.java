@@ -24,8 +24,14 @@ public final class Inserts {
   public static long write(Job job, Source data, List<Check> moreChecks, ChangeWriter changes) {
     RowRules.Plan plan =
         job.rules().insert(job.rules().byName(data.schema(), 0, false), moreChecks);
-    Source rows =
-        RowOrigins.beside(job.progress().track(data).map(job.layout().schema(), plan.compute()));
+    return writeFinished(
+        job,
+        RowOrigins.beside(job.progress().track(data).map(job.layout().schema(), plan.compute())),
+        changes);
+  }
+
+  /** Writes rows that {@link RowRules} made, and returns their number. */
+  public static long writeFinished(Job job, Source rows, ChangeWriter changes) {
     List<Source> shares =
         shares(
             job,

@@ -1,4 +1,4 @@
-package dev.silt.internal.edit;
+package dev.silt.internal.join;
 
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.keys.KeyIndex;
@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Finds the source rows that meet one or two inequalities with a target row, in time that grows
- * with their number. The rows are in the order of the first, so those that meet it are a prefix; a
- * tree of minima passes over the ones that fail the second. Thread-safe.
+ * Finds the build rows that meet one or two inequalities with a probe row, in time that grows with
+ * their number. The rows are in the order of the first, so those that meet it are a prefix; a tree
+ * of minima passes over the ones that fail the second. Thread-safe.
  */
 final class RangeIndex {
   private final Ranks first;
@@ -25,12 +25,12 @@ final class RangeIndex {
   /** A binary heap: each node has the least second rank below it. The leaves follow the rows. */
   private final int[] least;
 
-  /** An inequality's source values, from the one that meets it most easily. */
+  /** An inequality's build values, from the one that meets it most easily. */
   private record Ranks(JoinCondition.Bound bound, Vector sorted, int[] ofRow) {
-    static Ranks of(JoinCondition.Bound bound, Columns source) {
-      Vector values = bound.source().evaluate(source);
+    static Ranks of(JoinCondition.Bound bound, Columns build) {
+      Vector values = bound.build().evaluate(build);
       int[] order = Order.sort(values);
-      int[] ofRow = new int[source.size()];
+      int[] ofRow = new int[build.size()];
       Arrays.fill(ofRow, Integer.MAX_VALUE);
       for (int i = 0; i < order.length; i++) {
         ofRow[order[i]] = bound.fromBelow() ? i : order.length - 1 - i;
@@ -38,10 +38,10 @@ final class RangeIndex {
       return new Ranks(bound, values.take(order), ofRow);
     }
 
-    /** For each target row, the ranks below this meet the inequality. */
-    int[] limits(Columns target) {
-      Vector values = bound.target().evaluate(target);
-      int[] limits = new int[target.size()];
+    /** For each probe row, the ranks below this meet the inequality. */
+    int[] limits(Columns probe) {
+      Vector values = bound.probe().evaluate(probe);
+      int[] limits = new int[probe.size()];
       for (int row = 0; row < limits.length; row++) {
         if (!values.isNull(row)) {
           int below = Order.bound(sorted, values, row, bound.fromBelow() != bound.strict());
@@ -52,16 +52,16 @@ final class RangeIndex {
     }
   }
 
-  /** {@code groups} has the source's keys: only rows with the same key are searched. */
-  RangeIndex(List<JoinCondition.Bound> bounds, Columns source, KeyIndex groups) {
-    first = Ranks.of(bounds.get(0), source);
+  /** {@code groups} has the build side's keys: only rows with the same key are searched. */
+  RangeIndex(List<JoinCondition.Bound> bounds, Columns build, KeyIndex groups) {
+    first = Ranks.of(bounds.get(0), build);
     second =
         bounds.stream()
             .filter(bound -> bound.fromBelow() != bounds.get(0).fromBelow())
             .findFirst()
-            .map(bound -> Ranks.of(bound, source))
+            .map(bound -> Ranks.of(bound, build))
             .orElse(first);
-    long[] unsorted = new long[source.size()];
+    long[] unsorted = new long[build.size()];
     for (int group : groups.firstRows()) {
       for (int row = group; row >= 0; row = groups.next(row)) {
         unsorted[row] = key(group, first.ofRow[row]);
@@ -82,12 +82,10 @@ final class RangeIndex {
     return ((long) group << Integer.SIZE) | rank;
   }
 
-  /**
-   * Prepares to search for some target rows, each in the group with the given first row, if any.
-   */
-  Consumer<Join.Matches> probe(Columns target, int[] groups) {
-    int[] firstLimits = first.limits(target);
-    int[] secondLimits = second.limits(target);
+  /** Prepares to search for some probe rows, each in the group with the given first row, if any. */
+  Consumer<PairSearch.Pairs> probe(Columns probe, int[] groups) {
+    int[] firstLimits = first.limits(probe);
+    int[] secondLimits = second.limits(probe);
     return found -> {
       for (int row = 0; row < groups.length; row++) {
         if (groups[row] < 0) {
@@ -95,12 +93,12 @@ final class RangeIndex {
         }
         int from = position(key(groups[row], 0));
         int to = position(key(groups[row], firstLimits[row]));
-        for (; from < to; from >>= 1, to >>= 1) {
+        for (boolean more = true; more && from < to; from >>= 1, to >>= 1) {
           if ((from & 1) == 1) {
-            report(from++, secondLimits[row], row, found);
+            more = report(from++, secondLimits[row], row, found);
           }
-          if ((to & 1) == 1) {
-            report(--to, secondLimits[row], row, found);
+          if (more && (to & 1) == 1) {
+            more = report(--to, secondLimits[row], row, found);
           }
         }
       }
@@ -113,15 +111,13 @@ final class RangeIndex {
     return rows.length + (found < 0 ? ~found : found);
   }
 
-  private void report(int node, int limit, int targetRow, Join.Matches found) {
+  /** Returns whether more pairs are wanted. */
+  private boolean report(int node, int limit, int probeRow, PairSearch.Pairs found) {
     if (least[node] >= limit) {
-      return;
+      return true;
     }
-    if (node >= rows.length) {
-      found.pair(targetRow, rows[node - rows.length]);
-    } else {
-      report(2 * node, limit, targetRow, found);
-      report(2 * node + 1, limit, targetRow, found);
-    }
+    return node >= rows.length
+        ? found.pair(probeRow, rows[node - rows.length])
+        : report(2 * node, limit, probeRow, found) && report(2 * node + 1, limit, probeRow, found);
   }
 }

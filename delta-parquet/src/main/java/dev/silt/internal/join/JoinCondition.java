@@ -1,9 +1,10 @@
-package dev.silt.internal.edit;
+package dev.silt.internal.join;
 
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Predicates;
+import dev.silt.vector.Batch;
 import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -13,29 +14,29 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A MERGE's condition, taken apart into equalities between the two sides and the rest. Its input is
- * {@code width} target columns, then the source's.
+ * A join's condition, taken apart into equalities between the two sides and the rest. Its input is
+ * {@code width} probe columns, then those of the build side.
  *
  * @param nullSafe the keys for which NULL equals NULL
- * @param targetOnly the parts that read the target alone; they are in {@code rest} too
+ * @param probeOnly the parts that read the probe side alone; they are in {@code rest} too
  * @param bounds the inequalities between the two sides; they are in {@code rest} too
  */
-record JoinCondition(
+public record JoinCondition(
     int width,
     List<Expr> parts,
-    List<Expr> targetKeys,
-    List<Expr> sourceKeys,
+    List<Expr> probeKeys,
+    List<Expr> buildKeys,
     BitSet nullSafe,
     List<Expr> rest,
-    List<Expr> targetOnly,
+    List<Expr> probeOnly,
     List<Bound> bounds) {
   /** Each branch tests those before it too. */
   private static final int MAX_BRANCHES = 32;
 
-  /** With {@code fromBelow}, the source's value must be the lesser. */
-  record Bound(Expr target, Expr source, boolean fromBelow, boolean strict) {}
+  /** With {@code fromBelow}, the build side's value must be the lesser. */
+  public record Bound(Expr probe, Expr build, boolean fromBelow, boolean strict) {}
 
-  static JoinCondition of(Expr condition, int width) {
+  public static JoinCondition of(Expr condition, int width) {
     JoinCondition taken =
         new JoinCondition(
             width,
@@ -55,7 +56,7 @@ record JoinCondition(
         taken.rest.add(part);
       }
       if (Exprs.columns(part).length() <= width && Exprs.isDeterministic(part)) {
-        taken.targetOnly.add(part);
+        taken.probeOnly.add(part);
       }
     }
     return taken;
@@ -81,21 +82,21 @@ record JoinCondition(
     return part;
   }
 
-  /** Notes a comparison of the target with the source, and tells whether it is a key. */
-  private boolean add(String operator, Expr target, Expr source) {
-    BitSet left = Exprs.columns(target);
-    if (left.isEmpty() || left.length() > width || Exprs.columns(source).nextSetBit(0) < width) {
+  /** Notes a comparison of one side with the other, and tells whether it is a key. */
+  private boolean add(String operator, Expr probe, Expr build) {
+    BitSet left = Exprs.columns(probe);
+    if (left.isEmpty() || left.length() > width || Exprs.columns(build).nextSetBit(0) < width) {
       return false;
     }
     if (operator.matches("[<>]=?")) {
-      bounds.add(new Bound(target, source, operator.startsWith(">"), !operator.endsWith("=")));
+      bounds.add(new Bound(probe, build, operator.startsWith(">"), !operator.endsWith("=")));
     }
     if (!operator.equals("=") && !operator.equals("<=>")) {
       return false;
     }
-    nullSafe.set(targetKeys.size(), operator.equals("<=>"));
-    targetKeys.add(target);
-    sourceKeys.add(source);
+    nullSafe.set(probeKeys.size(), operator.equals("<=>"));
+    probeKeys.add(probe);
+    buildKeys.add(build);
     return true;
   }
 
@@ -111,7 +112,7 @@ record JoinCondition(
           && Exprs.isDeterministic(Predicates.and(parts))
           && options.stream()
               .map(option -> of(option, width))
-              .allMatch(option -> option.targetKeys.size() + option.bounds.size() > 0)) {
+              .allMatch(option -> option.probeKeys.size() + option.bounds.size() > 0)) {
         return IntStream.range(0, options.size())
             .mapToObj(
                 i ->
@@ -131,8 +132,8 @@ record JoinCondition(
     return List.of(this);
   }
 
-  /** What the parts that read the source alone demand. */
-  Expr sourceOnly() {
+  /** What the parts that read the build side alone demand. */
+  Expr buildOnly() {
     return Predicates.and(
         rest.stream()
             .filter(
@@ -140,9 +141,14 @@ record JoinCondition(
             .toList());
   }
 
-  /** Source rows at the place that the condition and the clauses expect them. */
-  Columns sourceSide(Columns rows) {
+  /** Build rows at the place where the condition expects them. */
+  public Columns buildSide(Columns rows) {
     return Columns.none(rows.size()).beside(width, rows);
+  }
+
+  /** Probe rows, each beside one of the build rows. */
+  public Columns pairs(Columns probe, Batch build, int[] buildRows) {
+    return probe.beside(width, Columns.of(build).take(buildRows));
   }
 
   /** Whether a row has a NULL in a key for which NULL equals nothing. */
@@ -155,7 +161,7 @@ record JoinCondition(
     return false;
   }
 
-  List<Vector> keysOfSource(Columns rows) {
-    return Exprs.evaluate(sourceKeys, sourceSide(rows));
+  List<Vector> keysOfBuild(Columns rows) {
+    return Exprs.evaluate(buildKeys, buildSide(rows));
   }
 }

@@ -1,0 +1,35 @@
+package dev.silt.internal.edit;
+
+import dev.silt.types.StructType;
+import dev.silt.vector.Batch;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/**
+ * What happens to some rows.
+ *
+ * @param byAction for each action its rows, ascending
+ * @param partners each row's partner in {@code source}, for the actions that read one
+ */
+record Decisions(List<int[]> byAction, Batch source, int[] partners) {
+  private static final Batch NO_SOURCE = new Batch(StructType.of(), 0, List.of());
+
+  /** The one action, which reads no source, for some rows. */
+  static Decisions of(int[] rows) {
+    return new Decisions(List.of(rows), NO_SOURCE, new int[0]);
+  }
+
+  /** The rows that get one of some actions, ascending. */
+  static int[] rows(List<int[]> byAction, IntPredicate actions) {
+    List<int[]> chosen =
+        IntStream.range(0, byAction.size())
+            .filter(action -> byAction.get(action).length > 0 && actions.test(action))
+            .mapToObj(byAction::get)
+            .toList();
+    return chosen.size() == 1
+        ? chosen.get(0)
+        : chosen.stream().flatMapToInt(Arrays::stream).sorted().toArray();
+  }
+}

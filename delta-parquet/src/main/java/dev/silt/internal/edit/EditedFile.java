@@ -1,0 +1,89 @@
+package dev.silt.internal.edit;
+
+import dev.silt.action.AddFile;
+import dev.silt.internal.parquet.ParquetFile;
+import dev.silt.internal.read.TableReader;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A file that is edited in parts, side by side. They share one opening of it in each pass. */
+final class EditedFile implements AutoCloseable {
+  /** Parts are cut before the row groups are known, so some get none. */
+  private static final long PART_BYTES = 4 << 20;
+
+  private final TableReader reader;
+  private final AddFile action;
+  private final List<FilePart> parts;
+  private @Nullable ParquetFile parquet;
+  private @Nullable RoaringBitmap deleted;
+  private int finishedParts;
+
+  EditedFile(TableReader reader, AddFile action, int firstNumber, int actions) {
+    this.reader = reader;
+    this.action = action;
+    parts =
+        IntStream.rangeClosed(0, (int) (action.size() / PART_BYTES))
+            .mapToObj(index -> new FilePart(this, index, firstNumber + index, actions))
+            .toList();
+  }
+
+  AddFile action() {
+    return action;
+  }
+
+  List<FilePart> parts() {
+    return parts;
+  }
+
+  int firstGroup(int part) {
+    return (int) (((long) part * parquet().rowGroups() + parts.size() - 1) / parts.size());
+  }
+
+  synchronized ParquetFile parquet() {
+    if (parquet == null) {
+      parquet = reader.open(action.path());
+    }
+    return parquet;
+  }
+
+  /** The rows that were deleted before. */
+  synchronized RoaringBitmap deleted() {
+    if (deleted == null) {
+      deleted = reader.deleted(action.deletionVector());
+    }
+    return deleted;
+  }
+
+  boolean isTouched() {
+    return parts.stream().anyMatch(FilePart::isTouched);
+  }
+
+  /** The rows that were deleted before, and some of each part. */
+  RoaringBitmap deletedAnd(Function<FilePart, RoaringBitmap> rows) {
+    return RoaringBitmap.or(
+        Stream.concat(Stream.of(deleted()), parts.stream().map(rows)).iterator());
+  }
+
+  boolean isAll(RoaringBitmap rows) {
+    return rows.getLongCardinality() == reader.storedRows(action);
+  }
+
+  /** Hears that a part is through a pass, and tells whether it was the last. */
+  synchronized boolean finishPart() {
+    return ++finishedParts % parts.size() == 0;
+  }
+
+  /** The next pass can open it again. */
+  @Override
+  public synchronized void close() {
+    if (parquet != null) {
+      parquet.close();
+    }
+    parquet = null;
+    deleted = null;
+  }
+}

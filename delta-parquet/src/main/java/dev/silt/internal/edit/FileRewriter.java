@@ -1,0 +1,190 @@
+package dev.silt.internal.edit;
+
+import dev.silt.errors.OperationInterruptedException;
+import dev.silt.internal.expr.Columns;
+import dev.silt.internal.parquet.ParquetFile;
+import dev.silt.internal.parquet.RowGroup;
+import dev.silt.internal.parquet.RowGroupWriter;
+import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Memory;
+import dev.silt.internal.util.Reservation;
+import dev.silt.internal.util.Workers;
+import dev.silt.internal.write.DataFile;
+import dev.silt.internal.write.FileFormat;
+import dev.silt.internal.write.Job;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Writes a file anew. Its parts are encoded side by side, and join the new file in their order. */
+final class FileRewriter implements AutoCloseable {
+  private final Job job;
+  private final EditedFile file;
+  private final RowEditor editor;
+  private final Memory memory;
+  private final Lazy<DataFile> out;
+
+  /** The rows that are not in the new file. */
+  private final Lazy<RoaringBitmap> gone;
+
+  /** By part, the row groups that wait for their turn. */
+  private final List<Queue<RowGroup>> waiting;
+
+  private final BitSet ended = new BitSet();
+  private int turn;
+  private boolean abandoned;
+
+  FileRewriter(Job job, EditedFile file, RowEditor editor) {
+    this.job = job;
+    this.file = file;
+    this.editor = editor;
+    memory = job.workers().memory();
+    out =
+        new Lazy<>(
+            () -> new DataFile(job, FileFormat.Kind.KEPT_ROWS, file.action().partitionValues()));
+    gone =
+        new Lazy<>(() -> file.deletedAnd(part -> part.due(action -> !editor.staysInPlace(action))));
+    waiting = Stream.<Queue<RowGroup>>generate(ArrayDeque::new).limit(file.parts().size()).toList();
+  }
+
+  boolean keepsRows() {
+    return !file.isAll(gone.get());
+  }
+
+  /** Each part must have started before the next does. */
+  void rewrite(FilePart part, Partners.Reader partners) {
+    if (part.fromGroup() == part.toGroup()) {
+      end(part);
+      return;
+    }
+    try (RowGroupWriter writer = job.format().rowGroups(FileFormat.Kind.KEPT_ROWS)) {
+      for (int group = part.fromGroup(); group < part.toGroup(); group++) {
+        rewrite(part, group, partners, writer);
+      }
+      add(part, writer);
+    }
+    end(part);
+  }
+
+  private void rewrite(FilePart part, int group, Partners.Reader partners, RowGroupWriter writer) {
+    try (Reservation promised = memory.buffer()) {
+      BitSet copied = toCopy(part, group, writer, partners.rowBytes(), promised);
+      long expected = promised.bytes();
+      if (!copied.isEmpty()) {
+        add(part, writer);
+        writer.copy(file.parquet(), group, copied);
+      }
+      editor.reread(
+          part,
+          group,
+          group + 1,
+          partners,
+          (rows, byAction, sources) -> {
+            Columns kept = editor.patch(rows, byAction, sources, gone.get());
+            if (kept.size() > 0) {
+              writer.write(kept);
+            }
+            promised.resize(Math.max(0, expected - writer.heldBytes()));
+            if (writer.isFull()) {
+              add(part, writer);
+            }
+          });
+      promised.resize(0);
+      if (!copied.isEmpty()) {
+        add(part, writer);
+      }
+    }
+  }
+
+  /**
+   * A row group that loses no row keeps the chunks of its unchanged columns as they are. It then
+   * cannot end early, so the account must promise room for all of its other columns.
+   */
+  private BitSet toCopy(
+      FilePart part, int group, RowGroupWriter writer, long partnerBytes, Reservation promised) {
+    ParquetFile parquet = file.parquet();
+    long first = parquet.firstRow(group);
+    long end = parquet.firstRow(group + 1);
+    if (first == end || gone.get().intersects(first, end)) {
+      return new BitSet();
+    }
+    BitSet copied = writer.copyable(parquet, group).get(0, job.layout().schema().size());
+    copied.andNot(editor.changed(part, first, end));
+    long bytes =
+        writer.bytesWithout(parquet, group, copied)
+            + partnerBytes * part.due(editor::readsSource).rangeCardinality(first, end);
+    return !copied.isEmpty() && promised.tryAddUnlessSmall(bytes) ? copied : new BitSet();
+  }
+
+  /** Ends a row group. A part that is ahead of its turn goes on only while memory is plentiful. */
+  private void add(FilePart part, RowGroupWriter writer) {
+    if (writer.rows() == 0) {
+      return;
+    }
+    RowGroup group = writer.finish();
+    synchronized (this) {
+      waiting.get(part.index()).add(group);
+      writeDue();
+      try {
+        while (turn < part.index()
+            && !abandoned
+            && memory.used(Memory.Use.BUFFER) > memory.budget() / 2) {
+          wait();
+        }
+      } catch (InterruptedException e) {
+        throw Workers.interrupted();
+      }
+    }
+  }
+
+  private synchronized void end(FilePart part) {
+    ended.set(part.index());
+    writeDue();
+  }
+
+  private void writeDue() {
+    if (abandoned) {
+      throw new OperationInterruptedException("The operation was stopped.");
+    }
+    for (; turn < waiting.size(); turn++) {
+      for (Queue<RowGroup> groups = waiting.get(turn); !groups.isEmpty(); ) {
+        try (RowGroup group = groups.remove()) {
+          out.get().writer().add(group);
+        }
+      }
+      if (!ended.get(turn)) {
+        break;
+      }
+      notifyAll();
+    }
+  }
+
+  /** After the last part. Returns how many rows were carried over unchanged. */
+  long finish() {
+    try (DataFile written = out.peek()) {
+      if (written == null) {
+        return 0;
+      }
+      written.finish(added -> added);
+      return file.parquet().rows() - file.deletedAnd(FilePart::touched).getLongCardinality();
+    }
+  }
+
+  /** Stops the parts that wait for one which has failed. */
+  synchronized void abandon() {
+    abandoned = true;
+    notifyAll();
+  }
+
+  @Override
+  public void close() {
+    waiting.forEach(groups -> groups.forEach(RowGroup::close));
+    DataFile opened = out.peek();
+    if (opened != null) {
+      opened.close();
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.silt.internal.join;
+
+import dev.silt.internal.util.Workers;
+import dev.silt.vector.BytesVector;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Vector;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The sizes of some columns' rows, to cut what is gathered from them by its bytes. */
+final class GatherSizes {
+  static final long BATCH_BYTES = 2 << 20;
+
+  private final List<Vector> varying;
+  private final long fixed;
+  private final long widest;
+
+  GatherSizes(List<Vector> columns, Workers workers) {
+    varying = columns.stream().filter(column -> !(column instanceof LongVector)).toList();
+    fixed = (long) Long.BYTES * (columns.size() - varying.size());
+    widest =
+        fixed + workers.map(varying, GatherSizes::widest).stream().mapToLong(Long::longValue).sum();
+  }
+
+  private static long widest(Vector column) {
+    if (column instanceof BytesVector bytes) {
+      BytesVector values = bytes.dictionary().size() < bytes.size() ? bytes.dictionary() : bytes;
+      long longest = 0;
+      for (int row = 0; row < values.size(); row++) {
+        longest = Math.max(longest, values.length(row));
+      }
+      return Long.BYTES + longest;
+    }
+    return IntStream.range(0, column.size())
+        .mapToLong(row -> column.byteSize(row, 1))
+        .max()
+        .orElse(0);
+  }
+
+  /**
+   * Where the batch ends that starts at {@code from} among the chosen rows: at {@code to} unless
+   * they are large, and after one row at least. Negative rows take no room.
+   */
+  int end(int[] chosen, int from, int to) {
+    if (widest * (to - from) <= BATCH_BYTES) {
+      return to;
+    }
+    long bytes = 0;
+    for (int i = from; i < to; i++) {
+      if (chosen[i] >= 0) {
+        bytes += fixed;
+        for (Vector column : varying) {
+          bytes += column.byteSize(chosen[i], 1);
+        }
+        if (bytes > BATCH_BYTES && i > from) {
+          return i;
+        }
+      }
+    }
+    return to;
+  }
+}
