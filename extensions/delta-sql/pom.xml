@@ -33,7 +33,7 @@
       <artifactId>arrow-c-data</artifactId>
       <version>${arrow.version}</version>
       <exclusions>
-        <!-- The CSV parser brings the same in a newer version. -->
+        <!-- They come below, in the version that the library has. -->
         <exclusion>
           <groupId>com.fasterxml.jackson.core</groupId>
           <artifactId>*</artifactId>
@@ -54,9 +54,15 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-csv</artifactId>
       <version>${jackson.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>commons-io</groupId>

@@ -54,6 +54,13 @@ public final class VectorBuilder {
     return new VectorBuilder(type, expected);
   }
 
+  /** The same, with room for so many bytes of text or binary too. */
+  public static VectorBuilder of(DataType type, int expected, int bytes) {
+    VectorBuilder builder = new VectorBuilder(type, expected);
+    builder.data = builder.fixed || type.isNested() ? NO_BYTES : new byte[bytes];
+    return builder;
+  }
+
   public int size() {
     return size;
   }

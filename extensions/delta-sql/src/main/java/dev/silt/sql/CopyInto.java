@@ -157,9 +157,17 @@ public final class CopyInto {
    * @throws ConflictException if another load took one of the files meanwhile
    */
   public CopyResult execute() {
+    try {
+      return execute(true);
+    } catch (Copy.WrongGuess e) {
+      return execute(false);
+    }
+  }
+
+  private CopyResult execute(boolean guessing) {
     return run(
         copy -> {
-          CopyResult result = copy.execute();
+          CopyResult result = copy.execute(guessing);
           checkUnchanged(copy, () -> result);
           return result;
         });

@@ -1,43 +1,45 @@
 package dev.silt.internal.ingest;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Something for each column of a file. It first tries the column that followed the last one before.
- * Not thread-safe.
+ * Something for each column of a file. It first tries the column that the last record had in the
+ * same place. Not thread-safe.
  */
 final class ByName<T> {
   private final Function<String, T> make;
-  private final Map<String, Entry<T>> entries = new HashMap<>();
-  private @Nullable Entry<T> last;
-
-  private static final class Entry<T> {
-    final String name;
-    final T value;
-    @Nullable Entry<T> next;
-
-    Entry(String name, T value) {
-      this.name = name;
-      this.value = value;
-    }
-  }
+  private final Map<String, T> known = new HashMap<>();
+  private String[] names = {};
+  private Object[] values = {};
+  private int place;
 
   ByName(Function<String, T> make) {
     this.make = make;
   }
 
+  /** For the next column of a record. A scanner passes the very same strings for each. */
+  @SuppressWarnings({"ReferenceEquality", "unchecked"})
   T of(String name) {
-    Entry<T> entry = last == null ? null : last.next;
-    if (entry == null || !entry.name.equals(name)) {
-      entry = entries.computeIfAbsent(name, key -> new Entry<>(key, make.apply(key)));
-      if (last != null) {
-        last.next = entry;
-      }
+    int at = place++;
+    if (at >= names.length || names[at] != name) {
+      lookUp(at, name);
     }
-    last = entry;
-    return entry.value;
+    return (T) values[at];
+  }
+
+  private void lookUp(int at, String name) {
+    if (at >= names.length) {
+      names = Arrays.copyOf(names, 2 * at + 1);
+      values = Arrays.copyOf(values, names.length);
+    }
+    names[at] = name;
+    values[at] = known.computeIfAbsent(name, make);
+  }
+
+  void endRecord() {
+    place = 0;
   }
 }

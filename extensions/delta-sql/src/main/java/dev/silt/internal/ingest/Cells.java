@@ -121,7 +121,7 @@ public final class Cells {
    * Whether a text is the usual spelling of a value of a type, and no option could make it another.
    */
   boolean isPlain(Scalar text, DataType type) {
-    return !formatsTimes && PlainValues.parse(text, type) != PlainValues.OTHER;
+    return !formatsTimes && text.as(type) != PlainValues.OTHER;
   }
 
   /** Whether the options leave the values of a type to {@link PlainValues}. */

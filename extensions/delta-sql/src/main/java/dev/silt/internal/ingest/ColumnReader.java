@@ -56,21 +56,25 @@ final class ColumnReader implements Cells.Chooser {
     pointsInDoubt = type.isNumeric() && cells.decimals() == null;
   }
 
-  void add(Object value, VectorBuilder column) {
-    long number = PlainValues.OTHER;
-    if (value instanceof Scalar text) {
-      if (type == Primitive.STRING) {
-        text.addTo(column);
-        return;
-      } else if (plain && !(pointsInDoubt && !text.bare && NumberSpellings.mayBeGrouped(text))) {
-        number = PlainValues.parse(text, type);
-      }
+  void add(Scalar text, VectorBuilder column) {
+    if (type == Primitive.STRING) {
+      column.addBytes(text.bytes, text.start, text.length);
+      return;
     }
+    long number =
+        plain && !(pointsInDoubt && !text.bare && NumberSpellings.mayBeGrouped(text))
+            ? text.as(type)
+            : PlainValues.OTHER;
     if (number == PlainValues.OTHER) {
-      column.add(cells.convert(Scalar.lasting(value), type, this));
+      addParsed(Scalar.lasting(text), column);
     } else {
       column.addLong(number);
     }
+  }
+
+  /** Takes a value as {@link JsonText#parse} gives it. */
+  void addParsed(Object value, VectorBuilder column) {
+    column.add(cells.convert(value, type, this));
   }
 
   @Override

@@ -6,6 +6,8 @@ import dev.silt.errors.ConflictException;
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.InvalidOperationException;
+import dev.silt.errors.OperationInterruptedException;
+import dev.silt.errors.StorageException;
 import dev.silt.internal.alter.Definitions;
 import dev.silt.internal.maintain.Optimizer;
 import dev.silt.internal.protocol.Locations;
@@ -53,6 +55,11 @@ public final class Copy {
       boolean force,
       boolean mergeSchema,
       boolean create) {}
+
+  /** A load has guessed wrong, and must be made again with no guesses. */
+  public static final class WrongGuess extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
 
   public final Delivery delivery;
 
@@ -109,14 +116,24 @@ public final class Copy {
         : FileRows.Fit.REFUSE;
   }
 
-  public CopyResult execute() {
+  /**
+   * Loads the files.
+   *
+   * @param guessing whether it may read the files on {@link Guesses}
+   * @throws WrongGuess if one of those does not hold
+   */
+  public CopyResult execute(boolean guessing) {
     List<Delivery.Arrival> arrivals = delivery.arrivals();
     intake.add(storage, arrivals, ledger::record);
-    long rows =
-        intake.load(
-            job,
-            true,
-            () -> Intake.files(arrivals).isEmpty() ? 0 : Inserts.write(job, prepare(options)));
+    List<ParquetFiles.Found> files = Intake.files(arrivals);
+    Checksums checksums =
+        intake.checksumsFor(
+            files.stream()
+                .filter(file -> !FileRows.formatOf(file, options).equals("parquet"))
+                .toList());
+    Guesses guesses = new Guesses();
+    FileOptions given = options.forLoad(checksums, guessing ? guesses : null);
+    long rows = intake.load(job, true, () -> files.isEmpty() ? 0 : write(given, guesses));
     delivery.confirmed().forEach(ledger::record);
     delivery.recordBadFiles();
     LoadReport report = intake.report().plus(delivery.report());
@@ -132,6 +149,21 @@ public final class Copy {
     long version = job.commit("COPY INTO", intake.parameters(), metrics);
     Optimizer.afterWrite(job);
     return new CopyResult(version, rows, arrivals.size(), found - arrivals.size(), report);
+  }
+
+  private long write(FileOptions given, Guesses guesses) {
+    long rows;
+    try {
+      rows = Inserts.write(job, prepare(given));
+    } catch (StorageException | OperationInterruptedException e) {
+      throw e;
+    } catch (DeltaException e) {
+      throw guesses.hold() ? e : new WrongGuess();
+    }
+    if (!guesses.hold()) {
+      throw new WrongGuess();
+    }
+    return rows;
   }
 
   /** Checks so many rows, and returns the first of them as they would be stored. */

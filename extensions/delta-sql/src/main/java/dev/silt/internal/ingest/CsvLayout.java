@@ -1,8 +1,8 @@
 package dev.silt.internal.ingest;
 
-import java.io.BufferedReader;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
-import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record CsvLayout(
     char separator, List<CsvRow> rows, CsvHeader.Place place, boolean named, long fitting) {
   private static final int SAMPLE_ROWS = 100;
-  private static final int SAMPLE_CHARACTERS = 1 << 18;
+  private static final int SAMPLE_BYTES = TextWindow.BYTES - Integer.BYTES;
 
   /** The first line of a file that tells Excel its separator. */
   private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=(.)\"?\\R");
@@ -35,12 +35,11 @@ record CsvLayout(
    * @param skipped how many lines of the file come before the text
    * @param known the names of the columns that the file is expected to have
    */
-  static CsvLayout of(TextFile file, BufferedReader text, long skipped, List<String> known)
+  static CsvLayout of(TextFile file, TextWindow text, long skipped, List<String> known)
       throws IOException {
     FileOptions options = file.options();
-    int limit =
-        file.isGzipped() ? SAMPLE_CHARACTERS : (int) Math.min(SAMPLE_CHARACTERS, file.bytes() + 1);
-    String sample = peek(text, limit);
+    boolean cut = text.has(SAMPLE_BYTES);
+    String sample = text.text(text.position, Math.min(text.limit, text.position + SAMPLE_BYTES));
     int nul = sample.indexOf('\0');
     if (nul >= 0 && options.encoding() == null) {
       throw file.malformed(
@@ -51,16 +50,12 @@ record CsvLayout(
     boolean states = stated.lookingAt();
     Character given = options.character("sep", "delimiter");
     String separators = given != null ? given.toString() : states ? stated.group(1) : ",;\t|";
+    byte[] bytes = (states ? "\n" + sample.substring(stated.end()) : sample).getBytes(UTF_8);
     List<CsvLayout> layouts = new ArrayList<>();
     for (int i = 0; i < separators.length(); i++) {
       char separator = separators.charAt(i);
       if (layouts.isEmpty() || sample.indexOf(separator) >= 0) {
-        List<CsvRow> rows =
-            rows(
-                states ? "\n" + sample.substring(stated.end()) : sample,
-                sample.length() == limit,
-                separator,
-                options);
+        List<CsvRow> rows = rows(bytes, cut, separator, options);
         layouts.add(of(separator, rows, options, known));
       }
     }
@@ -79,31 +74,17 @@ record CsvLayout(
     return best;
   }
 
-  private static String peek(BufferedReader text, int limit) throws IOException {
-    char[] start = new char[limit];
-    text.mark(limit + 1);
-    int length = 0;
-    for (int read = text.read(start); read > 0; read = text.read(start, length, limit - length)) {
-      length += read;
-    }
-    text.reset();
-    return new String(start, 0, length);
-  }
-
   private static List<CsvRow> rows(
-      String sample, boolean cut, char separator, FileOptions options) {
+      byte[] sample, boolean cut, char separator, FileOptions options) {
     List<CsvRow> rows = new ArrayList<>();
     long line = 0;
-    try (CsvRows reader =
-        new CsvRows(new BufferedReader(new StringReader(sample)), separator, false, options)) {
+    try (CsvRows reader = CsvRows.of(sample, 0, CsvDialect.of(separator, false, options))) {
       boolean gap = false;
-      for (List<String> row = reader.next();
-          row != null && rows.size() < SAMPLE_ROWS;
-          row = reader.next()) {
+      while (reader.next() && rows.size() < SAMPLE_ROWS) {
         line = reader.line();
-        boolean empty = CsvRow.width(row) == 0 && options.flag("header").orElse(true);
+        boolean empty = reader.width() == 0 && options.flag("header").orElse(true);
         if (!empty) {
-          rows.add(new CsvRow(List.copyOf(row), line, gap || reader.isAfterGap()));
+          rows.add(new CsvRow(reader.cells(), line, gap || reader.isAfterGap()));
         }
         gap = empty;
       }

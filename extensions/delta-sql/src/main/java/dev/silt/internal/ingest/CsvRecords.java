@@ -1,99 +1,119 @@
 package dev.silt.internal.ingest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.types.Values;
-import dev.silt.io.FileInput;
 import dev.silt.types.Primitive;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a CSV file. An empty cell is NULL. */
 final class CsvRecords implements Records {
   private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum):?");
 
+  private static final int MAX_TOTAL_BYTES = 32;
+
   private final TextFile file;
   private final CsvRows rows;
   private final Scalar scalar = new Scalar();
   private final CsvLayout layout;
-  private final boolean trims;
-  private final List<String> header = new ArrayList<>();
-  private final @Nullable String nullValue;
+  private final CsvDialect dialect;
+  private final byte[] nullValue;
+  private final long skippedLines;
+  private String[] header = {};
 
   /** How many cells a row must have. The header's others are {@link #unnamed}. */
   private int width;
 
-  private @Nullable List<String> pending;
-  private List<String> row = List.of();
-  private String lastStart = "";
+  /** Whether the row at hand is a record that has not been passed on. */
+  private boolean pending;
+
+  /** The first cell of the last record, if it is short. */
+  private final byte[] lastStart = new byte[MAX_TOTAL_BYTES];
+
+  private int lastStartLength;
   private @Nullable String flaw;
-  private long skippedLines;
+
+  /** How far into the file its records start, at most. */
+  private long headBytes;
+
+  private CsvRecords(TextFile file, TextWindow text, CsvLayout layout, long skippedLines) {
+    this.file = file;
+    this.layout = layout;
+    this.skippedLines = skippedLines;
+    FileOptions options = file.options();
+    nullValue = requireNonNullElse(options.text("nullValue"), "").getBytes(UTF_8);
+    CsvRow start = layout.header();
+    dialect =
+        CsvDialect.of(
+            layout.separator(),
+            start != null && start.isSpaced() && options.text("sep", "delimiter", "header") == null,
+            options);
+    rows = new CsvRows(text, dialect, this::checkLength);
+  }
 
   /**
    * @param known the columns that the file is expected to have, which also name those of a file
    *     without a header
    */
-  CsvRecords(TextFile file, List<String> known) throws IOException {
-    this.file = file;
-    FileOptions options = file.options();
-    nullValue = options.text("nullValue");
-    BufferedReader text = file.open();
+  static CsvRecords of(TextFile file, List<String> known) throws IOException {
+    String skipRows = requireNonNullElse(file.options().text("skipRows"), "0");
+    TextWindow text = file.open();
     try {
-      long skipRows =
-          (Long) Text.parse(requireNonNullElse(options.text("skipRows"), "0"), Primitive.LONG);
-      while (skippedLines < skipRows && text.readLine() != null) {
-        skippedLines++;
+      long skipped = 0;
+      for (long count = (Long) Text.parse(skipRows, Primitive.LONG);
+          skipped < count && text.skipLine(); ) {
+        skipped++;
       }
-      layout = CsvLayout.of(file, text, skippedLines, known);
-      CsvRow start = layout.header();
-      trims =
-          start != null && start.isSpaced() && options.text("sep", "delimiter", "header") == null;
-      rows = new CsvRows(text, layout.separator(), trims, options);
-      List<String> first = rows.next();
-      while (first != null && (start == null || rows.line() < start.line())) {
-        first = rows.next();
-      }
-      if (start != null && first != null) {
-        checkTitles(start);
-        readHeader(first, known);
-      }
+      CsvRecords records =
+          new CsvRecords(file, text, CsvLayout.of(file, text, skipped, known), skipped);
+      records.findHeader(known);
+      records.headBytes = text.bytesRead();
+      return records;
     } catch (IOException | RuntimeException e) {
       text.close();
       throw e;
     }
   }
 
-  /** A later piece of a file. */
-  CsvRecords(TextFile piece, CsvRecords first) throws IOException {
-    file = piece;
-    nullValue = first.nullValue;
-    layout = first.layout;
-    trims = first.trims;
-    header.addAll(first.header);
-    width = first.width;
-    rows = new CsvRows(piece.open(), layout.separator(), trims, piece.options());
+  private void findHeader(List<String> known) throws IOException {
+    CsvRow start = layout.header();
+    boolean found = rows.next();
+    while (found && (start == null || rows.line() < start.line())) {
+      found = rows.next();
+    }
+    if (start != null && found) {
+      checkTitles(start);
+      readHeader(rows.cells(), known);
+    }
   }
 
-  /** Where the file can be cut: nowhere, if there is more to its quotes than {@link Cuts} knows. */
-  List<Long> cuts(FileInput bytes) throws IOException {
-    FileOptions options = file.options();
-    return trims
-            || layout.separator() > 127
-            || options.text("quote", "comment", "skipRows") != null
-            || !Objects.equals(requireNonNullElse(options.character("escape"), '"'), '"')
+  /** The records of a later piece of this file. */
+  CsvRecords later(TextFile piece) throws IOException {
+    CsvRecords records = new CsvRecords(piece, piece.open(), layout, 0);
+    records.header = header;
+    records.width = width;
+    return records;
+  }
+
+  /** Where the file seems to have records start, past all that comes before the first. */
+  List<Long> cuts() throws IOException {
+    return headBytes >= Cuts.step(file)
         ? List.of()
-        : Cuts.inCsv(bytes, layout.separator());
+        : Cuts.in(file, window -> Cuts.inCsv(window, dialect, this::fits));
+  }
+
+  private void checkLength(int bytes) {
+    int cell = rows.size() - 1;
+    file.checkLength(line(), cell < header.length ? header[cell] : "_c" + cell, bytes);
   }
 
   /** Tells of the rows that are passed over, and refuses to guess which is the header. */
@@ -123,7 +143,8 @@ final class CsvRecords implements Records {
   }
 
   private String quoted(CsvRow sample) {
-    return Values.abbreviate(spell(sample.cells().subList(0, CsvRow.width(sample.cells()))));
+    return Values.abbreviate(
+        dialect.spell(sample.cells().subList(0, CsvRow.width(sample.cells()))));
   }
 
   private void readHeader(List<String> first, List<String> known) {
@@ -139,56 +160,75 @@ final class CsvRecords implements Records {
             ? Math.max(CsvRow.width(first), named ? 0 : Math.min(known.size(), first.size()))
             : first.size();
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    header = new String[first.size()];
     for (int i = 0; i < first.size(); i++) {
       String name = named ? first.get(i).strip() : i < known.size() ? known.get(i) : "";
-      header.add(name.isEmpty() ? "_c" + i : name);
-      if (!taken.add(header.get(i))) {
+      header[i] = name.isEmpty() ? "_c" + i : name;
+      if (!taken.add(header[i])) {
         throw file.malformed(
-            line(), "the header has the column `%s` twice. Rename one.".formatted(header.get(i)));
+            line(), "the header has the column `%s` twice. Rename one.".formatted(header[i]));
       }
     }
-    pending = named ? null : first;
+    pending = !named;
   }
 
   @Override
   public boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException {
-    List<String> next = pending != null ? pending : rows.next();
-    pending = null;
-    if (next == null) {
-      noteTotal();
+    if (!pending && !rows.next()) {
+      end();
       return false;
     }
-    row = next;
-    lastStart = row.get(0);
-    int size = row.size() > width ? Math.max(width, CsvRow.width(row)) : row.size();
-    // A row that goes on past the header has a separator too many, which has moved its cells.
-    boolean fits = size == width || (size > width && row.size() <= header.size());
-    flaw =
-        fits
-            ? null
-            : "the row has %s cells where the first has %s"
-                .formatted(row.size(), size > width ? header.size() : width);
-    if (!fits && !file.options().toleratesMalformed()) {
-      throw file.malformed(
-          line(), flaw + ". Correct it, or check the options sep, quote, escape and skipRows.");
+    pending = false;
+    int passed = width;
+    flaw = null;
+    if (rows.size() != width) {
+      passed = cellsOfOddRow();
     }
-    int passed = fits ? size : file.options().dropsMalformed() ? 0 : Math.min(size, width);
+    if (file.isLast()) {
+      Scalar first = rows.cell(0, scalar);
+      lastStartLength = first.length <= MAX_TOTAL_BYTES ? first.length : 0;
+      System.arraycopy(first.bytes, first.start, lastStart, 0, lastStartLength);
+    }
     for (int i = 0; i < passed; i++) {
-      String cell = row.get(i);
-      cells.accept(
-          header.get(i), cell.isEmpty() || cell.equals(nullValue) ? null : scalar.of(cell));
+      Scalar cell = rows.cell(i, scalar);
+      cells.accept(header[i], cell.length == 0 || cell.is(nullValue) ? null : cell);
     }
     return true;
   }
 
-  /** A spreadsheet's total would double the sum of a column, but it may be a record. */
-  private void noteTotal() {
-    if (file.end() == Long.MAX_VALUE && TOTAL.matcher(lastStart.strip()).matches()) {
+  /** A row that goes on past the header has a separator too many, which has moved its cells. */
+  private boolean fits(CsvRows row) {
+    return row.size() >= width && (row.width() <= width || row.size() <= header.length);
+  }
+
+  /** How many cells to pass on of a row that has more or fewer than the header has names. */
+  private int cellsOfOddRow() {
+    if (fits(rows)) {
+      return Math.max(width, rows.width());
+    }
+    flaw =
+        "the row has %s cells where the first has %s"
+            .formatted(rows.size(), rows.size() > width ? header.length : width);
+    if (!file.options().toleratesMalformed()) {
+      throw file.malformed(
+          line(), flaw + ". Correct it, or check the options sep, quote, escape and skipRows.");
+    }
+    return file.options().dropsMalformed() ? 0 : Math.min(rows.size(), width);
+  }
+
+  private void end() throws BrokenText {
+    if (rows.isOpen() && !file.isLast()) {
+      throw new BrokenText("The piece ends inside a row");
+    }
+    file.proveEnd();
+    // A spreadsheet's total would double the sum of a column, but it may be a record.
+    String first = new String(lastStart, 0, lastStartLength, UTF_8);
+    if (TOTAL.matcher(first.strip()).matches()) {
       file.options()
           .findings()
           .note(
               "%s: the last row starts with %s. It was read as a record; if it sums up the others, delete it."
-                  .formatted(file.path(), Values.abbreviate(lastStart)));
+                  .formatted(file.path(), Values.abbreviate(first)));
     }
   }
 
@@ -199,28 +239,17 @@ final class CsvRecords implements Records {
 
   @Override
   public String text() {
-    return spell(row);
-  }
-
-  private String spell(List<String> cells) {
-    char separator = layout.separator();
-    return cells.stream()
-        .map(
-            cell ->
-                cell.chars().anyMatch(c -> c == separator || c == '"' || c == '\n' || c == '\r')
-                    ? '"' + cell.replace("\"", "\"\"") + '"'
-                    : cell)
-        .collect(Collectors.joining(String.valueOf(separator)));
+    return dialect.spell(rows.cells());
   }
 
   @Override
   public List<String> header() {
-    return header;
+    return List.of(header);
   }
 
   @Override
   public List<String> unnamed() {
-    return header.subList(width, header.size());
+    return header().subList(width, header.length);
   }
 
   @Override

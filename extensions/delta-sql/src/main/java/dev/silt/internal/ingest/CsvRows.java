@@ -1,71 +1,123 @@
 package dev.silt.internal.ingest;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.dataformat.csv.CsvFactory;
-import com.fasterxml.jackson.dataformat.csv.CsvParser;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
-import dev.silt.errors.UnsupportedFeatureException;
-import dev.silt.internal.util.Json;
-import java.io.BufferedReader;
+import dev.silt.internal.util.Memory;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
-/** The rows of CSV text that are not empty, as lists of cells. */
+/** The rows of CSV text that are not empty. A row's cells hold until the next. */
 final class CsvRows implements Closeable {
-  private final CsvParser parser;
-  private final List<String> cells = new ArrayList<>();
-  private final boolean keepsEmpty;
+  private final TextWindow text;
+  private final CsvDialect dialect;
+  private final CsvScanner row;
+  private final IntConsumer checkLength;
   private long line = 1;
+  private long nextLine = 1;
   private boolean afterGap;
+  private boolean open;
 
-  CsvRows(BufferedReader text, char separator, boolean trims, FileOptions options)
-      throws IOException {
-    Character comment = options.character("comment");
-    if (comment != null && comment != '#') {
-      throw new UnsupportedFeatureException(
-          "Only # can start a comment. Use skipRows, or take the comments out.");
-    }
-    parser =
-        CsvFactory.builder()
-            .streamReadConstraints(Json.FACTORY.streamReadConstraints())
-            .configure(CsvParser.Feature.TRIM_SPACES, trims)
-            .configure(CsvParser.Feature.ALLOW_COMMENTS, comment != null)
-            .build()
-            .createParser(text);
-    char quote = requireNonNullElse(options.character("quote"), '"');
-    char escape = requireNonNullElse(options.character("escape"), quote);
-    CsvSchema schema = CsvSchema.emptySchema().withColumnSeparator(separator);
-    schema = quote == 0 ? schema.withoutQuoteChar() : schema.withQuoteChar(quote);
-    parser.setSchema(escape == quote || escape == 0 ? schema : schema.withEscapeChar(escape));
-    keepsEmpty = options.text("mode", "badRecordsPath") != null;
+  /**
+   * @param checkLength hears the bytes so far of a cell for which the window may have to grow
+   */
+  CsvRows(TextWindow text, CsvDialect dialect, IntConsumer checkLength) {
+    this.text = text;
+    this.dialect = dialect;
+    this.checkLength = checkLength;
+    row = new CsvScanner(text, dialect);
   }
 
-  /** Returns the next row in a list that is reused, or null at the end. */
-  @Nullable List<String> next() throws IOException {
-    for (afterGap = false; parser.nextToken() != null; afterGap = true) {
-      cells.clear();
-      boolean empty = true;
-      line = parser.currentLocation().getLineNr();
-      while (parser.nextToken() == JsonToken.VALUE_STRING) {
-        String cell = parser.getText();
-        cells.add(cell);
-        empty = empty && cell.isBlank();
+  /** The rows of some text in memory, which is part of what its caller has reserved. */
+  static CsvRows of(byte[] sample, int from, CsvDialect dialect) {
+    return new CsvRows(
+        new TextWindow(
+            new ByteArrayInputStream(sample, from, sample.length - from),
+            Math.max(64, Math.min(sample.length + 1, 1 << 14)),
+            new Memory(Long.MAX_VALUE)),
+        dialect,
+        length -> {});
+  }
+
+  /** False at the end. */
+  boolean next() throws IOException {
+    for (afterGap = false; findRow(); afterGap = true) {
+      line = nextLine;
+      while (!row.scan()) {
+        checkLength.accept(row.end(size() - 1) - row.start(size() - 1));
+        text.more();
       }
-      if (!empty || (keepsEmpty && cells.size() > 1)) {
-        return cells;
+      nextLine += row.lines();
+      open = row.lines() == 0;
+      if (width() > 0 || (dialect.keepsEmpty() && size() > 1)) {
+        return true;
       }
     }
-    return null;
+    return false;
+  }
+
+  /**
+   * Where there are comments, spaces at the start of a line and empty lines are passed over too.
+   */
+  private boolean findRow() throws IOException {
+    while (text.has(1)) {
+      byte first = text.bytes[text.position];
+      if (!dialect.comments() || !(first == ' ' || first == '#' || TextWindow.isLineBreak(first))) {
+        return true;
+      } else if (first == ' ') {
+        text.position++;
+      } else {
+        text.skipLine();
+        nextLine++;
+      }
+    }
+    return false;
+  }
+
+  int size() {
+    return row.size();
+  }
+
+  /** How many cells there are without the blank ones at the end. */
+  int width() {
+    int width = size();
+    while (width > 0 && isBlank(width - 1)) {
+      width--;
+    }
+    return width;
+  }
+
+  private boolean isBlank(int cell) {
+    int start = row.start(cell);
+    if (start == row.end(cell)) {
+      return true;
+    }
+    int first = text.bytes[start] & 0xff;
+    // Past ASCII, all of Unicode's spaces start with one of three bytes.
+    return (first <= ' ' || (first >= 0xe1 && first <= 0xe3)) && cell(cell).isBlank();
+  }
+
+  Scalar cell(int cell, Scalar into) {
+    return into.of(text.bytes, row.start(cell), row.end(cell), false);
+  }
+
+  private String cell(int cell) {
+    return text.text(row.start(cell), row.end(cell));
+  }
+
+  List<String> cells() {
+    return IntStream.range(0, size()).mapToObj(this::cell).toList();
   }
 
   /** Whether an empty row was passed over before the last one. */
   boolean isAfterGap() {
     return afterGap;
+  }
+
+  /** Whether the text has ended in a row, with no line break after it. */
+  boolean isOpen() {
+    return open;
   }
 
   long line() {
@@ -74,6 +126,6 @@ final class CsvRows implements Closeable {
 
   @Override
   public void close() throws IOException {
-    parser.close();
+    text.close();
   }
 }

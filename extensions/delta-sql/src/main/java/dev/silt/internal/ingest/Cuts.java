@@ -1,78 +1,114 @@
 package dev.silt.internal.ingest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.silt.internal.util.Failures;
 import dev.silt.io.FileInput;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /**
  * Finds places between the records of a large file, so that its pieces can be parsed side by side.
+ * It reads only a little at each place.
  */
 final class Cuts {
-  static final int PIECE_BYTES = 16 << 20;
+  /** A remote piece is larger, since each starts with a wait for the network. */
+  private static final int REMOTE_PIECES = 16;
 
-  private static final int WINDOW = 1 << 18;
+  private static final int MIN_REMOTE_BLOCKS = 4;
+  private static final int MAX_REMOTE_BLOCKS = 32;
+  private static final int WINDOW = 1 << 17;
+  private static final int TRIED_ROWS = 200;
 
   /** With no comma between them, two objects can only be two records. */
   private static final Pattern BETWEEN_OBJECTS = Pattern.compile("}\\r?\\n(?=\\{)");
 
   private Cuts() {}
 
-  /** A file of one JSON array stays whole. */
-  static List<Long> inJson(FileInput file) throws IOException {
-    List<Long> cuts = new ArrayList<>();
-    for (long at = PIECE_BYTES; at + WINDOW < file.length(); at += PIECE_BYTES) {
-      Matcher gap = BETWEEN_OBJECTS.matcher(window(file, at));
-      if (gap.find()) {
-        cuts.add(at + gap.end());
-      }
-    }
-    return cuts;
+  /** The bytes from one cut to the next, about. Checksums are by the same blocks. */
+  static long step(TextFile file) {
+    long blocks = file.bytes() / REMOTE_PIECES / Checksums.BLOCK_BYTES;
+    return Checksums.BLOCK_BYTES
+        * (file.storage().isRemote()
+            ? Math.max(MIN_REMOTE_BLOCKS, Math.min(MAX_REMOTE_BLOCKS, blocks))
+            : 1);
   }
 
   /**
-   * Follows the quotes through the whole file, as a line break between them ends no record. A quote
-   * opens a cell only at its start.
+   * @param finder gives the place of a record in some bytes, as one character each; or -1
    */
-  static List<Long> inCsv(FileInput file, char separator) throws IOException {
-    List<Long> cuts = new ArrayList<>();
-    long wanted = PIECE_BYTES;
-    boolean quoted = false;
-    long closed = -1;
-    char before = '\n';
-    for (long at = window(file, 0).startsWith("\u00ef\u00bb\u00bf") ? 3 : 0;
-        at + WINDOW < file.length();
-        at += WINDOW) {
-      String text = window(file, at);
-      for (int from = 0; from < WINDOW; ) {
-        int next = text.indexOf('"', from);
-        int end = next < 0 ? WINDOW : next;
-        for (int i = from; !quoted && i < end && at >= wanted; i++) {
-          if (text.charAt(i) == '\n') {
-            cuts.add(at + i + 1);
-            wanted = at + PIECE_BYTES;
-          }
-        }
-        if (next >= 0 && quoted) {
-          quoted = false;
-          closed = at + next + 1;
-        } else if (next >= 0) {
-          char last = next == 0 ? before : text.charAt(next - 1);
-          quoted = last == separator || last == '\n' || last == '\r' || closed == at + next;
-        }
-        from = end + 1;
-      }
-      before = text.charAt(WINDOW - 1);
+  static List<Long> in(TextFile text, ToIntFunction<String> finder) throws IOException {
+    long step = step(text);
+    try (FileInput file = text.storage().open(text.path())) {
+      List<Long> places =
+          LongStream.iterate(step, at -> at + WINDOW < file.length(), at -> at + step)
+              .boxed()
+              .toList();
+      return text
+          .config()
+          .workers()
+          .orRemote(file.isRemote())
+          .map(
+              places,
+              at -> {
+                byte[] window = Failures.io("read", text.path(), () -> file.read(at, WINDOW));
+                int found = finder.applyAsInt(new String(window, ISO_8859_1));
+                return found < 0 ? -1 : at + found;
+              })
+          .stream()
+          .filter(cut -> cut >= 0)
+          .toList();
     }
-    return cuts;
   }
 
-  /** One character a byte, for the sake of String's fast search. */
-  private static String window(FileInput file, long at) throws IOException {
-    return new String(file.read(at, WINDOW), ISO_8859_1);
+  /** A file of one JSON array stays whole. */
+  static int inJson(String window) {
+    Matcher gap = BETWEEN_OBJECTS.matcher(window);
+    return gap.find() ? gap.end() : -1;
+  }
+
+  /**
+   * The first line from which the rows fit the header. It is a guess: only reading the piece before
+   * shows that the line is not inside quotes.
+   */
+  static int inCsv(String window, CsvDialect dialect, Predicate<CsvRows> fits) {
+    byte[] lines = window.substring(0, window.lastIndexOf('\n') + 1).getBytes(ISO_8859_1);
+    boolean hasQuotes =
+        window.indexOf(String.valueOf(dialect.quote()).getBytes(UTF_8)[0] & 0xff) >= 0;
+    int start = window.indexOf('\n') + 1;
+    while (start < lines.length / 2) {
+      CsvRows rows = CsvRows.of(lines, start, dialect);
+      if (areRecords(rows, fits, hasQuotes)) {
+        return start;
+      }
+      for (long line = 0; line < rows.line() && start < lines.length; line++) {
+        start = window.indexOf('\n', start) + 1;
+      }
+    }
+    return -1;
+  }
+
+  /** Among quotes, a single row that does not fit is more likely a part of a cell. */
+  private static boolean areRecords(CsvRows rows, Predicate<CsvRows> fits, boolean hasQuotes) {
+    int balance = 0;
+    try {
+      for (int row = 0; row < TRIED_ROWS && rows.next(); row++) {
+        boolean fitting = fits.test(rows);
+        if (!fitting && hasQuotes) {
+          return false;
+        }
+        balance += fitting ? 1 : -1;
+      }
+    } catch (IOException e) {
+      // The window may well end inside a cell.
+      return balance > 0 && e instanceof BrokenText broken && broken.isUnclosed();
+    }
+    return balance > 0;
   }
 }

@@ -99,7 +99,7 @@ public final class Delivery {
   public static Delivery whole(
       Storage storage, List<FileSearch.Match> files, FileOptions options, SiltConfig config) {
     Delivery delivery = new Delivery(storage, files, options, config);
-    Settling settling = new Settling(storage, files, options, delivery.workers);
+    Settling settling = new Settling(storage, files, options, config);
     Stream.concat(settling.whole.stream(), settling.unfinished.stream())
         .map(FileSearch.Match::found)
         .filter(file -> file.entry().size() > 0)
@@ -134,7 +134,7 @@ public final class Delivery {
         unsure.add(file);
       }
     }
-    Settling settling = new Settling(storage, unsure, options, workers);
+    Settling settling = new Settling(storage, unsure, options, config);
     for (FileSearch.Match file : settling.unfinished) {
       if (file.found().entry().kind() != Storage.Kind.LINK) {
         leave(file, "is still being written. A later run will load it");

@@ -1,8 +1,6 @@
 package dev.silt.internal.ingest;
 
 import dev.silt.internal.types.Types;
-import dev.silt.internal.util.Lazy;
-import dev.silt.internal.util.Workers;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
@@ -12,9 +10,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the columns of text files from all their records, so that no later value can fail to fit.
@@ -26,15 +22,16 @@ record Discovery(
     Cells cells,
     boolean json,
     StructType known,
+    StructType hints,
     boolean typed,
     Predicate<String> respells,
     boolean refuses) {
   /** Columns that are known or hinted at get those names and types. */
-  StructType columns(List<Piece> pieces, FileOptions options, Workers workers) {
+  StructType columns(List<Members> ofPieces, Findings findings) {
     Members all = members();
-    workers.map(pieces, this::survey).forEach(all::add);
+    ofPieces.forEach(all::add);
     List<Field> fields = new ArrayList<>();
-    for (Members.Member column : all.match(known, options.columns("schemaHints"))) {
+    for (Members.Member column : all.match(known, hints)) {
       Field given = column.given();
       if (given != null) {
         DataType type = Types.plain(given.type());
@@ -44,7 +41,7 @@ record Discovery(
       String name = ColumnNames.legal(column.name());
       String doubt = typed ? column.values().settle() : null;
       if (doubt != null) {
-        options.findings().note("The column `%s` stays text: %s".formatted(name, doubt));
+        findings.note("The column `%s` stays text: %s".formatted(name, doubt));
       }
       fields.add(new Field(name, typed ? column.values().type() : Primitive.STRING));
     }
@@ -64,40 +61,36 @@ record Discovery(
     return ColumnNames.position(known, name) < 0;
   }
 
-  private Members survey(Piece piece) {
-    Members columns = members();
+  /** Reads up to so many records, if they have more to tell than a CSV file's header. */
+  Members survey(Piece piece, long limit) {
     Records records = piece.open();
     try (records) {
-      Set<String> unused = new HashSet<>(records.unnamed());
-      unused.removeIf(name -> !isNew(name));
-      // A CSV file's header may tell all that is needed.
-      boolean reads = json;
-      Set<Integer> matched = new HashSet<>();
-      for (String name : records.header()) {
-        if (!unused.contains(name)) {
-          checkAllowed(name, piece, records);
-          reads |= typed && (isNew(name) || !matched.add(ColumnNames.position(known, name)));
+      Survey survey = start(piece, records);
+      if (survey.awaitsValues() || needsValues(records.header())) {
+        for (long count = 0; count < limit && records.next(survey); count++) {
+          survey.endRecord();
         }
-        columns.add(name, null);
       }
-      BiConsumer<String, @Nullable Object> add =
-          (name, value) -> {
-            if (value != null && !unused.isEmpty() && unused.remove(name)) {
-              checkAllowed(name, piece, records);
-            }
-            columns.add(name, value);
-          };
-      reads |= !unused.isEmpty();
-      do {
-        Workers.checkInterrupt();
-        columns.endRecord();
-      } while (reads && records.next(add));
-      unused.forEach(columns::remove);
-      columns.endPiece(new Lazy<>(records::points));
+      return survey.end();
     } catch (IOException e) {
       throw piece.text().failure(records.line(), e);
     }
-    return columns;
+  }
+
+  Survey start(Piece piece, Records records) {
+    return new Survey(
+        records,
+        members(),
+        records.unnamed().stream().filter(this::isNew).toList(),
+        name -> checkAllowed(name, piece, records));
+  }
+
+  private boolean needsValues(List<String> header) {
+    Set<Integer> matched = new HashSet<>();
+    return json
+        || (typed
+            && header.stream()
+                .anyMatch(name -> isNew(name) || !matched.add(ColumnNames.position(known, name))));
   }
 
   private void checkAllowed(String name, Piece piece, Records records) {

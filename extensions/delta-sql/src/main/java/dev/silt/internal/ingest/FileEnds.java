@@ -1,12 +1,14 @@
 package dev.silt.internal.ingest;
 
 import dev.silt.internal.read.ParquetFiles;
+import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
+import dev.silt.io.FileInput;
 import dev.silt.log.DeltaLog;
 import dev.silt.sql.ChangedFiles;
 import dev.silt.storage.Storage;
-import java.util.zip.CRC32;
+import java.io.IOException;
 
 /**
  * Compares files with the records of the first release. That kept only a file's <em>end</em>: its
@@ -67,7 +69,13 @@ final class FileEnds {
 
   private long at(ParquetFiles.Found file, long size) {
     long from = Math.max(0, size - CHECKED_BYTES);
-    long check = Fingerprint.check(storage, file.path(), from, size, CHECKED_BYTES, new CRC32());
-    return size << CHECK_BITS | check >>> (Integer.SIZE - CHECK_BITS) | 1;
+    try (FileInput input = storage.open(file.path())) {
+      byte[] end = input.read(from, (int) (size - from));
+      return size << CHECK_BITS
+          | Bytes.checksum(end, 0, end.length) >>> (Integer.SIZE - CHECK_BITS)
+          | 1;
+    } catch (IOException e) {
+      throw Failures.of("read", file.path(), e);
+    }
   }
 }

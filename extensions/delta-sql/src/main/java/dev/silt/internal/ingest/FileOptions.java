@@ -63,6 +63,8 @@ public final class FileOptions {
   private final Findings findings;
   private boolean trial;
   private Set<String> parsed = Set.of();
+  private @Nullable Checksums checksums;
+  private @Nullable Guesses guesses;
 
   /** For a read whose findings nobody hears. */
   public FileOptions(Map<String, String> options) {
@@ -117,6 +119,7 @@ public final class FileOptions {
   public FileOptions onTrial() {
     FileOptions copy = copy(new Findings());
     copy.trial = true;
+    copy.guesses = null;
     return copy;
   }
 
@@ -174,7 +177,26 @@ public final class FileOptions {
     FileOptions copy = new FileOptions(values, hearer);
     copy.trial = trial;
     copy.parsed = parsed;
+    copy.checksums = checksums;
+    copy.guesses = guesses;
     return copy;
+  }
+
+  /** Returns a copy for a load, which wants the files' checksums and perhaps allows guesses. */
+  FileOptions forLoad(Checksums wanted, @Nullable Guesses allowed) {
+    FileOptions copy = copy(findings);
+    copy.checksums = wanted;
+    // What is reported of bad records cannot be taken back.
+    copy.guesses = text("badRecordsPath") == null ? allowed : null;
+    return copy;
+  }
+
+  @Nullable Checksums checksums() {
+    return checksums;
+  }
+
+  @Nullable Guesses guesses() {
+    return guesses;
   }
 
   boolean isTrial() {

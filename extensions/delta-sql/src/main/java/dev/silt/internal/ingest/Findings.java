@@ -16,10 +16,10 @@ public final class Findings implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int MAX_NOTES = 20;
 
-  private final ConcurrentHashMap<String, Misfits> pieces = new ConcurrentHashMap<>();
+  private final ConcurrentHashMap<String, Counts> pieces = new ConcurrentHashMap<>();
   private final ConcurrentSkipListSet<String> notes = new ConcurrentSkipListSet<>();
 
-  private record Misfits(long dropped, long nulled, long rescued) implements Serializable {}
+  private record Counts(long dropped, long nulled, long rescued) implements Serializable {}
 
   /** Takes a whole sentence for the result of the load. */
   public void note(String sentence) {
@@ -29,7 +29,7 @@ public final class Findings implements Serializable {
   /** Takes the counts of a piece that was read to its end. */
   void count(TextFile piece, long dropped, long nulled, long rescued) {
     if (dropped + nulled + rescued > 0) {
-      pieces.put(piece.start() + " " + piece.path(), new Misfits(dropped, nulled, rescued));
+      pieces.put(piece.start() + " " + piece.path(), new Counts(dropped, nulled, rescued));
     }
   }
 
@@ -41,9 +41,9 @@ public final class Findings implements Serializable {
 
   public LoadReport report() {
     return new LoadReport(
-        pieces.values().stream().mapToLong(Misfits::dropped).sum(),
-        pieces.values().stream().mapToLong(Misfits::nulled).sum(),
-        pieces.values().stream().mapToLong(Misfits::rescued).sum(),
+        pieces.values().stream().mapToLong(Counts::dropped).sum(),
+        pieces.values().stream().mapToLong(Counts::nulled).sum(),
+        pieces.values().stream().mapToLong(Counts::rescued).sum(),
         0,
         List.of(),
         List.of(),

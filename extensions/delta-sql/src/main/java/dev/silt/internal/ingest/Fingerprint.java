@@ -3,13 +3,8 @@ package dev.silt.internal.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.silt.internal.read.ParquetFiles;
-import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Workers;
-import dev.silt.io.FileInput;
 import dev.silt.storage.Storage;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.stream.LongStream;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
 
@@ -26,8 +21,6 @@ public record Fingerprint(long content, long stamp, long rows) {
   public static final long UNKNOWN = -1;
 
   private static final long UNREAD = 0;
-  private static final int BLOCK_BYTES = 8 << 20;
-  private static final int LOCAL_READ_BYTES = 1 << 18;
 
   /** The bits of a digest that hold the checksum. Those above them come from the size. */
   private static final int CHECK_BITS = Integer.SIZE + 1;
@@ -82,43 +75,13 @@ public record Fingerprint(long content, long stamp, long rows) {
     return 1L << bits | size % (1L << bits);
   }
 
-  /** Reads a whole file, in blocks side by side, and returns its {@link #content}. */
+  /** Reads a whole file, and returns its {@link #content}. */
   static long digest(Storage storage, ParquetFiles.Found file, Workers workers) {
-    long size = file.entry().size();
-    List<Long> starts =
-        LongStream.iterate(0, at -> at < size, at -> at + BLOCK_BYTES).boxed().toList();
-    int most = storage.isRemote() ? BLOCK_BYTES : LOCAL_READ_BYTES;
-    Checksum all = new CRC32C();
-    for (long block :
-        workers.map(
-            starts,
-            start ->
-                check(
-                    storage,
-                    file.path(),
-                    start,
-                    Math.min(size, start + BLOCK_BYTES),
-                    most,
-                    new CRC32C()))) {
-      all.update(ByteBuffer.allocate(Integer.BYTES).putInt((int) block).array());
-    }
-    return sizeBits(size) << CHECK_BITS | all.getValue() << 1;
+    return digest(storage, file, new Checksums(), workers);
   }
 
-  static long check(Storage storage, String path, long from, long to, int most, Checksum check) {
-    byte[] bytes = new byte[(int) Math.min(to - from, most)];
-    return Failures.io(
-        "read",
-        path,
-        () -> {
-          try (FileInput file = storage.open(path)) {
-            for (long at = from; at < to; at += bytes.length) {
-              int count = (int) Math.min(to - at, bytes.length);
-              file.read(at, bytes, 0, count);
-              check.update(bytes, 0, count);
-            }
-          }
-          return check.getValue();
-        });
+  /** The same, but reads only the blocks whose checksums are not known. */
+  static long digest(Storage storage, ParquetFiles.Found file, Checksums known, Workers workers) {
+    return sizeBits(file.entry().size()) << CHECK_BITS | known.of(storage, file, workers) << 1;
   }
 }

@@ -97,8 +97,7 @@ final class Inference {
       addSpelled(text.toString().strip());
     } else {
       hasNonCode = true;
-      exceedsDouble |=
-          text.length > DOUBLE_DIGITS && scalar.isNumeric() && text.toString().indexOf('.') < 0;
+      exceedsDouble |= text.length > DOUBLE_DIGITS && scalar.isNumeric() && !text.contains('.');
     }
   }
 

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class Intake {
   private final SiltConfig config;
   private final List<Taken> taken = new ArrayList<>();
+  private final Checksums checksums = new Checksums();
+  private final Set<ParquetFiles.Found> checksummed = new HashSet<>();
   private long rowsReplaced;
   private boolean unsettled;
 
@@ -57,6 +59,12 @@ public final class Intake {
     arrivals.forEach(arrival -> taken.add(new Taken(storage, arrival, record)));
   }
 
+  /** For the reader of some files that it will read whole, so that nobody else need read them. */
+  Checksums checksumsFor(List<ParquetFiles.Found> files) {
+    checksummed.addAll(files);
+    return checksums;
+  }
+
   /**
    * Runs a write of the files' rows into a job, and returns their number as the write does.
    *
@@ -71,8 +79,9 @@ public final class Intake {
     long rows;
     try {
       // First, so that an object which is replaced meanwhile shows as changed in the next run.
-      contents = each(one -> Fingerprint.digest(one.storage, one.arrival.file(), config.workers()));
+      each(one -> checksummed.contains(one.arrival.file()) ? 0 : digest(one));
       rows = write.getAsLong();
+      contents = each(this::digest);
     } catch (DeltaException e) {
       Workers.checkInterrupt();
       checkSettled(e);
@@ -97,6 +106,10 @@ public final class Intake {
     }
     deleteReplaced(job);
     return rows;
+  }
+
+  private long digest(Taken one) {
+    return Fingerprint.digest(one.storage, one.arrival.file(), checksums, config.workers());
   }
 
   private void deleteReplaced(Job job) {

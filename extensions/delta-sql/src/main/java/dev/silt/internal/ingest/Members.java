@@ -55,6 +55,7 @@ final class Members {
 
   void endRecord() {
     record++;
+    recent.endRecord();
   }
 
   void endPiece(Lazy<Points> points) {

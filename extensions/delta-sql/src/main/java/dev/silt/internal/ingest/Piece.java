@@ -1,40 +1,73 @@
 package dev.silt.internal.ingest;
 
-import dev.silt.internal.util.Failures;
+import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.util.Workers;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** A text file, or a part of a large one, that is parsed on its own. */
-record Piece(TextFile text, Failures.Io<Records> parser) {
-  /** {@code known} has the columns that a CSV file is expected to have. */
-  static Piece whole(TextFile text, boolean json, List<String> known) {
-    return new Piece(text, () -> json ? JsonLines.orRecords(text) : new CsvRecords(text, known));
+record Piece(TextFile text, Parser parser) {
+  /** Starts to read a file, or any piece of it. */
+  interface Parser {
+    Records open(TextFile text) throws IOException;
   }
 
-  /** The same, but a large file is cut. */
+  /** {@code known} has the columns that a CSV file is expected to have. */
+  static Piece whole(TextFile text, boolean json, List<String> known) {
+    return new Piece(text, json ? JsonRecords::of : file -> CsvRecords.of(file, known));
+  }
+
+  /** The same, but a large file is cut. The cuts in CSV are guesses; see {@link #proven}. */
   static List<Piece> of(TextFile file, boolean json, List<String> known) {
-    Function<TextFile, Piece> whole = text -> whole(text, json, known);
+    Piece whole = whole(file, json, known);
+    // To prove the cuts ahead would download a remote file twice.
+    boolean costly = !json && file.storage().isRemote() && file.options().guesses() == null;
     try {
-      if (json && file.canBeCut()) {
-        return file.pieces(Cuts::inJson).stream().map(whole).toList();
+      if (costly || !file.canBeCut()) {
+        return List.of(whole);
+      } else if (json) {
+        List<TextFile> pieces = file.pieces(Cuts.in(file, Cuts::inJson));
+        pieces.forEach(TextFile::proveEnd);
+        return pieces.stream().map(text -> new Piece(text, whole.parser)).toList();
       }
-      // Cutting CSV reads it all, which would download a remote file twice.
-      if (json || file.storage().isRemote() || !file.canBeCut()) {
-        return List.of(whole.apply(file));
-      }
-      try (CsvRecords first = new CsvRecords(file, known)) {
-        return file.pieces(first::cuts).stream()
-            .map(
-                text ->
-                    text.start() == 0
-                        ? whole.apply(text)
-                        : new Piece(text, () -> new CsvRecords(text, first)))
-            .toList();
+      try (CsvRecords first = CsvRecords.of(file, known)) {
+        Parser parser = text -> text.start() == 0 ? whole.parser.open(text) : first.later(text);
+        return file.pieces(first.cuts()).stream().map(text -> new Piece(text, parser)).toList();
       }
     } catch (IOException e) {
       throw file.failure(1, e);
+    }
+  }
+
+  /**
+   * Reads the pieces that are not known to end with a record. The first that does not takes in the
+   * rest of its file.
+   */
+  static List<Piece> proven(List<Piece> pieces, Workers workers) {
+    workers.forEach(pieces.size(), i -> pieces.get(i).tryToProve());
+    List<Piece> proven = new ArrayList<>();
+    boolean joined = false;
+    for (Piece piece : pieces) {
+      joined &= piece.text.start() > 0;
+      if (!joined) {
+        joined = !piece.text.hasProvenEnd();
+        proven.add(joined ? new Piece(piece.text.toEnd(), piece.parser) : piece);
+      }
+    }
+    return proven;
+  }
+
+  private void tryToProve() {
+    if (!text.hasProvenEnd()) {
+      try (Records records = parser.open(text)) {
+        while (records.next((name, value) -> {})) {
+          // Reading them is all.
+        }
+      } catch (IOException | InvalidValueException expected) {
+        // If the fault is not in the cut, the piece's reader will meet it again.
+      }
     }
   }
 
@@ -42,7 +75,7 @@ record Piece(TextFile text, Failures.Io<Records> parser) {
   Records open() {
     try {
       Map<String, String> folders = text.found().partition();
-      return folders.isEmpty() ? parser.run() : new FolderRecords(parser.run(), folders);
+      return folders.isEmpty() ? parser.open(text) : new FolderRecords(parser.open(text), folders);
     } catch (IOException e) {
       throw text.failure(1, e);
     }

@@ -1,11 +1,14 @@
 package dev.silt.internal.ingest;
 
 import static dev.silt.types.Primitive.BOOLEAN;
-import static dev.silt.types.Primitive.BYTE;
+import static dev.silt.types.Primitive.DATE;
 import static dev.silt.types.Primitive.DOUBLE;
+import static dev.silt.types.Primitive.FLOAT;
 import static dev.silt.types.Primitive.INTEGER;
 import static dev.silt.types.Primitive.LONG;
-import static dev.silt.types.Primitive.SHORT;
+import static dev.silt.types.Primitive.TIMESTAMP;
+import static dev.silt.types.Primitive.TIMESTAMP_NTZ;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import dev.silt.internal.expr.PlainTimes;
@@ -23,61 +26,78 @@ final class PlainValues {
   /** The text is spelled in another way, or does not fit. */
   static final long OTHER = PlainTimes.OTHER;
 
-  private static final int MAX_DIGITS = 18;
-  private static final long[] TENS =
-      LongStream.iterate(1, ten -> ten * 10).limit(MAX_DIGITS + 1).toArray();
+  private static final int MAX_LENGTH = 24;
+  private static final long[] TENS = LongStream.iterate(1, ten -> ten * 10).limit(19).toArray();
+  private static final byte[] TRUE = "true".getBytes(UTF_8);
+  private static final byte[] FALSE = "false".getBytes(UTF_8);
+
+  /** Programs print a DOUBLE with up to so many digits. */
+  private static final int DOUBLE_DIGITS = 17;
+
+  /** Up to here a double holds every whole number. */
+  private static final long EXACT_DOUBLES = 1L << 53;
 
   private PlainValues() {}
 
   /** Returns the value as a {@link LongVector} holds it, or {@link #OTHER}. */
   static long parse(Scalar text, DataType type) {
-    if (type.isTemporal()) {
+    if (type == INTEGER || type == LONG || type == DOUBLE) {
+      return number(text, type);
+    } else if (type == TIMESTAMP || type == DATE || type == TIMESTAMP_NTZ) {
       return PlainTimes.parse(text, type);
     } else if (type == BOOLEAN) {
-      String word = text.toString();
-      return word.equals("true") ? 1 : word.equals("false") ? 0 : OTHER;
+      return text.is(TRUE) ? 1 : text.is(FALSE) ? 0 : OTHER;
     }
-    return type == INTEGER
-            || type == LONG
-            || type == DOUBLE
-            || type == SHORT
-            || type == BYTE
-            || (type instanceof DecimalType decimal && decimal.isCompact())
-        ? number(text, type)
-        : OTHER;
+    return type.isNumeric() && LongVector.holds(type) ? number(text, type) : OTHER;
   }
 
   private static long number(Scalar text, DataType type) {
-    int length = text.length;
-    int start = length > 0 && text.charAt(0) == '-' ? 1 : 0;
-    if (length == start || length - start > MAX_DIGITS) {
+    byte[] bytes = text.bytes;
+    int end = text.start + text.length;
+    boolean negative = text.length > 0 && bytes[text.start] == '-';
+    int start = text.start + (negative ? 1 : 0);
+    if (start == end || text.length > MAX_LENGTH) {
       return OTHER;
     }
     long digits = 0;
-    int point = length;
-    for (int i = start; i < length; i++) {
-      int digit = text.charAt(i) - '0';
-      if (digit >= 0 && digit <= 9) {
+    int point = end;
+    for (int at = start; at < end; at++) {
+      int digit = bytes[at] - '0';
+      if (digit >= 0 && digit <= 9 && digits < Long.MAX_VALUE / 10) {
         digits = digits * 10 + digit;
-      } else if (digit == '.' - '0' && point == length && i > start && i < length - 1) {
-        point = i;
+      } else if (digit == '.' - '0' && point == end && at > start && at < end - 1) {
+        point = at;
       } else {
         return OTHER;
       }
     }
-    if (text.charAt(start) == '0' && point - start > 1) {
+    if (bytes[start] == '0' && point - start > 1) {
       return OTHER;
     }
-    long signed = start == 0 ? digits : -digits;
-    if (type == DOUBLE) {
-      return Double.doubleToRawLongBits(
-          NumberInput.parseDouble(text.chars, text.start, length, true));
+    long signed = negative ? -digits : digits;
+    int scale = Math.max(0, end - point - 1);
+    if (type == LONG || type == INTEGER) {
+      return scale == 0 && (type == LONG || signed == (int) signed) ? signed : OTHER;
+    } else if (type == DOUBLE || type == FLOAT) {
+      return digits < TENS[DOUBLE_DIGITS] ? floating(text, type, digits, scale) : OTHER;
     } else if (type instanceof DecimalType decimal) {
-      int missing = decimal.scale() - Math.max(0, length - point - 1);
+      int missing = decimal.scale() - scale;
       return missing >= 0 && digits < TENS[decimal.precision() - missing]
           ? signed * TENS[missing]
           : OTHER;
     }
-    return point == length && Values.fits(type, signed) ? signed : OTHER;
+    return scale == 0 && Values.fits(type, signed) ? signed : OTHER;
+  }
+
+  private static long floating(Scalar text, DataType type, long digits, int scale) {
+    if (type == DOUBLE && digits <= EXACT_DOUBLES && scale < TENS.length) {
+      // The quotient of two exact numbers is rounded once, as the text must be.
+      double size = (double) digits / (double) TENS[scale];
+      return Double.doubleToRawLongBits(text.charAt(0) == '-' ? -size : size);
+    }
+    return Double.doubleToRawLongBits(
+        type == DOUBLE
+            ? NumberInput.parseDouble(text.toString(), true)
+            : NumberInput.parseFloat(text.toString(), true));
   }
 }

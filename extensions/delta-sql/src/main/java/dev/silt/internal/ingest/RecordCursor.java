@@ -1,221 +1,231 @@
 package dev.silt.internal.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
-import dev.silt.log.SiltConfig;
+import dev.silt.internal.util.Memory;
+import dev.silt.internal.util.Reservation;
+import dev.silt.types.DataType;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import dev.silt.vector.VectorBuilder;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a text file's records into rows of a schema. */
 final class RecordCursor implements Cursor {
-  private static final int BATCH_CHARACTERS = 4 << 20;
+  /** A larger batch would leave the cache before it is written. */
+  private static final int MAX_BATCH_BYTES = 1 << 20;
 
+  private final Piece piece;
   private final TextFile file;
   private final Records records;
   private final StructType schema;
-  private final ByName<Integer> positions;
-  private final ColumnReader[] readers;
-  private final BitSet converted;
+  private final Column[] columns;
+  private final Column unknown = new Column(null);
+  private final ByName<Column> byName;
   private final boolean strict;
   private final BiConsumer<String, @Nullable Object> adder = this::add;
-  private final int rescued;
-  private final boolean lenient;
-  private final boolean drops;
-  private final Map<String, @Nullable Object> leftOver = new LinkedHashMap<>();
-  private final @Nullable BadRecords badRecords;
-
-  /** The values of the record at hand, kept only for {@link #badRecords}. */
-  private final Map<String, @Nullable Object> values = new LinkedHashMap<>();
-
-  private VectorBuilder[] builders = {};
+  private final Misfits misfits;
+  private final Reservation held;
+  private final long batchBytes;
+  private final @Nullable TypeGuess guess;
+  private @Nullable Survey survey;
   private int rows;
-  private long characters;
+  private long bytes;
 
-  /** Why the record at hand is malformed, if it is. */
-  private @Nullable String fault;
+  /** A column of the batch at hand. Its NULLs are filled in when a later row has a value. */
+  private static final class Column {
+    /** Null if its values are passed over. */
+    final @Nullable ColumnReader reader;
 
-  private long droppedRows;
-  private long nulledRows;
-  private long rescuedRows;
+    VectorBuilder values = VectorBuilder.of(Primitive.LONG, 0);
+
+    Column(@Nullable ColumnReader reader) {
+      this.reader = reader;
+    }
+
+    VectorBuilder filledTo(int rows) {
+      while (values.size() < rows) {
+        values.addNull();
+      }
+      return values;
+    }
+
+    /** With room for a little more than the last batch had. */
+    void start(DataType type, int lastRows, long most) {
+      long text = Math.max(0, values.byteSize() - (long) Long.BYTES * values.size());
+      values = VectorBuilder.of(type, lastRows, (int) Math.min(most, text + text / 16));
+    }
+  }
 
   /**
    * Only the {@code wanted} columns can be taken. If the one for rescued data is not among them, a
-   * value that does not fit would be lost unseen, and so is an error. If {@code strict}, so is a
-   * value for a column that the schema lacks.
+   * value that does not fit would be lost unseen, and so is an error. So is a value for a column
+   * that the schema lacks, if that is {@code strict} or a {@code guess}.
    */
   RecordCursor(
-      Piece piece,
-      StructType schema,
-      BitSet wanted,
-      Witnesses witnesses,
-      boolean strict,
-      SiltConfig config) {
+      Piece piece, BitSet wanted, Witnesses witnesses, boolean strict, @Nullable TypeGuess guess) {
+    this.piece = piece;
+    this.guess = guess;
+    this.strict = strict || guess != null;
     file = piece.text();
-    this.strict = strict;
-    positions = new ByName<>(name -> ColumnNames.position(schema, name));
-    this.schema = schema;
-    String rescue = file.options().text("rescuedDataColumn");
-    rescued = rescue == null || !wanted.get(schema.indexOf(rescue)) ? -1 : schema.indexOf(rescue);
-    drops = file.options().dropsMalformed();
-    lenient = rescued >= 0 || file.options().toleratesMalformed();
-    badRecords = BadRecords.of(file, schema, config);
-    converted =
-        IntStream.range(0, schema.size())
-            .filter(column -> lenient || wanted.get(column))
-            .collect(BitSet::new, BitSet::set, BitSet::or);
+    schema = witnesses.schema();
+    Memory memory = file.config().workers().memory();
+    held = memory.work();
+    batchBytes = Math.min(memory.batchBytes(), MAX_BATCH_BYTES);
+    misfits = new Misfits(file, schema, wanted);
     records = piece.open();
     Lazy<Points> points = new Lazy<>(records::points);
-    readers =
-        IntStream.range(0, schema.size())
-            .mapToObj(i -> new ColumnReader(witnesses, piece, points, i))
-            .toArray(ColumnReader[]::new);
+    columns = new Column[schema.size()];
+    Arrays.setAll(
+        columns,
+        i ->
+            new Column(
+                misfits.areAllowed() || wanted.get(i)
+                    ? new ColumnReader(witnesses, piece, points, i)
+                    : null));
+    byName = new ByName<>(this::column);
     List<String> header = records.header();
-    if (rescued < 0
+    if (misfits.rescueColumn() < 0
         && !header.isEmpty()
-        && header.stream().allMatch(name -> positions.of(name) < 0)) {
+        && header.stream().allMatch(name -> column(name) == unknown)) {
       close();
       throw file.malformed(
           records.line(),
           "the header has none of the columns %s. Correct their names, or set header to false and skipRows to 1."
               .formatted(schema.names()));
     }
+    survey = guess == null ? null : guess.survey(piece, records);
+  }
+
+  private Column column(String name) {
+    int position = ColumnNames.position(schema, name);
+    return position < 0 ? unknown : columns[position];
   }
 
   @Override
   public @Nullable Columns next() {
-    builders =
-        schema.fields().stream()
-            .map(field -> VectorBuilder.of(field.type(), rows))
-            .toArray(VectorBuilder[]::new);
+    // Builders grow by doubling. The window answers for a value that is larger than a batch.
+    held.require(Math.min(2 * batchBytes, 64 * file.bytes()));
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].start(schema.field(i).type(), columns[i].reader == null ? 0 : rows, batchBytes);
+    }
     rows = 0;
-    characters = 0;
+    bytes = 0;
     try {
-      // Dropped records count as characters too, and no rows would mean the end.
-      while (rows < Batch.ROWS
-          && (characters < BATCH_CHARACTERS || rows == 0)
-          && records.next(adder)) {
+      // Dropped records count as bytes too, and no rows would mean the end.
+      while (rows < Batch.ROWS && (bytes < batchBytes || rows == 0) && records.next(adder)) {
         endRow();
       }
     } catch (IOException e) {
       throw file.failure(records.line(), e);
     }
     if (rows == 0) {
-      file.options().findings().count(file, droppedRows, nulledRows, rescuedRows);
-      if (badRecords != null) {
-        badRecords.finish();
-      }
+      end();
+      return null;
     }
-    VectorBuilder[] done = builders;
-    return rows == 0
-        ? null
-        : new Columns(
-            rows,
-            column -> {
-              if (!converted.get(column)) {
-                throw new IllegalStateException(schema.field(column).name() + " was not asked for");
-              }
-              return done[column].build();
-            });
+    int size = rows;
+    List<@Nullable VectorBuilder> done =
+        Stream.of(columns).map(each -> each.reader == null ? null : each.filledTo(size)).toList();
+    return new Columns(
+        size, column -> requireNonNull(done.get(column), "The column was not asked for").build());
   }
 
-  private void add(String column, @Nullable Object value) {
+  private void add(String name, @Nullable Object value) {
+    if (survey != null) {
+      survey.accept(name, value);
+    }
+    Column column = byName.of(name);
     if (value == null) {
       return;
     }
-    if (badRecords != null) {
-      values.put(column, Scalar.lasting(value));
-    }
-    int position = positions.of(column);
-    characters += value instanceof Scalar text ? text.length : 64;
-    if (position < 0) {
-      if (strict) {
-        throw file.unknownColumn(records.line(), column, schema);
+    misfits.hear(name, value);
+    bytes += value instanceof Scalar text ? text.length : 0;
+    ColumnReader reader = column.reader;
+    if (reader == null) {
+      if (column == unknown) {
+        addUnknown(name, value);
       }
-      leftOver.put(column, Scalar.lasting(value));
       return;
     }
-    if (!converted.get(position)) {
-      return;
-    }
-    VectorBuilder builder = builders[position];
-    if (builder.size() > rows) {
+    VectorBuilder values = column.values;
+    if (values.size() != rows && column.filledTo(rows).size() > rows) {
       throw file.malformed(
           records.line(),
-          "the record has two values for the column `%s`. Keep one.".formatted(column));
+          "the record has two values for the column `%s`. Keep one.".formatted(name));
     }
     try {
-      readers[position].add(value, builder);
-    } catch (InvalidValueException | SchemaMismatchException e) {
-      // Rescuing an ambiguous value would leave NULL where an option gives the right one.
-      if (!lenient || (readers[position].needsOption() && !file.options().toleratesMalformed())) {
-        throw new InvalidValueException(
-            "%s, line %s, column `%s`: %s"
-                .formatted(file.path(), file.line(records.line()), column, e.getMessage()),
-            e);
+      if (value instanceof Scalar text) {
+        reader.add(text, values);
+      } else {
+        long before = values.byteSize();
+        reader.addParsed(value, values);
+        bytes += values.byteSize() - before;
       }
-      builder.truncate(rows);
-      leftOver.put(column, Scalar.lasting(value));
-      fault = "column `%s`: %s".formatted(column, e.getMessage());
+    } catch (InvalidValueException | SchemaMismatchException e) {
+      misfits.add(records.line(), name, value, e, reader.needsOption());
+      values.truncate(rows);
     }
+  }
+
+  private void addUnknown(String name, Object value) {
+    if (strict) {
+      throw file.unknownColumn(records.line(), name, schema);
+    }
+    misfits.addUnknown(name, value);
   }
 
   private void endRow() {
-    String flaw = records.flaw();
-    // Rescued data takes a value that does not fit, but cannot mend a record.
-    String loss = flaw != null || rescued >= 0 ? flaw : fault;
-    boolean kept = loss == null || !drops;
-    if (loss != null) {
-      reject(loss);
+    if (survey != null) {
+      survey.endRecord();
     }
-    if (kept && rescued >= 0 && !leftOver.isEmpty()) {
-      rescuedRows++;
-      leftOver.put("_file_path", file.path());
-      builders[rescued].truncate(rows);
-      builders[rescued].add(JsonText.of(leftOver));
+    byName.endRecord();
+    bytes += (long) Long.BYTES * columns.length;
+    if (!misfits.areAllowed()) {
+      rows++;
+      return;
     }
-    for (int column = converted.nextSetBit(0);
-        column >= 0;
-        column = converted.nextSetBit(column + 1)) {
-      VectorBuilder builder = builders[column];
-      if (!kept) {
-        builder.truncate(rows);
-      } else if (builder.size() == rows) {
-        builder.addNull();
+    if (misfits.keeps(records)) {
+      String rescued = misfits.rescued();
+      if (rescued != null) {
+        VectorBuilder values = columns[misfits.rescueColumn()].filledTo(rows);
+        values.truncate(rows);
+        values.add(rescued);
+        bytes += rescued.length();
+      }
+      rows++;
+    } else {
+      for (Column column : columns) {
+        column.values.truncate(Math.min(rows, column.values.size()));
       }
     }
-    rows += kept ? 1 : 0;
-    leftOver.clear();
-    values.clear();
-    fault = null;
+    misfits.endRecord();
   }
 
-  private void reject(String reason) {
-    droppedRows += drops ? 1 : 0;
-    nulledRows += drops ? 0 : 1;
-    if (badRecords != null) {
-      String text = records.text();
-      badRecords.add(records.line(), text != null ? text : JsonText.of(values), reason);
+  private void end() {
+    misfits.finish();
+    if (guess != null && survey != null) {
+      guess.add(piece, survey.end());
+      survey = null;
     }
   }
 
   @Override
   public void close() {
     Failures.closeQuietly(records);
-    if (badRecords != null) {
-      badRecords.close();
-    }
+    held.close();
+    misfits.close();
   }
 }

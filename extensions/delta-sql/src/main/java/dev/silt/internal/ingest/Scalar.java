@@ -1,51 +1,67 @@
 package dev.silt.internal.ingest;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.silt.internal.util.Bytes;
-import dev.silt.vector.VectorBuilder;
-import java.io.IOException;
+import dev.silt.types.DataType;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value that is not nested, as characters in a parser's buffer. It is reused, and holds only
- * until the next value.
+ * A value that is not nested, as UTF-8 in a scanner's window. It is reused, and holds only until
+ * the next value. As a sequence it has a character for each byte, which is right for numbers and
+ * times.
  */
 final class Scalar implements CharSequence {
-  char[] chars = {};
+  byte[] bytes = {};
   int start;
   int length;
 
   /** Whether it is a number or a boolean of JSON's. */
   boolean bare;
 
-  private @Nullable String text;
-  private char[] own = {};
-  private byte[] ascii = {};
+  /** The type that it was last parsed as, since a survey and a reader may both ask. */
+  private @Nullable DataType parsedAs;
 
-  Scalar of(JsonParser parser) throws IOException {
-    chars = parser.getTextCharacters();
-    start = parser.getTextOffset();
-    length = parser.getTextLength();
-    bare = parser.currentToken() != JsonToken.VALUE_STRING;
-    text = null;
+  private long parsed;
+
+  Scalar of(byte[] text, int from, int to, boolean isBare) {
+    // Storing a reference costs more than comparing it.
+    if (bytes != text) {
+      bytes = text;
+    }
+    start = from;
+    length = to - from;
+    bare = isBare;
+    parsedAs = null;
     return this;
   }
 
   Scalar of(String value) {
-    length = value.length();
-    own = own.length < length ? new char[Math.max(64, length)] : own;
-    value.getChars(0, length, own, 0);
-    chars = own;
-    start = 0;
-    bare = false;
-    text = value;
-    return this;
+    byte[] text = value.getBytes(UTF_8);
+    return of(text, 0, text.length, false);
+  }
+
+  /** See {@link PlainValues#parse}. */
+  long as(DataType type) {
+    if (type != parsedAs) {
+      parsed = PlainValues.parse(this, type);
+      parsedAs = type;
+    }
+    return parsed;
+  }
+
+  boolean is(byte[] text) {
+    return length == text.length && Arrays.equals(bytes, start, start + length, text, 0, length);
+  }
+
+  boolean contains(char ascii) {
+    return Bytes.contains(bytes, start, length, ascii);
   }
 
   @Override
   public char charAt(int index) {
-    return chars[start + index];
+    return (char) (bytes[start + index] & 0xff);
   }
 
   @Override
@@ -55,23 +71,7 @@ final class Scalar implements CharSequence {
 
   @Override
   public CharSequence subSequence(int from, int to) {
-    return toString().substring(from, to);
-  }
-
-  /** Adds it to a column of strings. */
-  void addTo(VectorBuilder column) {
-    ascii = Bytes.grow(ascii, length);
-    int all = 0;
-    for (int i = 0; i < length; i++) {
-      char c = chars[start + i];
-      all |= c;
-      ascii[i] = (byte) c;
-    }
-    if (all < 128) {
-      column.addBytes(ascii, 0, length);
-    } else {
-      column.add(toString());
-    }
+    return new String(bytes, start + from, to - from, UTF_8);
   }
 
   /** A value as {@link JsonText#parse} gives it, which can be kept. */
@@ -83,6 +83,6 @@ final class Scalar implements CharSequence {
 
   @Override
   public String toString() {
-    return text != null ? text : new String(chars, start, length);
+    return new String(bytes, start, length, UTF_8);
   }
 }

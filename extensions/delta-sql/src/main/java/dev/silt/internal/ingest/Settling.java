@@ -8,6 +8,7 @@ import dev.silt.internal.read.FileTree;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.util.Workers;
 import dev.silt.io.FileInput;
+import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,13 +38,18 @@ final class Settling {
 
   private record Watch(FileSearch.Match file, long untilMillis) {}
 
-  Settling(Storage storage, List<FileSearch.Match> files, FileOptions options, Workers workers) {
+  Settling(Storage storage, List<FileSearch.Match> files, FileOptions options, SiltConfig config) {
+    Workers workers = config.workers().orRemote(storage.isRemote());
     Duration given = options.quietPeriod();
     // Files are timed by the system's clock, whatever the configuration's says.
     long start = System.currentTimeMillis();
     List<Watch> watched = new ArrayList<>();
     for (Watch watch :
-        workers.map(files, file -> new Watch(file, until(storage, file.found(), options, start)))) {
+        workers.map(
+            files,
+            file ->
+                new Watch(
+                    file, until(new TextFile(storage, file.found(), options, config), start)))) {
       if (watch.file.found().entry().kind() == Storage.Kind.LINK
           && Locations.isLocal(watch.file.found().path())) {
         unfinished.add(watch.file);
@@ -89,17 +95,15 @@ final class Settling {
   }
 
   /** When the file will have been quiet for long enough; 0 if it needs no watching. */
-  private static long until(
-      Storage storage, ParquetFiles.Found file, FileOptions options, long now) {
-    Duration given = options.quietPeriod();
+  private static long until(TextFile text, long now) {
+    ParquetFiles.Found file = text.found();
+    Duration given = text.options().quietPeriod();
     long since = Math.min(now, file.entry().modified());
     if (appearsWhole(file) || now - since >= (given == null ? CUT_MILLIS : given.toMillis())) {
       return 0;
     }
     return since
-        + (given != null
-            ? given.toMillis()
-            : looksWhole(storage, file, options) ? WHOLE_MILLIS : CUT_MILLIS);
+        + (given != null ? given.toMillis() : looksWhole(text) ? WHOLE_MILLIS : CUT_MILLIS);
   }
 
   /** An object store shows an object only once it is whole. */
@@ -107,19 +111,19 @@ final class Settling {
     return !Locations.isLocal(file.path()) && !file.entry().tag().isEmpty();
   }
 
-  private static boolean looksWhole(Storage storage, ParquetFiles.Found file, FileOptions options) {
+  private static boolean looksWhole(TextFile text) {
+    ParquetFiles.Found file = text.found();
     long size = file.entry().size();
-    TextFile text = new TextFile(storage, file, options);
     try {
       if (text.isGzipped()) {
         return size <= MAX_GZIP_BYTES && inflates(text);
       }
       String tail;
-      try (FileInput input = storage.open(file.path())) {
+      try (FileInput input = text.storage().open(file.path())) {
         int count = (int) Math.min(size, TAIL_BYTES);
         tail = new String(input.read(size - count, count), ISO_8859_1);
       }
-      String format = FileRows.formatOf(file, options);
+      String format = FileRows.formatOf(file, text.options());
       return format.equals("parquet")
           ? tail.equals("PAR1")
           : tail.matches(format.equals("json") ? "(?s).*[\\n}\\]]\\x00?" : "(?s).*[\\r\\n]\\x00?");
@@ -130,7 +134,7 @@ final class Settling {
   }
 
   private static boolean inflates(TextFile file) throws IOException {
-    try (InputStream bytes = file.openBytes()) {
+    try (InputStream bytes = file.openContent().bytes()) {
       return bytes.transferTo(OutputStream.nullOutputStream()) > 0;
     }
   }

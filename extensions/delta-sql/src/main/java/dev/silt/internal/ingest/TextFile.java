@@ -1,18 +1,19 @@
 package dev.silt.internal.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
-import dev.silt.errors.StorageException;
 import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Names;
-import dev.silt.io.FileInput;
+import dev.silt.internal.util.ValueLimit;
+import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
 import java.io.BufferedInputStream;
@@ -22,6 +23,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
@@ -31,34 +33,80 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens a text file, plain or gzipped, or a piece of a plain one. Bytes that are not in its
  * encoding are an error.
  */
-record TextFile(
-    Storage storage, ParquetFiles.Found found, FileOptions options, long start, long end) {
+final class TextFile {
   private static final int BUFFER = 1 << 16;
-  private static final int REMOTE_BUFFER = 8 << 20;
 
   /** Half a surrogate pair, which no valid text has. */
   private static final char UNDECODED = Character.MIN_HIGH_SURROGATE;
 
-  TextFile(Storage storage, ParquetFiles.Found found, FileOptions options) {
-    this(storage, found, options, 0, Long.MAX_VALUE);
+  private final Storage storage;
+  private final ParquetFiles.Found found;
+  private final FileOptions options;
+  private final SiltConfig config;
+  private final @Nullable TextFile previous;
+  private final long end;
+  private final Lazy<Long> lines = new Lazy<>(this::countLines);
+  private volatile boolean provenEnd;
+
+  TextFile(Storage storage, ParquetFiles.Found found, FileOptions options, SiltConfig config) {
+    this.storage = storage;
+    this.found = found;
+    this.options = options;
+    this.config = config;
+    previous = null;
+    end = Long.MAX_VALUE;
   }
 
-  /** Chooses places in a file. */
-  interface Cutter {
-    List<Long> cuts(FileInput file) throws IOException;
+  private TextFile(TextFile file, @Nullable TextFile previous, long end) {
+    storage = file.storage;
+    found = file.found;
+    options = file.options;
+    config = file.config;
+    this.previous = previous;
+    this.end = end;
+  }
+
+  Storage storage() {
+    return storage;
+  }
+
+  ParquetFiles.Found found() {
+    return found;
+  }
+
+  FileOptions options() {
+    return options;
+  }
+
+  SiltConfig config() {
+    return config;
   }
 
   String path() {
     return found.path();
   }
 
+  long start() {
+    return previous == null ? 0 : previous.end;
+  }
+
+  long end() {
+    return end;
+  }
+
+  boolean isLast() {
+    return end == Long.MAX_VALUE;
+  }
+
   long bytes() {
-    return Math.max(1, Math.min(end, found.entry().size()) - start);
+    return Math.max(1, Math.min(end, found.entry().size()) - start());
   }
 
   boolean isGzipped() {
@@ -67,31 +115,48 @@ record TextFile(
 
   /** Whether it is worth cutting, and a byte below 128 is always that character. */
   boolean canBeCut() throws IOException {
-    if (bytes() <= 2 * Cuts.PIECE_BYTES || isGzipped()) {
+    if (bytes() <= 2 * Cuts.step(this) || isGzipped()) {
       return false;
     }
-    try (Content first = new TextFile(storage, found, options, 0, BUFFER).openContent()) {
+    try (Content first = new TextFile(this, null, BUFFER).openContent()) {
       return first.encoding.equals(UTF_8);
     }
   }
 
-  List<TextFile> pieces(Cutter cutter) throws IOException {
+  List<TextFile> pieces(List<Long> cuts) {
     List<TextFile> pieces = new ArrayList<>();
-    long from = 0;
-    try (FileInput file = storage.open(path())) {
-      for (long cut : cutter.cuts(file)) {
-        pieces.add(new TextFile(storage, found, options, from, cut));
-        from = cut;
-      }
+    TextFile last = null;
+    for (long cut : cuts) {
+      last = new TextFile(this, last, cut);
+      pieces.add(last);
     }
-    pieces.add(new TextFile(storage, found, options, from, end));
+    pieces.add(new TextFile(this, last, end));
     return pieces;
+  }
+
+  /** This piece and all that follow it, as one. */
+  TextFile toEnd() {
+    return new TextFile(this, previous, Long.MAX_VALUE);
+  }
+
+  /** Hears that a record ends where the piece does, if one starts where it starts. */
+  void proveEnd() {
+    provenEnd = true;
+  }
+
+  boolean hasProvenEnd() {
+    return provenEnd || isLast();
   }
 
   /** The bytes after the byte order mark, which outranks the option encoding. */
   record Content(InputStream bytes, Charset encoding) implements Closeable {
-    BufferedReader text() {
-      return new BufferedReader(new InputStreamReader(bytes, encoding.newDecoder()));
+    private InputStream utf8() throws IOException {
+      return encoding.equals(UTF_8)
+          ? bytes
+          : ReaderInputStream.builder()
+              .setReader(new InputStreamReader(bytes, encoding.newDecoder()))
+              .setCharset(UTF_8)
+              .get();
     }
 
     /** With {@link #UNDECODED} in place of the bytes that are not in the encoding. */
@@ -114,18 +179,16 @@ record TextFile(
 
   Content openContent() throws IOException {
     Charset given = requireNonNullElse(options.encoding(), UTF_8);
-    FileInput file = storage.open(path());
+    InputStream bytes = new FileStream(this);
+    if (previous != null) {
+      return new Content(bytes, given);
+    }
     try {
-      InputStream bytes =
-          new BufferedInputStream(
-              stream(file),
-              (int) Math.min(file.length() + 1, file.isRemote() ? REMOTE_BUFFER : BUFFER));
-      if (start > 0) {
-        return new Content(bytes, given);
-      }
+      bytes = isGzipped() ? new GZIPInputStream(bytes, BUFFER) : bytes;
+      // The mark is read byte by byte, and large reads pass the buffer by.
       BOMInputStream marked =
           BOMInputStream.builder()
-              .setInputStream(isGzipped() ? new GZIPInputStream(bytes, BUFFER) : bytes)
+              .setInputStream(new BufferedInputStream(bytes))
               .setByteOrderMarks(
                   ByteOrderMark.UTF_8,
                   ByteOrderMark.UTF_16LE,
@@ -136,82 +199,62 @@ record TextFile(
       return new Content(
           marked, marked.hasBOM() ? Charset.forName(marked.getBOMCharsetName()) : given);
     } catch (IOException | RuntimeException e) {
-      file.close();
+      bytes.close();
       throw e;
     }
   }
 
-  InputStream openBytes() throws IOException {
-    return openContent().bytes;
-  }
-
-  BufferedReader open() throws IOException {
-    return openContent().text();
-  }
-
-  private InputStream stream(FileInput file) {
-    long limit = Math.min(end, file.length());
-    return new InputStream() {
-      private long position = start;
-
-      @Override
-      public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-      }
-
-      @Override
-      public int read(byte[] into, int offset, int length) throws IOException {
-        int count = Math.min(length, available());
-        file.read(position, into, offset, count);
-        position += count;
-        if (count > 0 && position == file.length() && !file.isRemote()) {
-          checkWhole();
-        }
-        return count == 0 && length > 0 ? -1 : count;
-      }
-
-      @Override
-      public int available() {
-        return (int) Math.min(Integer.MAX_VALUE, Math.max(0, limit - position));
-      }
-
-      @Override
-      public void close() throws IOException {
-        file.close();
-      }
-    };
-  }
-
-  /** A file is read once, so what is written to it from here on would be lost. */
-  private void checkWhole() throws IOException {
-    if (storage
-        .stat(path())
-        .filter(now -> now.kind() == Storage.Kind.FILE && now.size() != found.entry().size())
-        .isPresent()) {
-      throw new StorageException(
-          path() + " is still being written. Nothing was loaded; try again when it is whole.");
-    }
+  /** The text as UTF-8. Another thread inflates and decodes a large file ahead of its scanner. */
+  TextWindow open() throws IOException {
+    Content content = openContent();
+    boolean asStored = !isGzipped() && content.encoding.equals(UTF_8);
+    return new TextWindow(
+        asStored || bytes() < TextWindow.BYTES
+            ? content.utf8()
+            : AheadStream.of(content.utf8(), config.workers()),
+        (int) Math.min(TextWindow.BYTES, 64 + bytes() * (asStored ? 1 : 8)),
+        config.workers().memory());
   }
 
   /** The number in the whole file of a line of this piece. */
   long line(long line) {
-    return start == 0
-        ? line
-        : line
-            + Failures.io(
-                "read",
-                path(),
-                () -> {
-                  try (BufferedReader before =
-                      new TextFile(storage, found, options, 0, start).openContent().markedText()) {
-                    return before.lines().count();
-                  }
-                });
+    long number = line;
+    for (TextFile piece = previous; piece != null; piece = piece.previous) {
+      number += piece.lines.get();
+    }
+    return number;
+  }
+
+  private long countLines() {
+    try (BufferedReader text = openContent().markedText()) {
+      return text.lines().count();
+    } catch (IOException e) {
+      throw Failures.of("read", path(), e);
+    } catch (UncheckedIOException e) {
+      throw Failures.of("read", path(), requireNonNull(e.getCause()));
+    }
+  }
+
+  /** Refuses a value that is not yet at its end and already too long, as after an open quote. */
+  void checkLength(long line, String column, long bytes) {
+    try {
+      ValueLimit.WRITTEN_VALUE.check(bytes);
+    } catch (InvalidValueException e) {
+      throw badValue(
+          line,
+          column,
+          new InvalidValueException("a quote may have been left open. " + e.getMessage(), e));
+    }
   }
 
   InvalidValueException malformed(long line, String cause) {
     return new InvalidValueException("%s, line %s: %s".formatted(path(), line(line), cause));
+  }
+
+  InvalidValueException badValue(long line, String column, DeltaException cause) {
+    return new InvalidValueException(
+        "%s, line %s, column `%s`: %s".formatted(path(), line(line), column, cause.getMessage()),
+        cause);
   }
 
   SchemaMismatchException unknownColumn(long line, String name, StructType table) {
@@ -223,20 +266,18 @@ record TextFile(
 
   /** Words a failure to read or parse the file, near a line. */
   DeltaException failure(long line, IOException cause) {
-    if (cause instanceof CharacterCodingException
-        || String.valueOf(cause.getMessage()).startsWith("Invalid UTF-")) {
+    if (cause instanceof CharacterCodingException) {
       return Failures.io("read", path(), () -> undecodable(line));
-    }
-    if (cause instanceof JsonProcessingException syntax) {
+    } else if (cause instanceof BrokenText) {
       return malformed(
           line,
-          syntax
-                  .getOriginalMessage()
-                  .lines()
-                  .findFirst()
-                  .orElse("")
-                  .replaceFirst(" *\\(start marker.*", "")
+          cause.getMessage()
               + ". Correct the file, or check the options format, quote and escape.");
+    } else if (cause instanceof TextWindow.Full) {
+      return malformed(
+          line,
+          "the record is over the limit of %s MB for a row. Check that its quotes and brackets are closed, or start Java with a larger -Xmx."
+              .formatted(TextWindow.MAX_BYTES / 1_000_000));
     }
     return cause instanceof ZipException || (cause instanceof EOFException && isGzipped())
         ? malformed(

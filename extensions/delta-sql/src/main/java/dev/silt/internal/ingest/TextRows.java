@@ -1,9 +1,12 @@
 package dev.silt.internal.ingest;
 
+import dev.silt.errors.InvalidValueException;
+import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.ingest.FileRows.Fit;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.types.Types;
+import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Workers;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
@@ -13,6 +16,7 @@ import dev.silt.types.StructType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * CSV or JSON files as rows.
@@ -27,50 +31,40 @@ record TextRows(
     boolean json,
     SiltConfig config) {
   FileRows.Splits read(StructType known, Fit fit) {
-    Workers workers = config.workers().orRemote(storage.isRemote());
     Cells cells = new Cells(options);
-    List<Piece> pieces =
-        workers
-            .map(files, file -> Piece.of(new TextFile(storage, file, options), json, known.names()))
+    List<Piece> cut =
+        workers()
+            .map(
+                files,
+                file -> Piece.of(new TextFile(storage, file, options, config), json, known.names()))
             .stream()
             .flatMap(List::stream)
             .toList();
     String rescue = options.text("rescuedDataColumn");
     boolean strict = fit == Fit.REFUSE && json && rescue == null && options.text("mode") == null;
-    boolean loads = fit == Fit.LOAD || fit == Fit.LOAD_KNOWN || fit == Fit.REFUSE;
-    StructType columns =
-        strict || fit.isOnlyKnown()
-            ? (StructType) Types.plain(known)
-            : new Discovery(
-                    cells,
-                    json,
-                    known,
-                    options
-                        .flag("inferSchema", "inferColumnTypes")
-                        .orElse(fit == Fit.INFER || fit == Fit.LOAD || json),
-                    name -> fit == Fit.LOAD && !options.isParsedByQuery(name),
-                    fit == Fit.REFUSE)
-                .columns(pieces, options, workers);
+    Shape shape =
+        shape(cut, known, fit, strict || fit.isOnlyKnown() ? null : discovery(cells, known, fit));
     StructType schema =
-        rescue == null || columns.indexOf(rescue) >= 0
-            ? columns
-            : columns.plus(new Field(rescue, Primitive.STRING));
+        rescue == null || shape.columns.indexOf(rescue) >= 0
+            ? shape.columns
+            : shape.columns.plus(new Field(rescue, Primitive.STRING));
+    boolean loads = fit == Fit.LOAD || fit == Fit.LOAD_KNOWN || fit == Fit.REFUSE;
     return splits(
-        pieces, schema, strict, own -> new Witnesses(cells, own, loads, pieces, neighbours(known)));
+        shape,
+        schema,
+        strict,
+        own -> new Witnesses(cells, own, loads, shape.pieces, neighbours(known)));
   }
 
   private FileRows.Splits splits(
-      List<Piece> pieces,
-      StructType schema,
-      boolean strict,
-      Function<StructType, Witnesses> witnessing) {
+      Shape shape, StructType schema, boolean strict, Function<StructType, Witnesses> witnessing) {
     Witnesses witnesses = witnessing.apply(schema);
     return new FileRows.Splits(
-        pieces.stream().map(piece -> piece.text().found()).toList(),
+        shape.pieces.stream().map(piece -> piece.text().found()).toList(),
         wanted ->
             new Source(
                 schema,
-                pieces.stream()
+                shape.pieces.stream()
                     .map(
                         piece ->
                             new Source.Split(
@@ -78,9 +72,66 @@ record TextRows(
                                 storage.isRemote(),
                                 () ->
                                     new RecordCursor(
-                                        piece, schema, wanted, witnesses, strict, config)))
+                                        piece, wanted, witnesses, strict, shape.guess)))
                     .toList()),
-        other -> splits(pieces, other, strict, witnessing));
+        other -> splits(shape, other, strict, witnessing));
+  }
+
+  private Workers workers() {
+    return config.workers().orRemote(storage.isRemote());
+  }
+
+  private Discovery discovery(Cells cells, StructType known, Fit fit) {
+    return new Discovery(
+        cells,
+        json,
+        known,
+        options.columns("schemaHints"),
+        options
+            .flag("inferSchema", "inferColumnTypes")
+            .orElse(fit == Fit.INFER || fit == Fit.LOAD || json),
+        name -> fit == Fit.LOAD && !options.isParsedByQuery(name),
+        fit == Fit.REFUSE);
+  }
+
+  /** The pieces to read, their columns, and the guess that those are, if they are one. */
+  private record Shape(List<Piece> pieces, StructType columns, @Nullable TypeGuess guess) {}
+
+  /** With no {@code discovery}, the columns are the known ones. */
+  private Shape shape(List<Piece> cut, StructType known, Fit fit, @Nullable Discovery discovery) {
+    Guesses guesses = options.guesses();
+    Function<List<Piece>, StructType> columns =
+        pieces ->
+            discovery == null
+                ? (StructType) Types.plain(known)
+                : discovery.columns(
+                    workers().map(pieces, piece -> discovery.survey(piece, Long.MAX_VALUE)),
+                    options.findings());
+    if (guesses == null) {
+      return proven(cut, columns);
+    } else if (discovery != null && fit == Fit.LOAD && TypeGuess.pays(cut)) {
+      Lazy<TypeGuess> guess = new Lazy<>(() -> new TypeGuess(discovery, cut, workers()));
+      // To survey a piece to its end proves its cut too.
+      guesses.add(() -> guess.peek() != null && guess.get().holds(options.findings()));
+      return new Shape(cut, guess.get().columns, guess.get());
+    }
+    guesses.add(() -> Piece.proven(cut, workers()).equals(cut));
+    return new Shape(cut, columns.apply(cut), null);
+  }
+
+  /** The search for the columns comes first, since it mostly proves the cuts on its way. */
+  private Shape proven(List<Piece> cut, Function<List<Piece>, StructType> columns) {
+    StructType found;
+    try {
+      found = columns.apply(cut);
+    } catch (InvalidValueException | SchemaMismatchException e) {
+      List<Piece> proven = Piece.proven(cut, workers());
+      if (proven.equals(cut)) {
+        throw e;
+      }
+      return new Shape(proven, columns.apply(proven), null);
+    }
+    return new Shape(Piece.proven(cut, workers()), found, null);
   }
 
   /** The newest first. What is found in them is no news of this read. */
@@ -89,7 +140,7 @@ record TextRows(
     List<String> names = known.names();
     return neighbours.stream()
         .sorted(Comparator.comparingLong(file -> -file.entry().modified()))
-        .map(file -> Piece.whole(new TextFile(storage, file, quiet), json, names))
+        .map(file -> Piece.whole(new TextFile(storage, file, quiet, config), json, names))
         .toList();
   }
 }

@@ -3,7 +3,6 @@ package dev.silt.internal.ingest;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.util.Lazy;
-import dev.silt.internal.util.Workers;
 import dev.silt.types.StructType;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -117,7 +116,7 @@ final class Witnesses {
     Records records = piece.open();
     try (records) {
       for (long n = 0; n < limit && listener.shown == null && records.next(listener); n++) {
-        Workers.checkInterrupt();
+        listener.positions.endRecord();
       }
     } catch (IOException e) {
       throw piece.text().failure(records.line(), e);
@@ -137,7 +136,7 @@ final class Witnesses {
     @Override
     public void accept(String name, @Nullable Object value) {
       try {
-        if (value != null && positions.of(name) == question.column) {
+        if (positions.of(name) == question.column && value != null) {
           cells.convert(Scalar.lasting(value), schema.field(question.column).type(), this);
         }
       } catch (InvalidValueException | SchemaMismatchException e) {
