@@ -8,6 +8,7 @@ import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Lazy;
 import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
 import dev.silt.types.Primitive;
 import dev.silt.vector.VectorBuilder;
 import java.util.EnumMap;
@@ -36,6 +37,8 @@ final class ColumnReader implements Cells.Chooser {
 
   private final Map<Convention, Optional<Convention>> answers = new EnumMap<>(Convention.class);
 
+  private final @Nullable PlainDecimals wide;
+
   /** Whether {@link PlainValues} may read a value. */
   private boolean plain;
 
@@ -53,6 +56,10 @@ final class ColumnReader implements Cells.Chooser {
     name = witnesses.schema().field(position).name();
     type = witnesses.schema().field(position).type();
     plain = cells.readsPlain(type);
+    wide =
+        type instanceof DecimalType decimal && !decimal.isCompact()
+            ? new PlainDecimals(decimal)
+            : null;
     pointsInDoubt = type.isNumeric() && cells.decimals() == null;
   }
 
@@ -61,10 +68,11 @@ final class ColumnReader implements Cells.Chooser {
       column.addBytes(text.bytes, text.start, text.length);
       return;
     }
-    long number =
-        plain && !(pointsInDoubt && !text.bare && NumberSpellings.mayBeGrouped(text))
-            ? text.as(type)
-            : PlainValues.OTHER;
+    boolean quick = plain && !(pointsInDoubt && !text.bare && NumberSpellings.mayBeGrouped(text));
+    if (quick && wide != null && wide.add(text, column)) {
+      return;
+    }
+    long number = quick ? text.as(type) : PlainValues.OTHER;
     if (number == PlainValues.OTHER) {
       addParsed(Scalar.lasting(text), column);
     } else {

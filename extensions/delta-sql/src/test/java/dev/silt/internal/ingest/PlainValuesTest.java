@@ -4,8 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.silt.internal.sql.Ddl;
 import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
+import dev.silt.vector.LongVector;
+import dev.silt.vector.Vector;
+import dev.silt.vector.VectorBuilder;
 import dev.silt.vector.Vectors;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -25,6 +30,8 @@ class PlainValuesTest {
       DECIMAL(5,2) | 999.99
       DECIMAL(3,3) | 0.999
       DECIMAL(18,0) | 999999999999999999
+      DECIMAL(38,10) | -9999999999999999999999999999.9999999999
+      DECIMAL(19,2) | 0.10
       DATE | 2024-02-29
       TIMESTAMP | 2023-12-31T23:59:59.123456Z
       TIMESTAMP_NTZ | 1900-02-28 00:00:00.5
@@ -32,7 +39,7 @@ class PlainValuesTest {
       """)
   void theQuickWayAgreesWithTheFullOne(String name, String example) {
     DataType type = Ddl.columns("c " + name).field(0).type();
-    assertThat(PlainValues.parse(new Scalar().of(example), type)).isNotEqualTo(PlainValues.OTHER);
+    assertThat(quickly(example, type)).isNotNull();
     Random random = new Random(1);
     String symbols = "00112399-.: TZe+";
     for (int i = 0; i < 20_000; i++) {
@@ -45,12 +52,21 @@ class PlainValuesTest {
             random.nextBoolean() ? "" : "" + symbols.charAt(random.nextInt(symbols.length())));
       }
       String text = edited.toString();
-      long quick = PlainValues.parse(new Scalar().of(text), type);
-      if (quick != PlainValues.OTHER) {
-        assertThat(quick)
+      Vector quick = quickly(text, type);
+      if (quick != null) {
+        assertThat(quick.get(0))
             .as(text)
-            .isEqualTo(Vectors.of(type, Cells.PLAIN.convert(text, type)).getLong(0));
+            .isEqualTo(Vectors.of(type, Cells.PLAIN.convert(text, type)).get(0));
       }
     }
+  }
+
+  private static @Nullable Vector quickly(String text, DataType type) {
+    if (type instanceof DecimalType decimal && !decimal.isCompact()) {
+      VectorBuilder column = VectorBuilder.of(type, 1);
+      return new PlainDecimals(decimal).add(new Scalar().of(text), column) ? column.build() : null;
+    }
+    long value = PlainValues.parse(new Scalar().of(text), type);
+    return value == PlainValues.OTHER ? null : new LongVector(type, 1, new long[] {value}, null);
   }
 }
