@@ -51,6 +51,9 @@ REQUESTS = {
     "append": append,
     "export": export,
     "ids": lambda table, condition: query(table, f"SELECT id FROM t WHERE {condition}")["id"].to_pylist(),
+    "equal": lambda table, column, value: DeltaTable(table)
+    .to_pyarrow_table(filters=[(column, "=", value)])
+    .num_rows,
     "delete": lambda table, condition: DeltaTable(table).delete(condition),
     "optimize": lambda table: DeltaTable(table).optimize.compact()["numFilesAdded"],
     "restore": lambda table, version: DeltaTable(table).restore(version),

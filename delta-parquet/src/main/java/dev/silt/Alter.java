@@ -21,9 +21,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes a table's definition. The steps apply in order and commit together, and none rewrites a
- * file. A column may be a field such as {@code address.city} or {@code items.element.price}.
- * Backticks name a column that has a dot in its own name.
+ * Changes a table's definition. The steps apply in order and commit together. Only the change of a
+ * CHAR rewrites files. A column may be a field such as {@code address.city} or {@code
+ * items.element.price}. Backticks name a column that has a dot in its own name.
  */
 public final class Alter extends Command<Alter> {
   private final List<Step> steps = new ArrayList<>();
@@ -110,7 +110,8 @@ public final class Alter extends Command<Alter> {
 
   /**
    * Changes a column to a wider SQL type. That needs {@code delta.enableTypeWidening}, except from
-   * a CHAR or VARCHAR to STRING or a VARCHAR at least as long.
+   * a CHAR or VARCHAR to STRING or a VARCHAR at least as long. A CHAR's values then lose their
+   * spaces, as by an UPDATE in the same commit.
    */
   public Alter widenColumn(String column, String type) {
     return step(
@@ -259,6 +260,7 @@ public final class Alter extends Command<Alter> {
                   step.apply
                       .apply(new Alterations(job))
                       .forEach((key, value) -> parameters.merge(key, value, Alter::join)));
+          new Alterations(job).finish();
           List<String> operations = steps.stream().map(Step::operation).distinct().toList();
           return new AlterResult(
               job.commit(

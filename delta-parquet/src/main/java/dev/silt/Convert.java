@@ -13,6 +13,7 @@ import dev.silt.internal.parquet.ParquetWriter;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.schema.VoidColumns;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.table.PartitionValues;
 import dev.silt.internal.table.TableProperty;
@@ -75,6 +76,10 @@ public final class Convert extends Command<Convert> {
                       Selections.where(
                           stored.size(), i -> partitions.indexOf(stored.field(i).name()) < 0))
                   .plus(partitions.fields().toArray(Field[]::new));
+          VoidColumns.refuse(
+              StructType.of(),
+              schema,
+              "Load the folder into a new table with COPY INTO, which makes it a STRING.");
           // The files have the columns' own names.
           Map<String, String> properties = new TreeMap<>(log.config().tableDefaults());
           properties.keySet().removeIf(TableProperty.COLUMN_MAPPING.key()::equalsIgnoreCase);
@@ -103,7 +108,7 @@ public final class Convert extends Command<Convert> {
         .toList()
         .equals(partitions.names().stream().map(Names::lower).toList())) {
       throw new SchemaMismatchException(
-          "The file %s is partitioned by %s, not by %s. Give each folder's column and type with partitionBy()."
+          "The file %s is partitioned by %s, not by %s. Give each folder's column and type with PARTITIONED BY, or partitionBy() in Java."
               .formatted(file.relativePath(), folders, partitions.names()));
     }
     List<Vector> values;
@@ -114,7 +119,7 @@ public final class Convert extends Command<Convert> {
               .toList();
     } catch (CorruptDataException e) {
       throw new InvalidValueException(
-          "The folders of %s do not fit the types %s. Correct them in partitionBy()."
+          "The folders of %s do not fit the types %s. Correct them in PARTITIONED BY, or partitionBy() in Java."
               .formatted(file.relativePath(), partitions.fields()),
           e);
     }

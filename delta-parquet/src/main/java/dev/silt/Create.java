@@ -11,6 +11,7 @@ import dev.silt.internal.bind.RecordBinding;
 import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.schema.VoidColumns;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.table.ColumnKeys;
 import dev.silt.internal.table.TableProperty;
@@ -156,6 +157,9 @@ public final class Create extends Command<Create> {
     StructType columns = schema == null && data != null ? Lengths.plain(data.schema()) : schema;
     if (columns == null) {
       throw new InvalidOperationException("The table has no columns. Call schema() or rows().");
+    }
+    if (schema == null) {
+      VoidColumns.warn(log.location(), columns);
     }
     Metadata metadata =
         Metadata.of(columns, partitionBy, Definitions.properties(log.config(), properties))

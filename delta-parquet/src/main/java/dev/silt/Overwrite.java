@@ -14,6 +14,7 @@ import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.Source;
+import dev.silt.internal.schema.VoidColumns;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.util.Json;
@@ -96,6 +97,7 @@ public final class Overwrite extends Command<Overwrite> {
           long deleted = condition == null && !dynamic ? job.removeAll(Predicates.TRUE) : 0;
           if (overwriteSchema) {
             Metadata old = job.transaction().metadata();
+            VoidColumns.warn(log.location(), data.schema());
             Definitions.replace(
                 job,
                 old.withSchema(Lengths.plain(data.schema()))

@@ -95,7 +95,7 @@ public final class Vacuum {
           Sweep sweep = new Sweep(log, snapshot.layout(), period, includeOtherFiles);
           List<String> garbage = List.copyOf(sweep.garbage().keySet());
           if (!dryRun) {
-            sweep.forgetDroppedClones();
+            sweep.updateCloneRecords();
           }
           if (dryRun || garbage.isEmpty()) {
             return result(snapshot.version(), garbage, sweep);

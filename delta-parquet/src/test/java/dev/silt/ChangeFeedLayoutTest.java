@@ -109,6 +109,24 @@ class ChangeFeedLayoutTest extends TableFixture {
   }
 
   @Test
+  void aVersionThatLosesAColumnIsRefusedAlsoAtTheStartOfARange() {
+    DeltaTable table = table(SCHEMA, "none").execute();
+    table.append(rows("id INT, more INT", 1, 2)).mergeSchema().execute();
+    table.restore().toVersion(0).execute();
+    assertThatThrownBy(() -> changes(2)).hasMessageContaining("as of versions 1 and 2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "name"})
+  void textIsPaddedAsItsOwnVersionHadIt(String mapping) {
+    String plain = "p VARCHAR(3), s STRUCT<c: VARCHAR(3)>";
+    Rows row = rows(plain, "a", Map.of("c", "b"));
+    table(plain, mapping, "p").rows(row).execute();
+    table(plain.replace("VARCHAR", "CHAR"), mapping).rows(row).execute();
+    assertThat(changes(0)).isEqualTo("[a  ,[b  ],insert,1] [a,[b],delete,1] [a,[b],insert,0]");
+  }
+
+  @Test
   void valuesThatTheNewTypesCannotHoldAreRefused() {
     table(SCHEMA, "name", "region").rows(rows(SCHEMA, 1, "north")).execute();
     table("id INT, region INT", "name").rows(rows("id INT, region INT", 2, 3)).execute();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.errors.ConstraintViolationException;
+import dev.silt.errors.InvalidExpressionException;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.sql.Ddl;
@@ -17,6 +18,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** CHAR and VARCHAR in tables as Spark and Silt 0.1 stored them. */
 class LengthsTest extends TableFixture {
@@ -90,6 +92,53 @@ class LengthsTest extends TableFixture {
         .execute();
     table.overwrite(rows("p STRING, n INT", "é", 2)).dynamicPartitions().execute();
     assertThat(text(table)).isEqualTo("[a  ,[a  ],a  ,1] [abc,[abc],abc,null] [null,null,é  ,2]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"enableChangeDataFeed", "enableDeletionVectors", "enableRowTracking"})
+  void aCharLosesItsSpacesWithItsType(String feature) {
+    String schema = "c CHAR(3), m MAP<CHAR(2), STRUCT<x: CHAR(2), y: CHAR(2)>>, p CHAR(2)";
+    DeltaTable table =
+        define(schema, feature, "true", "columnMapping.mode", "name")
+            .partitionBy("p")
+            .rows(
+                rows(schema, "a", Map.of("k", Map.of("x", "x", "y", "y")), "p", "abc", null, null))
+            .execute();
+    table.alter().addConstraint("known", "c IN ('a', 'abc')").execute();
+    table
+        .alter()
+        .widenColumn("c", "STRING")
+        .widenColumn("p", "VARCHAR(2)")
+        .widenColumn("m.value.x", "STRING")
+        .renameColumn("m.value.x", "z")
+        .execute();
+    assertThat(text(table)).isEqualTo("[a,[[k ,[x,y ]]],p] [abc,null,null]");
+    assertThat(table.upsert(rows("c STRING", "a"), "c").mergeSchema().execute().rowsInserted())
+        .isZero();
+  }
+
+  @Test
+  void aCharStaysIfAConstraintNeedsItsSpaces() {
+    DeltaTable table = unpadded();
+    table.alter().addConstraint("full", "length(c) = 3").execute();
+    assertRefused(
+        table.alter().widenColumn("c", "STRING")::execute,
+        ConstraintViolationException.class,
+        "constraint full");
+  }
+
+  @Test
+  void keysThatPaddingMakesEqualAndDefaultsThatAreTooLongAreRefused() {
+    String schema = "l ARRAY<MAP<CHAR(2), INT>>, c CHAR(3)";
+    DeltaTable table = define(schema).execute();
+    assertRefused(
+        table.append(rows(schema, List.of(Map.of("k", 1, "k ", 2)), "c"))::execute,
+        ConstraintViolationException.class,
+        "keys of l.element differ");
+    assertRefused(
+        table.alter().setDefault("c", "'toolong'")::execute,
+        InvalidExpressionException.class,
+        "length limit of 3");
   }
 
   @Test

@@ -83,6 +83,18 @@ class ManifestTest extends TableFixture {
   }
 
   @Test
+  void theyGoWithTheProperty() throws IOException {
+    DeltaTable table =
+        define(SCHEMA, ENABLED, "true").partitionBy("name").rows(items(0, 2)).execute();
+    define(SCHEMA).orReplace().rows(items(5, 6)).execute();
+    assertThat(manifests()).doesNotExist();
+    table.restore().toVersion(0).execute();
+    assertThat(assertCurrent()).hasSize(2);
+    table.alter().unsetProperty("delta." + ENABLED).execute();
+    assertThat(manifests()).doesNotExist();
+  }
+
+  @Test
   void aMovedTableGetsThemAnew() throws IOException {
     define(SCHEMA, ENABLED, "true").partitionBy("name").rows(items(0, 2)).execute();
     folder = Files.move(folder, root.resolve("moved"));

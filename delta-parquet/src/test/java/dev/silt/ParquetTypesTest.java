@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.log.SiltConfig;
+import dev.silt.types.Primitive;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.MicroSeconds;
 import org.apache.parquet.format.NanoSeconds;
+import org.apache.parquet.format.NullType;
 import org.apache.parquet.format.TimeType;
 import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.TimestampType;
@@ -85,6 +87,17 @@ class ParquetTypesTest extends TableFixture {
             LogicalType.TIMESTAMP(new TimestampType(true, TimeUnit.NANOS(new NanoSeconds())))));
     assertThat(text(Rows.parquet(folder))).isEqualTo("[1970-01-01T00:00:01.500Z]");
     assertNotConverted("nanosecond");
+  }
+
+  @Test
+  void aColumnWithoutATypeIsNotConverted() throws IOException {
+    write(
+        "a.parquet",
+        rows("n INT, id INT", null, 1),
+        firstColumnAs(LogicalType.UNKNOWN(new NullType())));
+    assertThat(Rows.parquet(folder).schema().field("n").type()).isEqualTo(Primitive.VOID);
+    assertThatThrownBy(() -> DeltaTable.convert(folder.toString()).execute())
+        .hasMessageContainingAll("n has only NULLs", "COPY INTO");
   }
 
   @Test

@@ -18,6 +18,8 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** The source's VACUUM and its shallow clones. */
 class ShallowCloneTest extends TableFixture {
@@ -46,7 +48,7 @@ class ShallowCloneTest extends TableFixture {
   }
 
   private void drop(String name) throws IOException {
-    Files.move(root.resolve(name), root.resolve("dropped " + name));
+    Files.move(root.resolve(name), Files.createDirectories(root.resolve("far")).resolve(name));
   }
 
   private void once(String wantedVerb, String pathPart, FaultyStorage.Hook hook) {
@@ -79,15 +81,61 @@ class ShallowCloneTest extends TableFixture {
     assertThat(storedFiles()).hasSize(1);
   }
 
+  private VacuumResult vacuumAfter(int days) {
+    Clock clock = Clock.offset(Clock.systemUTC(), Duration.ofDays(days));
+    return DeltaTable.open(folder.toString(), SiltConfig.defaults().withClock(clock))
+        .vacuum()
+        .execute();
+  }
+
+  @Test
+  void aCloneBesideItsSourceNeedsNoRecord() {
+    DeltaTable clone = shallow(source, "clone").unprotected().versionAsOf(1).execute();
+    assertThat(vacuumAll(source).files()).isEmpty();
+    assertThat(text(clone)).isEqualTo(ROWS);
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aCloneOutlivesTheLinkThatItWasMadeThrough() throws IOException {
+    Path link =
+        Files.createSymbolicLink(root.resolve("link"), Files.createDirectory(root.resolve("real")));
+    shallow(source, "link/clone").versionAsOf(1).execute();
+    Files.delete(link);
+    assertThat(vacuumAll(source).files()).isEmpty();
+    assertThat(text(DeltaTable.open(root.resolve("real/clone")))).isEqualTo(ROWS);
+  }
+
+  @Test
+  void aRenamedCloneIsFoundAndRecordedAnew() throws IOException {
+    shallow(source, "clones/a").versionAsOf(1).execute().log().checkpoint();
+    Path renamed = Files.move(root.resolve("clones/a"), root.resolve("clones/b"));
+    assertThat(vacuumAll(source).files()).isEmpty();
+    // As once its log has expired, nothing but the record now tells that it is a clone.
+    Path first = renamed.resolve("_delta_log/00000000000000000000.json");
+    Files.writeString(first, Files.readString(first).replace("CLONE", "WRITE"));
+    assertThat(vacuumAll(source).files()).isEmpty();
+    assertThat(text(DeltaTable.open(renamed))).isEqualTo(ROWS);
+  }
+
+  @Test
+  void aCloneThatIsMissedKeepsItsFilesForOneRetentionPeriod() throws IOException {
+    shallow(source, "clone").versionAsOf(1).execute();
+    drop("clone");
+    assertThat(vacuumAfter(10).files()).isEmpty();
+    assertThat(vacuumAfter(16).files()).isEmpty();
+    assertThat(text(DeltaTable.open(root.resolve("far/clone")))).isEqualTo(ROWS);
+    assertThat(vacuumAfter(18).files()).hasSize(2);
+    assertThat(storedFiles()).hasSize(1);
+  }
+
   @Test
   void aClonesHistoryKeepsFilesForItsOwnRetentionPeriod() {
     DeltaTable clone = shallow(source, "clone").versionAsOf(1).execute();
     clone.overwrite(items(5, 6)).execute();
     assertThat(vacuumAll(source).files()).isEmpty();
     assertThat(text(clone.scan().versionAsOf(0))).isEqualTo(ROWS);
-    SiltConfig later =
-        SiltConfig.defaults().withClock(Clock.offset(Clock.systemUTC(), Duration.ofDays(8)));
-    assertThat(DeltaTable.open(folder.toString(), later).vacuum().execute().files()).hasSize(2);
+    assertThat(vacuumAfter(8).files()).hasSize(2);
   }
 
   @Test
@@ -146,6 +194,7 @@ class ShallowCloneTest extends TableFixture {
     String id = shallow(source, "clone").versionAsOf(1).execute().log().snapshot().metadata().id();
     Path record = folder.resolve("_shallow_clones/" + id + ".json");
     Map<String, Object> json = new HashMap<>(Json.parse(Files.readString(record)));
+    drop("clone");
     json.putAll(Map.of("clone", root + "/klÃ¶n", "native.encoding", "ISO-8859-15"));
     Files.writeString(record, Json.write(json));
     assertRefused(() -> vacuumAll(source), InvalidOperationException.class, "delete its record");

@@ -30,8 +30,21 @@ class StatisticsTest extends TableFixture {
   void valuesAboveAllNumbers(double high) {
     assertThat(files(table("DOUBLE", 1.0, high)).get(0).stats())
         .isEqualTo(
-            "{\"numRecords\":2,\"minValues\":{\"c\":1.0},\"maxValues\":{},\"nullCount\":{\"c\":0}}");
+            "{\"numRecords\":2,\"minValues\":{\"c\":1.0},\"nullCount\":{\"c\":0},\"maxValuesIncomplete\":{}}");
     assertFinds("c > 100");
+  }
+
+  @Test
+  void aMissingBoundHidesTheOthersFromOtherEnginesOnly() {
+    String schema = "id INT, c DOUBLE, nothing INT";
+    DeltaTable table = define(schema).rows(rows(schema, 1, Double.NaN, null)).execute();
+    table.append(rows(schema, 2, 1.0, null)).execute();
+    assertThat(files(table))
+        .filteredOn(file -> file.stats().contains("\"maxValues\""))
+        .singleElement()
+        .matches(file -> file.stats().contains("\"id\":2"));
+    assertThat(table.log().snapshot().files("id > 1")).hasSize(1);
+    assertThat(table.log().snapshot().files("id < 1")).isEmpty();
   }
 
   @Test

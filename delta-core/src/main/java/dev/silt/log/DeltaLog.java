@@ -297,7 +297,7 @@ public final class DeltaLog {
           if (version % after.layout().get(TableProperty.CHECKPOINT_INTERVAL) == 0) {
             verifyCommits(after);
           }
-          upkeep.afterCommit(after, Timeline.info(actions));
+          upkeep.afterCommit(before, after, Timeline.info(actions));
         });
   }
 

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What follows a commit and cannot fail it: checksum, manifests, checkpoint and clean-up. Also
@@ -30,10 +31,12 @@ final class LogUpkeep {
     this.store = store;
   }
 
-  void afterCommit(Snapshot snapshot, CommitInfo info) {
+  void afterCommit(@Nullable Snapshot before, Snapshot snapshot, CommitInfo info) {
     quietly(() -> VersionChecksum.write(store, snapshot, info));
     if (snapshot.layout().get(TableProperty.SYMLINK_MANIFESTS)) {
       quietly(() -> new SymlinkManifests(store).update(snapshot));
+    } else if (before != null) {
+      quietly(() -> new SymlinkManifests(store).deleteIfKeptBy(before));
     }
     if (snapshot.version() > 0
         && snapshot.version() % snapshot.layout().get(TableProperty.CHECKPOINT_INTERVAL) == 0) {

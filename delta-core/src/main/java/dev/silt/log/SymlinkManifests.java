@@ -78,6 +78,15 @@ final class SymlinkManifests {
         Json.write(Json.of("table", identity(snapshot), "version", shown)).getBytes(UTF_8));
   }
 
+  /** Manifests that nobody keeps current would show old rows without a word. */
+  void deleteIfKeptBy(Snapshot earlier) {
+    if (earlier.layout().get(TableProperty.SYMLINK_MANIFESTS)) {
+      collectFolders("");
+      delete(List.copyOf(stale));
+      deletePaths(List.of(root + STATE, root));
+    }
+  }
+
   /** Manifests have absolute paths, so those of a table that was moved count as missing. */
   private long shownVersion(Snapshot table) {
     Map<String, Object> state = store.readHintAt(root + STATE);
@@ -174,6 +183,10 @@ final class SymlinkManifests {
         paths.add(root + folder.substring(0, end));
       }
     }
+    deletePaths(paths);
+  }
+
+  private void deletePaths(List<String> paths) {
     try {
       store.storage().delete(paths);
     } catch (IOException e) {

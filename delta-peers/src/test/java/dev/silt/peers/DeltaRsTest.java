@@ -217,6 +217,21 @@ class DeltaRsTest {
   }
 
   @Test
+  void pyarrowFindsTheRowsOfFilesWithoutABound() {
+    Path folder = root.resolve("table");
+    DeltaTable table = DeltaTable.create(folder).schema("id INT, x DOUBLE").execute();
+    for (double odd : List.of(Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY)) {
+      table
+          .append(Rows.ofMaps(List.of(Map.of("id", 1, "x", 1.5), Map.of("id", 2, "x", odd))))
+          .execute();
+    }
+    assertThat(deltaRs.ask("equal", folder, "x", 1.5)).hasToString("3");
+    table.log().checkpoint();
+    assertThat(deltaRs.ask("equal", folder, "x", 1.5)).hasToString("3");
+    assertThat(deltaRs.ask("equal", folder, "id", 2)).hasToString("3");
+  }
+
+  @Test
   void deltaRsHonoursOurRetentionHoweverItWasTyped() {
     Path folder = root.resolve("table");
     DeltaTable.create(folder)

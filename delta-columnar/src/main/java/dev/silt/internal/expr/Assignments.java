@@ -135,16 +135,26 @@ public final class Assignments {
   private static Vector withDistinctKeys(ListVector maps, String column) {
     Vector keys = ((StructVector) maps.elements()).field(0);
     for (int row = 0; row < maps.size(); row++) {
-      Set<Integer> seen = new TreeSet<>((a, b) -> Order.compare(keys, a, keys, b));
-      for (int entry = maps.offsets()[row]; entry < maps.offsets()[row + 1]; entry++) {
-        if (!seen.add(entry)) {
-          throw new InvalidValueException(
-              "Column `%s`: two keys of a map become %s. Give keys that differ as %s."
-                  .formatted(column, Values.abbreviate(keys.get(entry)), keys.type()));
-        }
+      int entry = repeatedKey(maps, row);
+      if (entry >= 0) {
+        throw new InvalidValueException(
+            "Column `%s`: two keys of a map become %s. Give keys that differ as %s."
+                .formatted(column, Values.abbreviate(keys.get(entry)), keys.type()));
       }
     }
     return maps;
+  }
+
+  /** The first entry of a map whose key an earlier one has, or -1. */
+  public static int repeatedKey(ListVector maps, int row) {
+    Vector keys = ((StructVector) maps.elements()).field(0);
+    Set<Integer> seen = new TreeSet<>((a, b) -> Order.compare(keys, a, keys, b));
+    for (int entry = maps.offsets()[row]; entry < maps.offsets()[row + 1]; entry++) {
+      if (!seen.add(entry)) {
+        return entry;
+      }
+    }
+    return -1;
   }
 
   private static boolean byPosition(StructType from, StructType to, Match match) {

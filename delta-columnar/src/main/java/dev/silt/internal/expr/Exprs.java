@@ -2,6 +2,8 @@ package dev.silt.internal.expr;
 
 import dev.silt.errors.InvalidExpressionException;
 import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.types.Types;
+import dev.silt.internal.util.Names;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
@@ -169,6 +171,12 @@ public final class Exprs {
 
   /** The column, or field inside one, that the names lead to. */
   public static Expr resolve(StructType schema, List<String> names) {
+    String dotted = String.join(".", names);
+    if (names.size() > 1 && schema.indexOf(dotted) >= 0 && Types.at(schema, names) == null) {
+      throw new InvalidExpressionException(
+          "There is no field %s. For the column of that name, write %s in backticks."
+              .formatted(dotted, Names.quote(dotted)));
+    }
     Expr expression = Expr.Column.of(schema, schema.require(names.get(0)));
     for (String name : names.subList(1, names.size())) {
       if (!(expression.type() instanceof StructType struct)) {

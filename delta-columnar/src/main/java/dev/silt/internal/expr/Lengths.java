@@ -133,6 +133,15 @@ public record Lengths(int limit, boolean padded, Map<String, Lengths> parts) {
     return chars;
   }
 
+  /** These lengths but for the places where there are others. */
+  public Lengths without(Lengths others) {
+    Lengths kept = limit >= 0 && others.isEmpty() ? this : NONE;
+    for (String name : parts.keySet()) {
+      kept = kept.with(List.of(name), part(name).without(others.part(name)));
+    }
+    return kept;
+  }
+
   /** Whether each value that has the older lengths has these too, without more padding. */
   public boolean covers(Lengths older) {
     if (limit < 0) {

@@ -1,5 +1,6 @@
 package dev.silt.internal.expr;
 
+import dev.silt.internal.keys.Order;
 import dev.silt.internal.types.Types;
 import dev.silt.types.ArrayType;
 import dev.silt.types.Field;
@@ -12,6 +13,8 @@ import dev.silt.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -49,13 +52,60 @@ public final class Padding {
 
   /** The same for a vector, which is returned as it is if its text is long enough. */
   public static Vector pad(Vector values, Lengths lengths) {
+    return change(
+        values,
+        lengths,
+        (text, own) ->
+            own.padded() && anyShorter(text, own.limit())
+                ? apply(text, column -> pad(column, own.limit()))
+                : text);
+  }
+
+  /** Takes the spaces off the end of each text in a value that has one of the lengths. */
+  public static Expr trim(Expr value, Lengths lengths) {
+    return Exprs.map(
+        "unpad",
+        value.type(),
+        value,
+        vector ->
+            change(
+                vector,
+                lengths,
+                (text, own) -> apply(text, column -> Functions.call("rtrim", List.of(column)))));
+  }
+
+  /** Whether a value is another than its trimmed form. Unlike SQL, this compares maps too. */
+  public static Expr differs(Expr value, Expr trimmed) {
+    return Exprs.call(
+        "differs",
+        Primitive.BOOLEAN,
+        List.of(value, trimmed),
+        (arguments, input) -> {
+          List<Vector> both = Exprs.evaluate(arguments, input);
+          return Kernels.booleans(
+              input.size(), null, row -> Order.compare(both.get(0), row, both.get(1), row) != 0);
+        });
+  }
+
+  private static Vector apply(Vector text, UnaryOperator<Expr> function) {
+    return function
+        .apply(new Expr.Column(0, "text", Primitive.STRING))
+        .evaluate(new Columns(text.size(), column -> text));
+  }
+
+  private static Vector change(
+      Vector values, Lengths lengths, BiFunction<BytesVector, Lengths, Vector> ofText) {
     if (lengths.isEmpty()) {
       return values;
     }
     if (values instanceof ListVector list) {
       Lengths inner = list.type() instanceof ArrayType ? lengths.part("element") : lengths;
       return new ListVector(
-          list.type(), list.size(), list.offsets(), pad(list.elements(), inner), list.nulls());
+          list.type(),
+          list.size(),
+          list.offsets(),
+          change(list.elements(), inner, ofText),
+          list.nulls());
     }
     if (values.type() instanceof StructType type) {
       return new StructVector(
@@ -63,14 +113,15 @@ public final class Padding {
           values.size(),
           IntStream.range(0, type.size())
               .mapToObj(
-                  i -> pad(((StructVector) values).field(i), lengths.part(type.field(i).name())))
+                  i ->
+                      change(
+                          ((StructVector) values).field(i),
+                          lengths.part(type.field(i).name()),
+                          ofText))
               .toList(),
           values.nulls());
     }
-    return lengths.padded() && anyShorter((BytesVector) values, lengths.limit())
-        ? pad(new Expr.Column(0, "text", Primitive.STRING), lengths.limit())
-            .evaluate(new Columns(values.size(), column -> values))
-        : values;
+    return ofText.apply((BytesVector) values, lengths);
   }
 
   /** Adds spaces up to a length, and cuts nothing off. */

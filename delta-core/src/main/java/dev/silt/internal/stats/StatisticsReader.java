@@ -19,6 +19,7 @@ import dev.silt.vector.Vector;
 import dev.silt.vector.VectorBuilder;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +36,7 @@ public final class StatisticsReader {
   private static final class Node {
     private final DataType type;
     private final Map<String, Node> children = new LinkedHashMap<>();
+    private final Map<String, Node> synonyms = new HashMap<>();
     private @Nullable String text;
 
     /** Whether the value is in {@link #number}, which spares the many counts and ids a text. */
@@ -68,6 +70,8 @@ public final class StatisticsReader {
                 .filter(field -> !field.type().equals(StructType.of()))
                 .toList());
     root = node(type);
+    root.children.forEach(
+        (name, node) -> root.synonyms.put(name + StatisticsWriter.INCOMPLETE, node));
   }
 
   /** The type of the result, which is that of a checkpoint's {@code stats_parsed}. */
@@ -160,7 +164,8 @@ public final class StatisticsReader {
     if (node != null && token == JsonToken.START_OBJECT) {
       for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
         parser.nextToken();
-        parse(parser, node.children.get(name));
+        Node child = node.children.get(name);
+        parse(parser, child != null ? child : node.synonyms.get(name));
       }
     } else if (node != null && node.type == Primitive.LONG && token == JsonToken.VALUE_NUMBER_INT) {
       node.number = parser.getLongValue();

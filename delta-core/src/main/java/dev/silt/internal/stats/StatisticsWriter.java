@@ -22,6 +22,8 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,12 @@ public final class StatisticsWriter {
   static final String NULLS = "nullCount";
   static final String TIGHT = "tightBounds";
 
+  /**
+   * Ends the name of a section that lacks the bound of a column with values. delta-rs would take
+   * that bound for NULL and find no row in the file, so only Silt is to see such a section.
+   */
+  static final String INCOMPLETE = "Incomplete";
+
   private static final DateTimeFormatter MILLIS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
 
@@ -43,16 +51,27 @@ public final class StatisticsWriter {
     Map<String, Object> json =
         Json.of(ROWS, file.rows(), MIN, Json.of(), MAX, Json.of(), NULLS, Json.of());
     int length = (int) Math.min(layout.get(TableProperty.STRING_PREFIX), Integer.MAX_VALUE);
+    Set<String> incomplete = new TreeSet<>();
     for (List<Integer> column : columns) {
       List<String> path = layout.physicalPath(column);
       MinMax summary = file.columns().get(path);
-      if (summary != null) {
-        put(json, NULLS, path, summary.nulls());
-        put(json, MIN, path, bound(summary.lower(length)));
-        // NaN sorts above every number.
-        put(json, MAX, path, summary.nans() > 0 ? null : bound(summary.upper(length)));
+      Object lower = summary == null ? null : bound(summary.lower(length));
+      // NaN sorts above every number.
+      Object upper = summary == null || summary.nans() > 0 ? null : bound(summary.upper(length));
+      put(json, NULLS, path, summary == null ? null : summary.nulls());
+      put(json, MIN, path, lower);
+      put(json, MAX, path, upper);
+      if (StatisticsColumns.hasBounds(layout.schema().field(column.get(0)).type())
+          && (summary == null || summary.nulls() < file.rows())) {
+        if (lower == null) {
+          incomplete.add(MIN);
+        }
+        if (upper == null) {
+          incomplete.add(MAX);
+        }
       }
     }
+    incomplete.forEach(section -> json.put(section + INCOMPLETE, json.remove(section)));
     if (layout.has(TableFeature.DELETION_VECTORS)) {
       json.put(TIGHT, true);
     }

@@ -6,6 +6,8 @@ import dev.silt.internal.expr.Text;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.skip.MinMax;
 import dev.silt.internal.types.Values;
+import dev.silt.types.DataType;
+import dev.silt.types.DecimalType;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.vector.ListVector;
@@ -20,6 +22,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Partition values to and from the text that the log and folder names hold. */
@@ -32,6 +36,8 @@ public final class PartitionValues {
 
   private static final DateTimeFormatter INSTANT =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT);
+
+  private static final Pattern SIGNED_FRACTION = Pattern.compile("(0|-\\d+)\\.0*-([1-9]\\d*)");
 
   private PartitionValues() {}
 
@@ -71,13 +77,28 @@ public final class PartitionValues {
 
   private static @Nullable Object parse(String text, Field column) {
     try {
-      return text.isEmpty() ? null : Text.parse(text, column.type());
+      return text.isEmpty() ? null : Text.parse(mend(text, column.type()), column.type());
     } catch (InvalidValueException e) {
       throw new CorruptDataException(
-          "The log gives the partition column `%s` the value '%s', which is not a %s. Restore the log from a backup."
+          "The log gives the partition column `%s` the value '%s', which is not a %s. The engine that wrote it has a fault, or the log is damaged. Rewrite that partition with that engine, or restore the log from a backup."
               .formatted(column.name(), text, column.type()),
           e);
     }
+  }
+
+  /**
+   * delta-rs 1.5.0 prints both parts of a negative decimal with their signs, and fills the second
+   * up with zeros: -1.0005 is {@code -1.00-5}, and -0.5000 is {@code 0.-5000}.
+   */
+  private static String mend(String text, DataType type) {
+    if (type instanceof DecimalType decimal) {
+      Matcher parts = SIGNED_FRACTION.matcher(text);
+      if (parts.matches() && parts.group(2).length() <= decimal.scale()) {
+        String zeros = "0".repeat(decimal.scale() - parts.group(2).length());
+        return "-" + parts.group(1).replace("-", "") + "." + zeros + parts.group(2);
+      }
+    }
+    return text;
   }
 
   /** Returns the partition values of one row of the partition columns, in partition order. */

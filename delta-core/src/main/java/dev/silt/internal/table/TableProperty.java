@@ -137,16 +137,27 @@ public record TableProperty<T>(
     }
   }
 
-  /** Checks a property that is being set, and returns its key and value as Delta spells them. */
-  public static Map.Entry<String, String> canonical(String key, String value) {
-    if (!Names.lower(key).startsWith("delta.") || key.startsWith(CONSTRAINT_PREFIX)) {
-      return Map.entry(key, value);
+  /** Refuses a key that looks like one of Delta's and would do nothing. */
+  public static void checkKey(String key) {
+    if (!key.equals(key.strip())) {
+      throw new InvalidOperationException(
+          "The table property '%s' has a space at its start or end. Take it out.".formatted(key));
     }
-    TableProperty<?> property = KNOWN.get(key);
-    if (property == null) {
+    if (Names.lower(key).startsWith("delta.")
+        && !key.startsWith(CONSTRAINT_PREFIX)
+        && !KNOWN.containsKey(key)) {
       throw new InvalidOperationException(
           "The table property %s is not supported. %s"
               .formatted(key, Names.suggestion(key, KNOWN.keySet())));
+    }
+  }
+
+  /** Checks a property that is being set, and returns its key and value as Delta spells them. */
+  public static Map.Entry<String, String> canonical(String key, String value) {
+    checkKey(key);
+    TableProperty<?> property = KNOWN.get(key);
+    if (property == null) {
+      return Map.entry(key, value);
     }
     String spelled = property.spell(value);
     requireNonNull(property.parser.apply(spelled));

@@ -7,7 +7,6 @@ import dev.silt.action.Metadata;
 import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.expr.Lengths;
-import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.parquet.BloomSpec;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
@@ -169,9 +168,7 @@ public record Alterations(Job job) {
             }));
   }
 
-  /**
-   * Changes a type to a wider one. Among CHAR, VARCHAR and STRING that is no change to the files.
-   */
+  /** Changes a type to a wider one. */
   public void widen(String column, DataType type, Lengths lengths) {
     List<String> path = path(column);
     DataType old = SchemaEdits.typeAt(schema(), path);
@@ -244,6 +241,10 @@ public record Alterations(Job job) {
           "The table keeps the property %s itself. For constraints use addConstraint() and dropConstraint()."
               .formatted(key));
     }
+    if (value == null
+        && metadata().configuration().keySet().stream().noneMatch(key::equalsIgnoreCase)) {
+      TableProperty.checkKey(key);
+    }
     boolean tracked = job.layout().get(TableProperty.ROW_TRACKING);
     Map<String, String> properties = new TreeMap<>(metadata().configuration());
     properties
@@ -294,13 +295,20 @@ public record Alterations(Job job) {
                 .withMetadata(ColumnKeys.BLOOM_MAX_FPP, spec == null ? null : spec.maxFpp()));
   }
 
-  /** Reads the existing rows, so that a concurrent write conflicts. */
+  /** Ends an ALTER, once its schema is final. */
+  public void finish() {
+    Unpadding unpadding = new Unpadding(job);
+    if (unpadding.isNeeded()) {
+      if (!TableProperty.constraints(metadata()).isEmpty()) {
+        verify(Check.of(job.layout()));
+      }
+      unpadding.rewrite();
+    }
+  }
+
   private void verify(List<Check> checks) {
     StructType schema = schema();
-    Source rows =
-        job.progress()
-            .track(
-                job.reader().source(List.copyOf(job.transaction().readFiles()), Predicates.TRUE));
+    Source rows = job.progress().track(new Unpadding(job).rows());
     job.workers()
         .forEach(
             rows.splits().size(),

@@ -1,6 +1,7 @@
 package dev.silt.internal.maintain;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.silt.action.AddFile;
 import dev.silt.errors.StorageException;
@@ -17,24 +18,30 @@ import dev.silt.log.Snapshot;
 import dev.silt.log.VacuumStart;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 
 /**
  * Records a new shallow clone with each table whose files it reads, for {@link ShallowClones}.
  *
  * <p>The clone writes its records and then looks for a running VACUUM; a VACUUM announces itself
- * and then reads the records. So at least one of them sees the other. Until the clone has
- * committed, a record also says which version it is being made from.
+ * and then reads the records. So at least one of them sees the other. A record also says which
+ * version the clone is made from, for as long as the clone itself cannot be asked.
  */
 public final class CloneRecords implements AutoCloseable {
   static final String FOLDER = "_shallow_clones";
   static final String CLONE = "clone";
+
+  /** The clone's location without links, which may be removed while the clone stays. */
+  static final String REAL = "realClone";
+
   static final String ID = "cloneId";
 
   /** The table's location as the clone's log spells it. */
@@ -44,13 +51,17 @@ public final class CloneRecords implements AutoCloseable {
   static final String CHARSET = "native.encoding";
 
   static final String MAKING = "making";
+
+  /** When a VACUUM first found the clone gone. */
+  static final String MISSED = "missedSince";
+
   static final String SOURCE = "source";
   static final String VERSION = "version";
   static final String TIME = "time";
 
   private final Job job;
   private final List<DeltaLog> owners = new ArrayList<>();
-  private final Map<String, Boolean> isTable = new ConcurrentHashMap<>();
+  private final Map<String, Object> origin = new HashMap<>();
 
   /** For the job that makes the clone. */
   public CloneRecords(Job job) {
@@ -59,20 +70,20 @@ public final class CloneRecords implements AutoCloseable {
 
   /** Keeps VACUUM from a version's files. Ask only afterwards whether they are all there. */
   public void protect(DeltaLog source, Snapshot original, List<AddFile> files) {
-    Map<String, Object> making =
+    origin.putAll(
         Json.of(
             SOURCE,
             source.location(),
             VERSION,
             original.version(),
             TIME,
-            source.config().clock().millis());
-    for (String location : owners(source, files)) {
+            source.config().clock().millis()));
+    for (String location : owners(source, files.stream().flatMap(NeededFiles::logPaths))) {
       boolean direct = location.equals(source.location());
       DeltaLog owner = direct ? source : DeltaLog.at(location, source.config());
       owners.add(owner);
       try {
-        write(owner, making);
+        write(owner, true);
       } catch (StorageException | UnsupportedFeatureException e) {
         throw new StorageException(
             "Cannot record the clone in %s, whose VACUUM could then break it (%s). Get write access there, make a deep clone, or accept the risk with unprotected() or SET silt.clone.unprotected = true."
@@ -84,11 +95,11 @@ public final class CloneRecords implements AutoCloseable {
   }
 
   /** The source may itself be a clone, whose files are in other tables. */
-  private Set<String> owners(DeltaLog source, List<AddFile> files) {
+  private static Set<String> owners(DeltaLog source, Stream<String> logPaths) {
+    Map<String, Boolean> isTable = new ConcurrentHashMap<>();
     Set<String> found = new TreeSet<>();
     Set<String> folders = new TreeSet<>();
-    files.stream()
-        .flatMap(NeededFiles::logPaths)
+    logPaths
         .map(path -> Locations.relativize(source.location(), path))
         .forEach(
             path -> {
@@ -100,14 +111,14 @@ public final class CloneRecords implements AutoCloseable {
             });
     source
         .io()
-        .map(List.copyOf(folders), folder -> tableAround(source, folder))
+        .map(List.copyOf(folders), folder -> tableAround(source, folder, isTable))
         .forEach(table -> table.ifPresent(found::add));
     return found;
   }
 
-  private Optional<String> tableAround(DeltaLog source, String start) {
-    // The search ends at a root, such as C: or s3:/.
-    for (String folder = start; !folder.matches("(.*:)?/*"); folder = parent(folder)) {
+  private static Optional<String> tableAround(
+      DeltaLog source, String start, Map<String, Boolean> isTable) {
+    for (String folder = start; !isRoot(folder); folder = parent(folder)) {
       if (isTable.computeIfAbsent(folder, each -> hasLog(source, each))) {
         return Optional.of(folder);
       }
@@ -120,19 +131,53 @@ public final class CloneRecords implements AutoCloseable {
     return !Failures.io("list", log, () -> source.config().storage(log).list(log, "")).isEmpty();
   }
 
-  private static String parent(String path) {
+  /** Such as C: or s3:/. */
+  static boolean isRoot(String folder) {
+    return folder.matches("(.*:)?/*");
+  }
+
+  static String parent(String path) {
     return path.substring(0, Math.max(path.lastIndexOf('/'), 0));
   }
 
-  private String path(DeltaLog owner) {
-    return "%s/%s/%s.json".formatted(owner.location(), FOLDER, job.layout().metadata().id());
+  /** Call it before a table is deleted. The result, run afterwards, deletes its records. */
+  public static Runnable releaser(DeltaLog table) {
+    List<String> owners = new ArrayList<>();
+    AtomicReference<String> id = new AtomicReference<>("");
+    Upkeep.quietly(
+        table.location(),
+        () -> {
+          if (CloneSearch.isShallowClone(table.storage(), table.location())) {
+            id.set(table.snapshot().metadata().id());
+            owners.addAll(owners(table, table.actions(0).stream().flatMap(NeededFiles::logPaths)));
+          }
+        });
+    return () ->
+        owners.forEach(
+            owner ->
+                Upkeep.quietly(
+                    owner,
+                    () ->
+                        Job.delete(
+                            DeltaLog.at(owner, table.config()),
+                            List.of(path(owner, requireNonNull(id.get()))))));
   }
 
-  private void write(DeltaLog owner, @Nullable Map<String, Object> making) {
+  private static String path(String owner, String cloneId) {
+    return "%s/%s/%s.json".formatted(owner, FOLDER, cloneId);
+  }
+
+  private String path(DeltaLog owner) {
+    return path(owner.location(), job.layout().metadata().id());
+  }
+
+  private void write(DeltaLog owner, boolean making) {
     Map<String, Object> record =
         Json.of(
             CLONE,
             job.log().location(),
+            REAL,
+            CloneSearch.real(job.log().location()),
             ID,
             job.layout().metadata().id(),
             OWNER,
@@ -141,11 +186,16 @@ public final class CloneRecords implements AutoCloseable {
             System.getProperty(CHARSET),
             MAKING,
             making);
-    try (FileOutput file = owner.storage().replace(path(owner))) {
+    record.putAll(origin);
+    write(owner, path(owner), record);
+  }
+
+  static void write(DeltaLog owner, String path, Map<String, Object> record) {
+    try (FileOutput file = owner.storage().replace(path)) {
       file.write(Json.write(record).getBytes(UTF_8));
       file.commit();
     } catch (IOException e) {
-      throw Failures.of("write", path(owner), e);
+      throw Failures.of("write", path, e);
     }
   }
 
@@ -155,7 +205,7 @@ public final class CloneRecords implements AutoCloseable {
     for (DeltaLog owner : owners) {
       Runnable end =
           job.mayHaveCommitted()
-              ? () -> write(owner, null)
+              ? () -> write(owner, false)
               : () -> Job.delete(owner, List.of(path(owner)));
       Workers.despiteInterrupt(() -> Upkeep.quietly(owner.location(), end));
     }

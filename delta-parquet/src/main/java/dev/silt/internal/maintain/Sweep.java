@@ -46,7 +46,7 @@ public final class Sweep {
     WriterNames names = new WriterNames(layout);
     listing = new FolderListing(log, names);
     needed = new NeededFiles(log, listing);
-    clones = new ShallowClones(log);
+    clones = new ShallowClones(log, retention);
     Snapshot snapshot = log.snapshot();
     version = snapshot.version();
     NeededFiles.since(cutOff, log, snapshot).forEach(this::need);
@@ -67,6 +67,10 @@ public final class Sweep {
       } else if (foreign.contains(path)) {
         others.add(path);
       }
+    }
+    if (!garbage.isEmpty()) {
+      clones.unrecorded().forEach(clone -> clone.files().forEach(needed::add));
+      garbage.keySet().removeIf(needed::mayContain);
     }
     listing.temporaries.forEach(
         (path, file) -> {
@@ -155,9 +159,9 @@ public final class Sweep {
     return paths.stream().filter(path -> !needed.mayContain(path)).toList();
   }
 
-  /** Deletes the records of the clones that are gone. */
-  public void forgetDroppedClones() {
-    clones.forgetDropped();
+  /** Brings the records of the clones that have moved or gone up to date. */
+  public void updateCloneRecords() {
+    clones.updateRecords();
   }
 
   /** The folders that may be empty once the files are deleted, each before the one around it. */

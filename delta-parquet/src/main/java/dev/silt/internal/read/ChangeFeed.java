@@ -116,23 +116,33 @@ public final class ChangeFeed {
           "The change data feed was off at version %s. Start from a version at which delta.enableChangeDataFeed is true."
               .formatted(version));
     }
-    // Only column mapping lets a table drop columns and stay the same table.
-    int least = last.mapping() == ColumnMapping.NONE ? columns.layout().schema().size() : 1;
-    if (!columns.typesFit() || columns.kept() < least) {
+    if (!fits(columns, last)) {
       throw new SchemaMismatchException(
           "The schema was replaced after version %s. Read the changes before and after that separately."
               .formatted(version));
     }
   }
 
+  private static boolean fits(ColumnTrace columns, Layout last) {
+    // Only column mapping lets a table drop columns and stay the same table.
+    int least = last.mapping() == ColumnMapping.NONE ? columns.layout().schema().size() : 1;
+    return columns.typesFit() && columns.kept() >= least;
+  }
+
   private TableReader reader(ColumnTrace columns) {
-    if (!columns.typesFit()) {
+    if (!fits(columns, layout)) {
       throw new SchemaMismatchException(
-          "Version %s replaced the schema, and the rows that it deleted do not fit the new types. Read the table as of versions %s and %s, and the changes from version %s on."
+          "Version %s replaced the schema, and the rows that it deleted do not fit the new columns. Read the table as of versions %s and %s, and the changes from version %s on."
               .formatted(version, version - 1, version, version + 1));
     }
     return new TableReader(
-        log, layout, columns.physical(), columns.partitionColumns(), version, new ReadCounts());
+        log,
+        layout,
+        columns.physical(),
+        columns.partitionColumns(),
+        columns.chars(),
+        version,
+        new ReadCounts());
   }
 
   /** Removed files are read as the version before had them. */

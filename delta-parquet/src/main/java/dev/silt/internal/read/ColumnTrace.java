@@ -1,5 +1,6 @@
 package dev.silt.internal.read;
 
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.types.Types;
 import dev.silt.types.ArrayType;
@@ -13,12 +14,13 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /**
  * Follows the columns of a table's last version back through its changes of metadata, to find them
  * in the files and partition values of an earlier one.
  */
-final class ColumnTrace {
+public final class ColumnTrace {
   /** What makes a column the same before and after a change. */
   enum Identity {
     /** Its physical name, as in ALTER: a column that is dropped and added again is another. */
@@ -73,6 +75,10 @@ final class ColumnTrace {
           : new Side(names().field(index).type(), stored().field(index).type());
     }
 
+    Side parts() {
+      return new Side(new StructType(Types.parts(logical)), new StructType(Types.parts(physical)));
+    }
+
     /** An array's elements, or a map's entries as a struct. */
     Side inside() {
       return logical instanceof ArrayType || logical instanceof MapType
@@ -107,6 +113,47 @@ final class ColumnTrace {
   /** The last version's columns and types, as a reader looks for them in this one's files. */
   StructType physical() {
     return physical;
+  }
+
+  /** Where each column had a CHAR before an ALTER, by the names that it has afterwards. */
+  public static List<Lengths> charsBefore(Layout after, Layout before) {
+    return new ColumnTrace(new ColumnTrace(after), before, Identity.PHYSICAL).chars();
+  }
+
+  /** Where each of the last version's columns has a CHAR at this version. */
+  List<Lengths> chars() {
+    return IntStream.range(0, physical.size())
+        .mapToObj(
+            i -> {
+              int own = layout.physicalSchema().indexOf(physical.field(i).name());
+              return own < 0
+                  ? Lengths.NONE
+                  : renamed(
+                      Lengths.of(layout.schema().field(own)).chars(),
+                      Side.of(layout).field(own),
+                      new Side(last.schema().field(i).type(), physical.field(i).type()));
+            })
+        .toList();
+  }
+
+  /** Both sides have this version's physical names. */
+  private static Lengths renamed(Lengths lengths, Side own, Side wanted) {
+    if (lengths.parts().isEmpty()) {
+      return lengths;
+    }
+    Lengths all = Lengths.NONE;
+    Side from = own.parts();
+    Side to = wanted.parts();
+    for (int i = 0; i < to.names().size(); i++) {
+      int place = from.stored().indexOf(to.stored().field(i).name());
+      if (place >= 0) {
+        Lengths part = lengths.part(from.names().field(place).name());
+        all =
+            all.with(
+                List.of(to.names().field(i).name()), renamed(part, from.field(place), to.field(i)));
+      }
+    }
+    return all;
   }
 
   /** The positions of those that are partition columns at this version. */

@@ -89,15 +89,23 @@ public final class TableReader {
 
   /** Reads files of the table at {@code version}, as {@code layout} describes it. */
   public TableReader(DeltaLog log, Layout layout, long version, ReadCounts counts) {
-    this(log, layout, layout.physicalSchema(), layout.partitionColumns(), version, counts);
+    this(
+        log,
+        layout,
+        layout.physicalSchema(),
+        layout.partitionColumns(),
+        layout.schema().fields().stream().map(field -> Lengths.of(field).chars()).toList(),
+        version,
+        counts);
   }
 
-  /** The same for files that hold the layout's columns under other names or partitions. */
+  /** The same for files that hold the layout's columns under other names, partitions or lengths. */
   TableReader(
       DeltaLog log,
       Layout layout,
       StructType stored,
       int[] partitionColumns,
+      List<Lengths> chars,
       long version,
       ReadCounts counts) {
     this.partitionColumns = partitionColumns;
@@ -106,7 +114,7 @@ public final class TableReader {
     this.version = version;
     this.counts = counts;
     width = layout.schema().size();
-    chars = layout.schema().fields().stream().map(field -> Lengths.of(field).chars()).toList();
+    this.chars = chars;
     expected.set(0, width);
     footers = new Footers(log.config().workers().memory());
     List<Field> named = new ArrayList<>(stored.fields());

@@ -12,6 +12,7 @@ import dev.silt.internal.parquet.ReadCounts;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.schema.VoidColumns;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.Upkeep;
 import dev.silt.internal.util.Failures;
@@ -121,6 +122,7 @@ public final class Job implements AutoCloseable {
   public void evolve(StructType data) {
     StructType merged = SchemaMerge.evolve(layout(), data);
     if (!merged.equals(layout().schema())) {
+      VoidColumns.refuse(layout().schema(), merged, VoidColumns.CAST);
       transaction.setMetadata(transaction.metadata().withSchema(merged));
     }
   }

@@ -1,5 +1,6 @@
 package dev.silt.internal.write;
 
+import dev.silt.internal.expr.Assignments;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
@@ -49,10 +50,30 @@ final class LengthLimits {
                       part, lengths.part(part.field().name()), name + "." + part.field().name()));
     }
     Expr element = new Expr.Column(0, "element", Types.element(value.type()));
-    return (value.type() instanceof MapType
-            ? checks(element, lengths, name)
-            : checks(element, lengths.part("element"), name + ".element"))
-        .map(each -> new Check(each.rule(), forAll(value, each.condition())));
+    Stream<Check> inside =
+        (value.type() instanceof MapType
+                ? checks(element, lengths, name)
+                : checks(element, lengths.part("element"), name + ".element"))
+            .map(each -> new Check(each.rule(), forAll(value, each.condition())));
+    return value.type() instanceof MapType && !lengths.part("key").chars().isEmpty()
+        ? Stream.concat(inside, Stream.of(distinctKeys(value, name)))
+        : inside;
+  }
+
+  private static Check distinctKeys(Expr maps, String name) {
+    return new Check(
+        "the rule that the keys of %s differ in more than a CHAR's spaces".formatted(name),
+        Exprs.map(
+            "distinct",
+            Primitive.BOOLEAN,
+            maps,
+            vector ->
+                Kernels.booleans(
+                    vector.size(),
+                    null,
+                    row ->
+                        vector.isNull(row)
+                            || Assignments.repeatedKey((ListVector) vector, row) < 0)));
   }
 
   private static Expr forAll(Expr lists, Expr condition) {

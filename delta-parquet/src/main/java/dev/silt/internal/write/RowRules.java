@@ -21,6 +21,7 @@ import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.BytesVector;
+import dev.silt.vector.Vector;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -85,7 +86,7 @@ public final class RowRules {
                     .formatted(schema.field(column).name()));
           }
         });
-    defaults.values().forEach(value -> value.evaluate(Columns.none(1)));
+    defaults.forEach(this::checkDefault);
     for (int i = 0; i < schema.size(); i++) {
       Field field = schema.field(i);
       if (isIdentity(i)
@@ -95,6 +96,18 @@ public final class RowRules {
         throw new InvalidExpressionException(
             "The identity column `%s` must be a BIGINT with a step other than 0, and not a partition column."
                 .formatted(field.name()));
+      }
+    }
+  }
+
+  private void checkDefault(int column, Expr value) {
+    Field field = schema.field(column);
+    Vector stored = stored(column, value).evaluate(Columns.none(1));
+    for (Check check : LengthLimits.checks(field, Expr.Column.of(schema, column)).toList()) {
+      if (check.condition().select(new Columns(1, any -> stored)).length == 0) {
+        throw new InvalidExpressionException(
+            "The default %s breaks %s. Choose one that fits."
+                .formatted(field.metadata().get(Ddl.DEFAULT), check.rule()));
       }
     }
   }

@@ -38,6 +38,22 @@ class StreamSpellingTest extends PipelineFixture {
   }
 
   @Test
+  void aDeclaredStringGetsTheFilesText() {
+    write("in/a.csv", "k,n\n1.10,2.50\n");
+    String script =
+        """
+        CREATE STREAMING TABLE t (k STRING, n DOUBLE, _rescued_data STRING)
+        AS SELECT * FROM STREAM read_files('${root}/in') WHERE k IS NOT NULL;
+        CREATE MATERIALIZED VIEW v (code STRING, twice STRING)
+        AS SELECT k AS code, CAST(n * 2 AS STRING) AS twice FROM read_files('${root}/in')""";
+    update(script);
+    write("in/b.csv", "k,n\n1.20,1\n");
+    update(script);
+    assertThat(rows("t")).isEqualTo("[1.10,2.5,null] [1.20,1.0,null]");
+    assertThat(rows("v")).isEqualTo("[1.10,5.0] [1.20,2.0]");
+  }
+
+  @Test
   void theResultSaysWhyAColumnStaysText() {
     write("in/a.csv", "day\n02/04/2024\n");
     assertThat(update(stream("day", "")).tables().get(0).files().notes())

@@ -10,9 +10,9 @@ import dev.silt.errors.StorageException;
 import dev.silt.errors.VersionNotFoundException;
 import dev.silt.internal.dialect.StatementParser.CopyIntoContext;
 import dev.silt.internal.ingest.Copy;
+import dev.silt.internal.query.Destination;
 import dev.silt.internal.query.Parsed;
 import dev.silt.internal.query.Plan;
-import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.SqlText;
 import dev.silt.internal.statement.Warehouse;
 import dev.silt.internal.util.Failures;
@@ -28,7 +28,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +43,7 @@ public final class CopyInto {
   private final Map<String, String> options = new LinkedHashMap<>();
   private @Nullable Set<String> names;
 
-  private @Nullable UnaryOperator<Source> select;
+  private Copy.@Nullable Select select;
   private @Nullable List<String> columns;
   private boolean force;
   private boolean mergeSchema;
@@ -108,7 +107,16 @@ public final class CopyInto {
           list + " is not a SELECT list. Give only the expressions.");
     }
     select =
-        rows -> Plan.select(new Warehouse(null, log.config()), statement, tree.selectItem(), rows);
+        (files, options, target) ->
+            Plan.select(
+                new Warehouse(null, log.config()),
+                statement,
+                tree.selectItem(),
+                files,
+                options,
+                columns == null
+                    ? new Destination.ByName(target, mergeSchema)
+                    : new Destination.InOrder(target));
     return this;
   }
 

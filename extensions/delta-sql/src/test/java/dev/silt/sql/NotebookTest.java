@@ -65,8 +65,26 @@ class NotebookTest extends SqlFixture {
   void cellsWithoutSeparatorsAreNotLost() {
     assertThat(
             SqlSession.split(
-                "SET a = 1\n-- MAGIC %md x\n\n-- MAGIC %sql SELECT 1;\n\n-- MAGIC %md\nSELECT 2"))
+                "SET a = 1\n-- MAGIC %md x\n\n-- MAGIC %sql SELECT 1;\n\n-- MAGIC %md\n-- COMMAND ---\nSELECT 2"))
         .containsExactly("SET a = 1", "SELECT 1", "SELECT 2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"md", "skip"})
+  void aPlainLineInACellThatIsPassedOverStopsTheScript(String kind) throws IOException {
+    Path file =
+        write(
+            "n.sql",
+            notebook("CREATE TABLE t (id INT)", "-- MAGIC %" + kind + " Old:\nDELETE FROM t"));
+    assertThatThrownBy(() -> results(file)).hasMessageContaining("line 7: Cell 2 is not SQL");
+    assertThat(run("SHOW TABLES")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1\n", "\n", "'x' -- note\r", "it's\n"})
+  void aSetCannotSwallowTheNextLine(String value) {
+    refused("SET a=" + value + "DELETE FROM t WHERE b = 'c'", "SET a", "semicolon");
+    assertThat(run("SET a =\n  'x\ny' -- note\n; SELECT length('${a}')")).isEqualTo("[3]");
   }
 
   @Test

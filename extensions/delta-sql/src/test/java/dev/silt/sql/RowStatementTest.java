@@ -100,7 +100,7 @@ class RowStatementTest extends SqlFixture {
     refused("ALTER TABLE t DROP COLUMN p.q", "clustered by");
     run("ALTER TABLE t CLUSTER BY (`p.q`); ALTER TABLE t DROP COLUMN p.q");
     refused("ALTER TABLE t DROP COLUMN `p.q`", "clustered by");
-    refused("ALTER TABLE t CLUSTER BY NONE; OPTIMIZE t ZORDER BY (p.z)", "no column `z`");
+    refused("ALTER TABLE t CLUSTER BY NONE; OPTIMIZE t ZORDER BY (p.z)", "no field p.z");
     refused("CREATE TABLE u (`p.q` INT, p STRUCT<q: INT>) PARTITIONED BY (p.q)", "whole column");
   }
 

@@ -88,6 +88,20 @@ class StoredFilesTest extends SqlFixture {
     assertThat(run("DESCRIBE t")).isEqualTo(schema);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "t FROM (SELECT a AS k, b AS d FROM '$')",
+        "t BY POSITION FROM (SELECT * FROM '$')",
+        "t BY POSITION FROM '$'"
+      })
+  void copyIntoKeepsTheDigitsOfJson(String form) throws IOException {
+    write("z.json", "{\"a\": 1.10, \"b\": 1234567890123456.7}");
+    run("CREATE TABLE t (k STRING, d DECIMAL(20,1))");
+    assertThat(run("COPY INTO " + form.replace("$", "${root}/z.json") + "; SELECT * FROM t"))
+        .isEqualTo("[1.10,1234567890123456.7]");
+  }
+
   @Test
   void aDecimalCommaIsReadExactly() throws IOException {
     write("z.csv", "k;d\n1;1.234.567.890.123.456,7\n2; \n");

@@ -3,11 +3,25 @@ package dev.silt.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** What VACUUM and DROP delete. */
 class VacuumStatementTest extends SqlFixture {
+  @Test
+  void aCloneThatHasMovedOrHasNoRecordStopsADrop() throws IOException {
+    run("CREATE TABLE a AS VALUES 1; CREATE TABLE b SHALLOW CLONE a");
+    Path renamed = Files.move(root.resolve("warehouse/b"), root.resolve("warehouse/c"));
+    refused("DROP TABLE a", renamed + " reads this table's files");
+    Path away = Files.move(renamed, root.resolve("away"));
+    refused("DROP TABLE a", "no longer there", "_shallow_clones");
+    Files.move(away, renamed);
+    run("DROP TABLE c; SET silt.clone.unprotected = true; CREATE TABLE d SHALLOW CLONE a");
+    refused("DROP TABLE a", "d reads this table's files");
+    assertThat(run("DROP TABLE d; DROP TABLE a; SHOW TABLES")).isEmpty();
+  }
+
   @Test
   void otherFilesAreReportedAndDeletedOnRequest() throws IOException {
     run(

@@ -13,6 +13,7 @@ import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.ingest.FileSearch;
 import dev.silt.internal.ingest.Fingerprint;
 import dev.silt.internal.ingest.Intake;
+import dev.silt.internal.ingest.Retyping;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.FileCall;
 import dev.silt.internal.read.ParquetFiles;
@@ -29,6 +30,7 @@ import dev.silt.storage.Storage;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -53,7 +55,22 @@ record Arrivals(
   private static final String RESCUE = "rescuedDataColumn";
 
   /** One {@code read_files} of a table, under its key in the table's progress. */
-  record Read(String key, FileCall call, boolean streams, ColumnUses uses) {}
+  record Read(String key, FileCall call, boolean streams, ColumnUses uses, StructType declared) {
+    /** What goes to a declared STRING column is the files' text, so that 1.10 stays as it is. */
+    StructType typed(StructType inferred, FileOptions options) {
+      Retyping retyping = new Retyping(options, true);
+      List<Field> columns = new ArrayList<>();
+      for (Field column : inferred.fields()) {
+        columns.add(
+            uses.passedAs(column.name())
+                .filter(name -> declared.indexOf(name) >= 0)
+                .findFirst()
+                .map(name -> retyping.text(column, declared.field(name).type()))
+                .orElse(column));
+      }
+      return new StructType(columns);
+    }
+  }
 
   /** Of a source whose files are not looked at. */
   static Arrivals none(StructType columns, Storage storage, SiltConfig config) {
@@ -184,13 +201,16 @@ record Arrivals(
       SiltConfig config) {
     /** Known columns keep their places and types. */
     StructType columns(List<ParquetFiles.Found> files, FileOptions options) {
-      return files.isEmpty() || !evolves
-          ? known
-          : SchemaMerge.evolve(
-              new Layout(Protocol.BASIC, Metadata.of(known, List.of(), Map.of())),
-              rows(files, options)
-                  .reading(known, read.streams ? FileRows.Fit.LOAD : FileRows.Fit.INFER, false)
-                  .schema());
+      if (files.isEmpty() || !evolves) {
+        return known;
+      }
+      FileRows rows = rows(files, options);
+      StructType found =
+          rows.reading(known, read.streams ? FileRows.Fit.LOAD : FileRows.Fit.INFER, false)
+              .schema();
+      return SchemaMerge.evolve(
+          new Layout(Protocol.BASIC, Metadata.of(known, List.of(), Map.of())),
+          rows.format().equals("parquet") ? found : read.typed(found, options));
     }
 
     /** A value that only the rescued data would keep fails a query that does not read that. */

@@ -1,5 +1,7 @@
 package dev.silt.internal.compile;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.silt.internal.dialect.StatementParser.BlockContext;
 import dev.silt.internal.dialect.StatementParser.ExpressionContext;
 import dev.silt.internal.dialect.StatementParser.IdentifierContext;
@@ -9,6 +11,7 @@ import dev.silt.internal.query.Trees;
 import dev.silt.internal.util.Names;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.antlr.v4.runtime.tree.TerminalNode;
@@ -32,6 +35,18 @@ record ColumnUses(RelationContext relation) {
     return !(block() instanceof BlockContext block)
         || block.selectItem().stream().anyMatch(item -> item.star != null)
         || names(column);
+  }
+
+  /** The names under which the SELECT that the relation is in gives a column as it is. */
+  Stream<String> passedAs(String column) {
+    return !(block() instanceof BlockContext block)
+        ? Stream.empty()
+        : block.selectItem().stream()
+            .filter(
+                item ->
+                    item.star != null
+                        || column.equalsIgnoreCase(Aggregation.column(item.expression())))
+            .map(item -> requireNonNullElse(Trees.alias(item), column));
   }
 
   /** The SELECT that the relation is in, or else the whole statement. */

@@ -131,7 +131,9 @@ final class Reads {
     String key = key(Locations.normalize(call.path()));
     Bookmark.Position before = program.before.sources().get(key);
     Arrivals arrivals =
-        compiler.arrivals(new Arrivals.Read(key, call, streams, new ColumnUses(relation)), before);
+        compiler.arrivals(
+            new Arrivals.Read(key, call, streams, new ColumnUses(relation), compiler.table.columns),
+            before);
     Map<String, Fingerprint> read =
         new HashMap<>(streams && before != null ? before.files() : Map.of());
     List<Delivery.Arrival> taken = new ArrayList<>();

@@ -15,6 +15,7 @@ import dev.silt.internal.model.Definition;
 import dev.silt.internal.model.Places;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.schema.SchemaMerge;
+import dev.silt.internal.schema.VoidColumns;
 import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.state.Journal;
 import dev.silt.internal.state.StaleProgressException;
@@ -170,6 +171,7 @@ record Target(Definition table, World world) {
         if (!job.transaction().createsTable()) {
           throw Journal.overtaken();
         }
+        VoidColumns.warn(log().location(), wanted.schema());
         Definitions.define(job, wanted.metadata(), table.clusterBy);
         job.commit("CREATE TABLE", Map.of(), Map.of());
       }

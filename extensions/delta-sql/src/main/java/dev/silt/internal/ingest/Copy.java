@@ -30,7 +30,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +49,7 @@ public final class Copy {
       String source,
       @Nullable Set<String> names,
       Map<String, String> options,
-      @Nullable UnaryOperator<Source> select,
+      @Nullable Select select,
       @Nullable List<String> columns,
       boolean force,
       boolean mergeSchema,
@@ -59,6 +58,11 @@ public final class Copy {
   /** A load has guessed wrong, and must be made again with no guesses. */
   public static final class WrongGuess extends RuntimeException {
     private static final long serialVersionUID = 1L;
+  }
+
+  /** Computes rows from files, for some columns of the table. */
+  public interface Select {
+    Source apply(FileRows.Reading files, FileOptions options, StructType columns);
   }
 
   public final Delivery delivery;
@@ -235,7 +239,10 @@ public final class Copy {
                   .toList());
       return Stores.byPosition(source.reading(typed, FileRows.Fit.LOAD_KNOWN, false).all(), target);
     }
-    Source rows = request.select == null ? own.all() : request.select.apply(own.all());
+    Source rows =
+        request.select == null
+            ? new Retyping(given, true).inOrder(own, target).all()
+            : request.select.apply(own, given, target);
     return columns == null ? rows : Stores.byPosition(rows, target);
   }
 

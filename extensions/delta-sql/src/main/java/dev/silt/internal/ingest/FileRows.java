@@ -180,7 +180,7 @@ public final class FileRows {
       StructType schema,
       Function<BitSet, Source> rows,
       @Nullable Function<StructType, Reading> retyped) {
-    Source all() {
+    public Source all() {
       BitSet wanted = new BitSet();
       wanted.set(0, schema.size());
       return rows.apply(wanted);
@@ -198,7 +198,7 @@ public final class FileRows {
             ? parquet(known, fit)
             : new TextRows(storage, files, neighbours, options, format.equals("json"), config)
                 .read(known, fit);
-    return reading(splits, fit == Fit.INFER, described);
+    return reading(splits, fit == Fit.INFER || fit == Fit.TEXT, described);
   }
 
   private Reading reading(Splits splits, boolean inferred, boolean described) {
@@ -231,7 +231,8 @@ public final class FileRows {
 
   private Splits parquet(StructType known, Fit fit) {
     Source stored =
-        Renaming.of(ParquetFiles.source(storage, files, known, config.workers()), known);
+        Renaming.of(
+            ParquetFiles.source(storage, files, known, config.workers()), known, fit == Fit.LOAD);
     Source rows =
         !fit.isOnlyKnown()
             ? stored

@@ -11,6 +11,7 @@ import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.MapType;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.ListVector;
 import dev.silt.vector.StructVector;
@@ -61,7 +62,25 @@ final class Renaming {
     }
   }
 
-  static Source of(Source stored, StructType known) {
+  /** For a load, a new column that the files give no type is text, as one of CSV is. */
+  static Source of(Source stored, StructType known, boolean loads) {
+    Source rows = of(stored, known);
+    StructType typed =
+        new StructType(
+            rows.schema().fields().stream()
+                .map(
+                    field ->
+                        known.indexOf(field.name()) >= 0
+                            ? field
+                            : field.withType(
+                                Types.rewrite(
+                                    field.type(),
+                                    type -> type == Primitive.VOID ? Primitive.STRING : type)))
+                .toList());
+    return !loads || typed.equals(rows.schema()) ? rows : Stores.byName(rows, typed);
+  }
+
+  private static Source of(Source stored, StructType known) {
     List<Member> members = members(stored.schema(), known);
     return struct(members).equals(stored.schema())
         ? stored

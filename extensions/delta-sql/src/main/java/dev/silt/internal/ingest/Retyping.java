@@ -39,10 +39,19 @@ public record Retyping(FileOptions options, boolean exact) {
 
   /** A column as a query is to get it, if it is bound for {@code stored}. Hinted types stay. */
   public Field column(Field inferred, DataType stored) {
+    return column(inferred, stored, this::leaf);
+  }
+
+  /** The same for a reader that converts nothing: only what is bound for a STRING changes. */
+  public Field text(Field inferred, DataType stored) {
+    return column(inferred, stored, (own, other) -> other == STRING ? STRING : own);
+  }
+
+  private Field column(Field inferred, DataType stored, BinaryOperator<DataType> change) {
     return inferred.equals(FileRows.METADATA)
             || ColumnNames.position(options.columns("schemaHints"), inferred.name()) >= 0
         ? inferred
-        : inferred.withType(leaves(inferred.type(), stored, this::leaf));
+        : inferred.withType(leaves(inferred.type(), stored, change));
   }
 
   /** Whether no option says what is to become of values that fit no column. */
@@ -98,6 +107,15 @@ public record Retyping(FileOptions options, boolean exact) {
       return new StructType(fields);
     }
     return change.apply(own, other);
+  }
+
+  /** The same files for columns that they fill in their order. */
+  FileRows.Reading inOrder(FileRows.Reading files, StructType stored) {
+    List<Field> columns = new ArrayList<>(files.schema().fields());
+    for (int i = 0; files.retyped() != null && i < Math.min(columns.size(), stored.size()); i++) {
+      columns.set(i, column(columns.get(i), stored.field(i).type()));
+    }
+    return apply(files, new StructType(columns));
   }
 
   /** The same files with the columns in the types that {@link #column} has given them. */

@@ -21,6 +21,19 @@ public interface Destination {
     return false;
   }
 
+  /** Columns that the result fills by their names. */
+  record ByName(StructType columns, boolean evolves) implements Destination {
+    @Override
+    public List<Field> places(StructType result) {
+      return columns.fields().stream().filter(field -> result.indexOf(field.name()) >= 0).toList();
+    }
+
+    @Override
+    public boolean hasNoPlace(String column, StructType result) {
+      return columns.indexOf(column) < 0;
+    }
+  }
+
   /** Columns that the result fills in their order. */
   record InOrder(StructType columns) implements Destination {
     @Override

@@ -1,5 +1,7 @@
 package dev.silt.internal.query;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.dialect.StatementParser.RelationContext;
 import dev.silt.internal.expr.Expr;
@@ -20,18 +22,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.antlr.v4.runtime.tree.ParseTree;
 
 /**
- * Follows the columns of {@code read_files} through a query to its {@link Destination}, so that a
- * second plan can read them as {@link Retyping} says.
+ * Follows the columns of files through a query to its {@link Destination}, so that a second plan
+ * can read them as {@link Retyping} says.
  */
 final class FileUses {
   /** The functions whose result is one of their arguments, or the same text but for its spaces. */
   private static final Set<String> PASSING =
       Set.of("coalesce", "case", "nullif", "trim", "ltrim", "rtrim");
 
-  private final Map<RelationContext, Call> calls = new HashMap<>();
+  private final Map<ParseTree, Call> calls = new HashMap<>();
   private final Map<Integer, Origin> origins = new HashMap<>();
   private final Map<Integer, List<Expr>> values = new HashMap<>();
   private final Map<Integer, Expr> lists = new HashMap<>();
@@ -48,19 +52,25 @@ final class FileUses {
 
   /** The files are listed and surveyed once for both plans. */
   Relation read(RelationContext tree, Env env) {
-    Call call =
-        calls.computeIfAbsent(
-            tree,
-            key -> {
-              FileCall given = FileCall.of(tree, env.statement);
-              FileOptions options = new FileOptions(given.options());
-              FileRows.Reading files =
-                  FileRows.read(given.path(), options, env.plan.catalog.config());
-              return new Call(
-                  files, new Retyping(options, exact), new ArrayList<>(files.schema().fields()));
-            });
+    if (!calls.containsKey(tree)) {
+      FileCall given = FileCall.of(tree, env.statement);
+      FileOptions options = new FileOptions(given.options());
+      add(tree, FileRows.read(given.path(), options, env.plan.catalog.config()), options);
+    }
+    return feed(tree, env.plan, Input::of);
+  }
+
+  void add(ParseTree tree, FileRows.Reading files, FileOptions options) {
+    calls.put(
+        tree,
+        new Call(files, new Retyping(options, exact), new ArrayList<>(files.schema().fields())));
+  }
+
+  /** The rows of the files that were added for a tree. */
+  Relation feed(ParseTree tree, Plan plan, Function<FileRows.Reading, Input> opener) {
+    Call call = requireNonNull(calls.get(tree));
     Relation rows =
-        env.plan.feedFiles(Input.of(call.retyping.apply(call.files, new StructType(call.columns))));
+        plan.feedFiles(opener.apply(call.retyping.apply(call.files, new StructType(call.columns))));
     for (int i = 0; call.files.retyped() != null && i < call.columns.size(); i++) {
       origins.put(index(rows.columns().get(i).value()), new Origin(call, i));
     }

@@ -48,6 +48,9 @@ public record Parsed(ParserRuleContext tree, Map<Token, @Nullable Object> parame
     } catch (StackOverflowError e) {
       // Looking ahead recurses before any rule is entered.
       throw Syntax.tooDeep();
+    } catch (InvalidExpressionException e) {
+      Lacking.check(sql);
+      throw e;
     }
     List<Token> marks =
         tree instanceof SetContext || tree instanceof SettingContext

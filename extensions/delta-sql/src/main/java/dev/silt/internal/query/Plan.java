@@ -15,6 +15,7 @@ import dev.silt.internal.expr.Expr;
 import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Predicates;
+import dev.silt.internal.ingest.FileOptions;
 import dev.silt.internal.ingest.FileRows;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.util.Lazy;
@@ -34,6 +35,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -92,13 +95,21 @@ public final class Plan {
       BiConsumer<Snapshot, Expr> reads,
       Destination destination) {
     FileUses files = new FileUses(destination.evolves());
-    Plan plan = new Plan(catalog, reads, files);
-    Relation rows = plan.relation(statement, query);
-    if (files.retype(rows.visible(), destination)) {
-      plan = new Plan(catalog, reads, files);
-      rows = plan.relation(statement, query);
+    return stored(
+        () -> new Plan(catalog, reads, files),
+        plan -> plan.relation(statement, query),
+        destination);
+  }
+
+  private static Source stored(
+      Supplier<Plan> plans, Function<Plan, Relation> query, Destination destination) {
+    Plan plan = plans.get();
+    Relation rows = query.apply(plan);
+    if (plan.files.retype(rows.visible(), destination)) {
+      plan = plans.get();
+      rows = query.apply(plan);
     }
-    return files.withoutRescued(plan.source(rows), rows.visible(), destination);
+    return plan.files.withoutRescued(plan.source(rows), rows.visible(), destination);
   }
 
   private Relation relation(Parsed statement, ParserRuleContext query) {
@@ -108,12 +119,24 @@ public final class Plan {
         : Relations.relation((RelationContext) query, env);
   }
 
-  /** Computes a select list from rows. */
+  /** Computes a select list from all columns of some files. */
   public static Source select(
-      Catalog catalog, Parsed statement, List<SelectItemContext> items, Source rows) {
-    Plan plan = new Plan(catalog, UNWATCHED, new FileUses(false));
-    return plan.source(
-        Block.project(items, plan.feedFiles(Input.of(rows)), new Env(plan, statement)));
+      Catalog catalog,
+      Parsed statement,
+      List<SelectItemContext> items,
+      FileRows.Reading rows,
+      FileOptions options,
+      Destination destination) {
+    FileUses files = new FileUses(destination.evolves());
+    files.add(statement.tree(), rows, options);
+    return stored(
+        () -> new Plan(catalog, UNWATCHED, files),
+        plan ->
+            Block.project(
+                items,
+                files.feed(statement.tree(), plan, reading -> Input.of(reading.all())),
+                new Env(plan, statement)),
+        destination);
   }
 
   /** Fails if a query that has so many inputs can take no more. */

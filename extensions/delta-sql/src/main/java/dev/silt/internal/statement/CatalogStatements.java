@@ -1,5 +1,7 @@
 package dev.silt.internal.statement;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.silt.Rows;
 import dev.silt.TableDetail;
 import dev.silt.errors.InvalidOperationException;
@@ -19,6 +21,7 @@ import dev.silt.internal.dialect.StatementParser.ShowDatabasesContext;
 import dev.silt.internal.dialect.StatementParser.ShowPropertiesContext;
 import dev.silt.internal.dialect.StatementParser.ShowTablesContext;
 import dev.silt.internal.dialect.StatementParser.UseContext;
+import dev.silt.internal.expr.Lengths;
 import dev.silt.internal.expr.Text;
 import dev.silt.internal.query.Catalog;
 import dev.silt.internal.query.Plan;
@@ -27,9 +30,13 @@ import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.sql.Syntax;
 import dev.silt.internal.types.Types;
 import dev.silt.internal.util.Names;
+import dev.silt.types.DataType;
+import dev.silt.types.MapType;
 import dev.silt.types.Primitive;
+import dev.silt.types.StructType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -166,9 +173,25 @@ final class CatalogStatements extends Statements {
                 field ->
                     Arrays.<@Nullable Object>asList(
                         field.name(),
-                        Types.plain(field.type()).toString(),
+                        describe(Types.plain(field.type()), Lengths.of(field)),
                         field.metadata().get(Ddl.COMMENT)))
             .toList());
+  }
+
+  private static String describe(DataType type, Lengths lengths) {
+    if (lengths.isEmpty()) {
+      return type.toString();
+    } else if (type == Primitive.STRING) {
+      return lengths.spell(type).toUpperCase(Locale.ROOT);
+    }
+    boolean named = type instanceof StructType;
+    return Types.parts(type).stream()
+        .map(
+            part ->
+                (named ? Names.quote(part.name()) + " " : "")
+                    + describe(part.type(), lengths.part(part.name())))
+        .collect(
+            joining(", ", named ? "STRUCT<" : type instanceof MapType ? "MAP<" : "ARRAY<", ">"));
   }
 
   @Override

@@ -27,7 +27,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Decides which of a query's columns and struct fields an INSERT stores where. */
-final class InsertColumns implements Destination {
+final class InsertColumns {
   private final InsertContext insert;
   private final StructType table;
   private final Map<String, Expr.Literal> fixed = new LinkedHashMap<>();
@@ -67,18 +67,10 @@ final class InsertColumns implements Destination {
             : Trees.names(insert.names()).stream().map(table::field).toList());
   }
 
-  @Override
-  public boolean hasNoPlace(String column, StructType query) {
+  Destination destination() {
     return insert.byName == null
-        ? new InOrder(listed()).hasNoPlace(column, query)
-        : table.indexOf(column) < 0;
-  }
-
-  @Override
-  public List<Field> places(StructType query) {
-    return insert.byName == null
-        ? new InOrder(listed()).places(query)
-        : table.fields().stream().filter(field -> query.indexOf(field.name()) >= 0).toList();
+        ? new Destination.InOrder(listed())
+        : new Destination.ByName(table, false);
   }
 
   /** The query's rows under the table's names and types. */

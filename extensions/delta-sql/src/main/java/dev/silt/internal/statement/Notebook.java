@@ -16,6 +16,7 @@ import org.antlr.v4.runtime.Token;
  */
 final class Notebook {
   static final String SQL = "sql";
+  static final String RUN = "run";
 
   private static final String HEADER = "Databricks notebook source";
   private static final Pattern LINE = Pattern.compile("[^\\r\\n]*+(?:\\r\\n?|\\n|\\z)");
@@ -39,13 +40,15 @@ final class Notebook {
   private boolean inMagic;
 
   private boolean hasCommand;
+  private boolean stray;
 
   /**
    * A cell, without its prefixes but with all its line breaks.
    *
    * @param language its command without the percent sign, in lower case
+   * @param stray whether it is plain lines that follow text of another kind with no separator
    */
-  record Cell(int number, String title, int line, String language, String text) {
+  record Cell(int number, String title, int line, String language, String text, boolean stray) {
     String name() {
       return "Cell " + number + (title.isEmpty() ? "" : " (" + title + ")");
     }
@@ -57,7 +60,7 @@ final class Notebook {
 
   static List<Cell> cells(String script) {
     if (!mayHaveCells(script)) {
-      return List.of(new Cell(1, "", 1, SQL, script));
+      return List.of(new Cell(1, "", 1, SQL, script, false));
     }
     List<String> lines = LINE.matcher(script).results().map(MatchResult::group).toList();
     Notebook notebook = new Notebook(lines.get(0).strip().equals("-- " + HEADER));
@@ -128,13 +131,16 @@ final class Notebook {
     } else if (isComment && heading.matches()) {
       title = heading.group(1).strip();
     } else if (!language.equals(SQL) && !source.isBlank() && !isComment) {
+      boolean afterRun = language.equals(RUN);
       start(SQL);
+      stray = !afterRun;
     }
     text.append(language.equals(SQL) ? source : "\n");
   }
 
   private void start(String next) {
-    cells.add(new Cell(number, title, firstLine, language, text.toString()));
+    cells.add(new Cell(number, title, firstLine, language, text.toString(), stray));
+    stray = false;
     text.setLength(0);
     language = next;
     firstLine = line;

@@ -47,7 +47,8 @@ final class RowStatements extends Statements {
     InsertColumns columns = new InsertColumns(run.statement(), schema, partitionColumns);
     Parsed filled = Defaults.inValues(run.statement(), insert.query(), columns::listed);
     Rows rows =
-        run.with(filled).rows(((InsertContext) filled.tree()).query(), columns, columns::fit);
+        run.with(filled)
+            .rows(((InsertContext) filled.tree()).query(), columns.destination(), columns::fit);
     WriteResult result;
     if (insert.overwrite == null && insert.where() == null) {
       result = table.append(rows).onProgress(run.listener()).execute();

@@ -103,9 +103,14 @@ public final class Scripts {
       return;
     }
     for (Notebook.Cell cell : Notebook.cells(script)) {
-      if (cell.language().equals(Notebook.SQL)) {
+      if (cell.stray()) {
+        throw error(
+            cell,
+            source,
+            "is not SQL, but has a line without -- MAGIC. Nothing was run; give the line that prefix, or put -- COMMAND ---------- before it");
+      } else if (cell.language().equals(Notebook.SQL)) {
         split(cell, source, file == null ? null : open.get(open.size() - 1));
-      } else if (cell.language().equals("run")) {
+      } else if (cell.language().equals(Notebook.RUN)) {
         include(cell, source, file);
       } else if (!NO_CODE.matcher(cell.language()).matches() && !cell.text().isBlank()) {
         otherLanguage(source, cell.line(), cell.name() + " is %" + cell.language() + " code");

@@ -48,12 +48,17 @@ public final class Settings {
       Map<String, String> settings, ParserRuleContext statement, KeyContext key) {
     Token equals =
         ((TerminalNode) statement.getChild(statement.children.indexOf(key) + 1)).getSymbol();
-    String value =
+    String rest =
         statement
             .start
             .getInputStream()
-            .getText(Interval.of(equals.getStopIndex() + 1, statement.stop.getStopIndex()))
-            .strip();
+            .getText(Interval.of(equals.getStopIndex() + 1, statement.stop.getStopIndex()));
+    String value = rest.strip();
+    if (rest.lines().count() > 1 && !value.equals(statement.stop.getText())) {
+      throw new InvalidExpressionException(
+          "The value of SET %s runs on into the next line: %s. End the SET with a semicolon, or put a value of several lines in quotes."
+              .formatted(Trees.key(key), Values.abbreviate(value)));
+    }
     boolean quoted =
         statement.stop.getType() == StatementLexer.STRING && value.equals(statement.stop.getText());
     put(settings, Trees.key(key), quoted ? Trees.string(statement.stop) : value);

@@ -6,6 +6,7 @@ import dev.silt.errors.InvalidOperationException;
 import dev.silt.errors.TableExistsException;
 import dev.silt.errors.TableNotFoundException;
 import dev.silt.internal.dialect.StatementParser.TableContext;
+import dev.silt.internal.maintain.CloneRecords;
 import dev.silt.internal.maintain.ShallowClones;
 import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.query.Catalog;
@@ -229,15 +230,22 @@ public final class Warehouse implements Catalog {
             .toList();
     Set<String> locations = deleted.stream().map(DeltaLog::location).collect(Collectors.toSet());
     for (DeltaLog table : deleted) {
-      for (ShallowClones.Reader clone : new ShallowClones(table).unread()) {
+      ShallowClones clones = new ShallowClones(table);
+      for (ShallowClones.Reader clone :
+          Stream.concat(clones.unread().stream(), clones.unrecorded().stream()).toList()) {
         if (!clone.files().isEmpty() && !locations.contains(clone.location())) {
-          throw new InvalidOperationException(
-                  "The shallow clone %s reads this table's files, so nothing was dropped. Drop the clone first, after a DEEP CLONE of it if you need its rows, or give it up by deleting its record %s."
-                      .formatted(clone.location(), clone.record()))
-              .about(table.location());
+          throw new InvalidOperationException(refusal(clone)).about(table.location());
         }
       }
     }
+  }
+
+  private static String refusal(ShallowClones.Reader clone) {
+    return clone.missing()
+        ? "The shallow clone %s is no longer there, and still reads this table's files if it was moved. Nothing was dropped. Give the clone up by deleting its record %s."
+            .formatted(clone.location(), clone.record())
+        : "The shallow clone %s reads this table's files, so nothing was dropped. Drop the clone first, after a DEEP CLONE of it if you need its rows."
+            .formatted(clone.location());
   }
 
   private boolean isLink(String folder) {
@@ -256,6 +264,7 @@ public final class Warehouse implements Catalog {
     } else if (exists(folder + POINTER)) {
       delete(List.of(folder + POINTER, folder + "/"));
     } else {
+      Runnable release = CloneRecords.releaser(DeltaLog.at(folder, config));
       List<String> paths = contents(folder, true);
       delete(
           paths.stream()
@@ -266,6 +275,7 @@ public final class Warehouse implements Catalog {
           paths.stream()
               .filter(path -> path.startsWith(folder + "/_delta_log") || path.equals(folder + "/"))
               .toList());
+      release.run();
     }
   }
 
