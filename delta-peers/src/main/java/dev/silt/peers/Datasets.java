@@ -237,6 +237,8 @@ final class Datasets {
               table,
               "csv",
               PipelineWorkloads.orders((long) (scale * PipelineWorkloads.ORDERS / 1000), 1));
+      case "events.csv", "events.json", "events.csv.gz", "events.json.gz" ->
+          Events.write(table.resolve(name), (long) (scale * Events.ROWS));
       case "products" -> create.accept(PipelineWorkloads.PRODUCTS);
       case "million" -> manyFiles(table);
       case "commits" -> manyCommits(table);
