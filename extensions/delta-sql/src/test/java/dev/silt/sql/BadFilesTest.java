@@ -1,10 +1,15 @@
 package dev.silt.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,6 +54,37 @@ class BadFilesTest extends SqlFixture {
     assertThat(run(COPY + ROWS)).isEqualTo("[1] [2]");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "0, 0, true",
+    "0, 100000, true",
+    "1, 0, false",
+    "6, 0, false",
+    "12, 0, false",
+    "2, 100, false"
+  })
+  void onlyZerosMayFollowTheLastWholeMemberOfGzip(int kept, int zeros, boolean whole)
+      throws IOException {
+    ByteArrayOutputStream member = new ByteArrayOutputStream();
+    try (OutputStream gzip = new GZIPOutputStream(member)) {
+      gzip.write("{\"id\":1}\n".getBytes(UTF_8));
+    }
+    try (OutputStream file =
+        new BufferedOutputStream(Files.newOutputStream(write("in/a.json.gz", "")))) {
+      for (int i = 0; i < 10_000; i++) {
+        member.writeTo(file);
+      }
+      file.write(member.toByteArray(), 0, kept);
+      file.write(new byte[zeros]);
+    }
+    String count = "SELECT count(*) FROM read_files('${root}/in', quietPeriod => '0 seconds')";
+    if (whole) {
+      assertThat(run(count)).isEqualTo("[10000]");
+    } else {
+      refused(count, "a.json.gz", "damaged or cut short");
+    }
+  }
+
   @Test
   void damagedParquetIsSkippedByLoadsAndQueries() throws IOException {
     run("CREATE TABLE p AS SELECT 1 AS id; CREATE TABLE t");
@@ -88,6 +124,9 @@ class BadFilesTest extends SqlFixture {
           """
           a.csv => id,name|1,a|x,b|3,c,d|4,e => [3,x,b] [4,3,c,d]
           a.json => {"id":1,"name":"a"}|{"id":"x"}||{bad-record|{"id":4,"name":"e"} => [2,{id:x}] [4,{bad-record]
+          a.json => {"id":1,"name":"a"}|{"id":2,,|\t"k":[|\t{"id":200}|]}|{"id":4,|"name":"e"} => [2,{id:2,,k:[{id:200}]}]
+          a.json => {"id":1,"name":"a"}|{"k":[,|{"id":200},|{"id":201}|]}|{"id":4,"name":"e"} => [2,{k:[,{id:200},{id:201}]}]
+          a.json => {"id":2,"k":|{"id":1,"name":"a"}|[1]|{"id":3,|{"id":4,"name":"e"} => [1,{id:2,k:] [3,[1]] [4,{id:3,]
           a.json => [{"id":1,"name":"a"},|{"id":"x"},|{"id":4,"name":"e"}] => [2,{id:x}]
           """)
   void badRecordsAreKeptAside(String name, String text, String records) throws IOException {
@@ -100,7 +139,7 @@ class BadFilesTest extends SqlFixture {
     assertThat(run(copy.formatted("") + ROWS)).isEqualTo("[1,a] [4,e]");
     assertThat(
             run(
-                "SELECT line, replace(record, '\"', '') FROM read_files('${root}/in/bad/*/bad_records') WHERE path LIKE '%in/a.%' AND reason <> ''"))
+                "SELECT line, regexp_replace(record, '[\"\t\n]', '') FROM read_files('${root}/in/bad/*/bad_records') WHERE path LIKE '%in/a.%' AND reason <> ''"))
         .isEqualTo(records);
   }
 

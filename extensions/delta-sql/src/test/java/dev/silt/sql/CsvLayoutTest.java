@@ -135,6 +135,15 @@ class CsvLayoutTest extends TextFixture {
   }
 
   @Test
+  void aRepeatedHeaderIsKeptAndNamed() throws IOException {
+    csv("a", "name,city|Ada,city|name,Rome");
+    assertThat(load()).isEmpty();
+    csv("b", "name,city|Ada,Paris|\uFEFFname,city|Bo,Rome");
+    assertThat(load()).contains("b.csv: the header is repeated", "`city` is 'city'");
+    assertThat(run("SELECT count(*) FROM t")).isEqualTo("[5]");
+  }
+
+  @Test
   void aLastRowThatLooksLikeATotalIsKeptAndNamed() throws IOException {
     csv("a", "item,n|Total,1|bolt,2");
     assertThat(load()).isEmpty();

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a CSV file. An empty cell is NULL. */
@@ -29,6 +30,11 @@ final class CsvRecords implements Records {
   private final byte[] nullValue;
   private final long skippedLines;
   private String[] header = {};
+
+  /** The header as the file spells it, and its last name, by which a repeat of it shows. */
+  private List<String> names = List.of();
+
+  private byte @Nullable [] lastName;
 
   /** How many cells a row must have. The header's others are {@link #unnamed}. */
   private int width;
@@ -101,6 +107,8 @@ final class CsvRecords implements Records {
     CsvRecords records = new CsvRecords(piece, piece.open(), layout, 0);
     records.header = header;
     records.width = width;
+    records.names = names;
+    records.lastName = lastName;
     return records;
   }
 
@@ -170,6 +178,8 @@ final class CsvRecords implements Records {
       }
     }
     pending = !named;
+    names = first;
+    lastName = named && width > 0 ? first.get(width - 1).getBytes(UTF_8) : null;
   }
 
   @Override
@@ -189,11 +199,28 @@ final class CsvRecords implements Records {
       lastStartLength = first.length <= MAX_TOTAL_BYTES ? first.length : 0;
       System.arraycopy(first.bytes, first.start, lastStart, 0, lastStartLength);
     }
+    if (lastName != null && flaw == null && rows.cell(width - 1, scalar).is(lastName)) {
+      noteIfHeader();
+    }
     for (int i = 0; i < passed; i++) {
       Scalar cell = rows.cell(i, scalar);
       cells.accept(header[i], cell.length == 0 || cell.is(nullValue) ? null : cell);
     }
     return true;
+  }
+
+  private void noteIfHeader() {
+    List<String> cells = rows.cells();
+    // Each of some files that were joined may start with a byte order mark.
+    if (IntStream.range(0, width)
+        .allMatch(i -> cells.get(i).replace("\uFEFF", "").equals(names.get(i)))) {
+      file.options()
+          .findings()
+          .note(
+              "%s: the header is repeated, as in files that were joined. It was read as a record; delete the rows whose `%s` is %s."
+                  .formatted(
+                      file.path(), header[width - 1], Values.abbreviate(cells.get(width - 1))));
+    }
   }
 
   /** A row that goes on past the header has a separator too many, which has moved its cells. */

@@ -5,6 +5,7 @@ import dev.silt.io.FileInput;
 import dev.silt.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,21 @@ final class FileStream extends InputStream {
       checkWhole();
     }
     return count;
+  }
+
+  long position() {
+    return position;
+  }
+
+  /** Whether the rest of the file from a place on is zeros, or nothing. */
+  boolean isZeroFrom(long from) throws IOException {
+    for (long at = from; at < limit; at += TextWindow.BYTES) {
+      byte[] some = file.read(at, (int) Math.min(TextWindow.BYTES, limit - at));
+      if (!Arrays.equals(some, new byte[some.length])) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** A file is read once, so what is written to it from here on would be lost. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON objects one after another, or in arrays. */
 final class JsonRecords implements Records {
-  private static final int SAMPLE_LINES = 100;
+  private static final int SAMPLE_RECORDS = 100;
 
   /** To read on before a record is cheaper than to find that it is cut short. */
   private static final int USUAL_BYTES = 1 << 12;
@@ -16,8 +16,11 @@ final class JsonRecords implements Records {
   private final TextWindow text;
   private final JsonScanner scanner;
 
-  /** Whether each line is a record, so that a broken one spoils no other. */
+  /** Whether each record has lines of its own, so that a broken one spoils no other. */
   private final boolean byLines;
+
+  /** How far from the start of its line the last record starts. */
+  private int indent;
 
   private Place place = Place.OUTSIDE;
   private long line = 1;
@@ -40,9 +43,7 @@ final class JsonRecords implements Records {
     scanner = new JsonScanner(text);
   }
 
-  /**
-   * Reads by lines only where bad records are kept; and not an array, or objects that span lines.
-   */
+  /** Reads by lines only where bad records are kept, and the file is laid out so. */
   static JsonRecords of(TextFile file) throws IOException {
     boolean byLines = file.options().badRecordsPath() != null && hasRecordsAsLines(file);
     return new JsonRecords(file, file.open(), byLines);
@@ -50,22 +51,30 @@ final class JsonRecords implements Records {
 
   private static boolean hasRecordsAsLines(TextFile file) throws IOException {
     try (JsonRecords sample = new JsonRecords(file, file.open(), true)) {
-      if (sample.text.has(1) && sample.text.bytes[sample.text.position] == '[') {
-        return false;
-      }
-      while (sample.line < SAMPLE_LINES && sample.next((name, value) -> {})) {
-        if (sample.flaw == null && sample.spelling != null && sample.spelling.startsWith("{")) {
+      for (int count = 0; count < SAMPLE_RECORDS && sample.findRecord(); count++) {
+        if (count == 0 && sample.text.bytes[sample.text.position] == '[') {
+          return false;
+        }
+        sample.takeLines();
+        if (sample.flaw == null) {
           return true;
         }
       }
+      return false;
+    } catch (TextWindow.Full e) {
+      // All the records may be in one line.
       return false;
     }
   }
 
   @Override
   public boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException {
-    if (!(byLines ? nextLine() : nextObject())) {
+    if (!findRecord()) {
       return false;
+    } else if (byLines) {
+      takeLines();
+    } else {
+      takeObject();
     }
     if (flaw == null) {
       scanner.passOn(cells);
@@ -73,35 +82,15 @@ final class JsonRecords implements Records {
     return true;
   }
 
-  private boolean nextObject() throws IOException {
-    if (!findRecord()) {
-      return false;
-    }
-    if (text.bytes[text.position] != '{') {
-      String found = text.text(text.position, Math.min(text.limit, text.position + USUAL_BYTES));
-      throw file.malformed(
-          line,
-          "a record must be a JSON object, and this is %s. Correct the file."
-              .formatted(Values.abbreviate(found.lines().findFirst().orElseThrow())));
-    }
-    text.has(Math.min(USUAL_BYTES, text.bytes.length / 8));
-    while (!scanner.scan(text.limit, !text.ended)) {
-      file.checkLength(line, scanner.lastKey(), scanner.lastLength());
-      text.more();
-    }
-    nextLine += scanner.lineBreaks();
-    place = place == Place.OUTSIDE ? place : Place.AFTER_RECORD;
-    return true;
-  }
-
   /** Passes over white space, and the brackets and commas of an array. False at the end. */
   private boolean findRecord() throws IOException {
-    for (; text.has(2) || text.has(1); text.position++) {
+    for (indent = 0; text.has(2) || text.has(1); text.position++) {
       byte next = text.bytes[text.position];
       line = nextLine;
       if (JsonScanner.isSpace(next)) {
         nextLine += text.lineBreaks(text.position, text.position + 1);
-      } else if (next == '[' && place == Place.OUTSIDE) {
+        indent = TextWindow.isLineBreak(next) ? 0 : indent + 1;
+      } else if (next == '[' && place == Place.OUTSIDE && !byLines) {
         place = Place.AT_START;
       } else if (next == ']' && (place == Place.AT_START || place == Place.AFTER_RECORD)) {
         place = Place.OUTSIDE;
@@ -120,41 +109,54 @@ final class JsonRecords implements Records {
     return false;
   }
 
-  private boolean nextLine() throws IOException {
-    while (text.has(1)) {
-      line = nextLine++;
-      int end = text.lineEnd();
-      spelling = text.text(text.position, end);
-      boolean blank = spelling.isBlank();
-      flaw = blank ? null : scanLine(end);
-      // The window already holds the line break, so this leaves the record where it is.
-      text.skipLine();
-      if (!blank) {
-        return true;
-      }
+  private void takeObject() throws IOException {
+    if (text.bytes[text.position] != '{') {
+      String found = text.text(text.position, Math.min(text.limit, text.position + USUAL_BYTES));
+      throw file.malformed(
+          line,
+          "a record must be a JSON object, and this is %s. Correct the file."
+              .formatted(Values.abbreviate(found.lines().findFirst().orElseThrow())));
     }
-    return false;
+    text.has(Math.min(USUAL_BYTES, text.bytes.length / 8));
+    text.position = scan();
+    nextLine += scanner.lineBreaks();
+    place = place == Place.OUTSIDE ? place : Place.AFTER_RECORD;
   }
 
-  /** Returns what is wrong with the line, if anything is. */
-  private @Nullable String scanLine(int end) throws IOException {
+  /** Returns where the object at the position ends. */
+  private int scan() throws IOException {
+    while (!scanner.scan()) {
+      file.checkLength(line, scanner.lastKey(), scanner.lastLength());
+      text.more();
+    }
+    return scanner.end();
+  }
+
+  private void takeLines() throws IOException {
+    flaw = "the line is not one JSON object";
     try {
-      return !isBlankUpTo(end)
-              && text.bytes[text.position] == '{'
-              && scanner.scan(end, false)
-              && isBlankUpTo(end)
-          ? null
-          : "the line is not one JSON object";
+      while (text.bytes[text.position] == '{') {
+        int end = scan();
+        while (end < text.limit && (text.bytes[end] == ' ' || text.bytes[end] == '\t')) {
+          end++;
+        }
+        if (end < text.limit ? TextWindow.isLineBreak(text.bytes[end]) : text.ended) {
+          flaw = null;
+          spelling = text.text(text.position, end);
+          text.position = end;
+          nextLine += scanner.lineBreaks();
+          return;
+        } else if (end < text.limit) {
+          break;
+        }
+        text.more();
+      }
     } catch (BrokenText e) {
-      return e.getMessage();
+      flaw = e.getMessage();
     }
-  }
-
-  private boolean isBlankUpTo(int end) {
-    while (text.position < end && JsonScanner.isSpace(text.bytes[text.position])) {
-      text.position++;
-    }
-    return text.position == end;
+    BrokenRecord broken = BrokenRecord.take(text, indent);
+    spelling = broken.text();
+    nextLine += broken.lines();
   }
 
   @Override

@@ -54,26 +54,22 @@ final class JsonScanner {
     this.text = text;
   }
 
-  /**
-   * Takes the object at the window's position, which must end before a place. If it does not, and
-   * the text goes on, returns false and changes nothing.
-   */
-  boolean scan(int before, boolean goesOn) throws IOException {
+  /** Takes the object at the window's position. If the window ends too early, returns false. */
+  boolean scan() throws IOException {
     bytes = text.bytes;
-    limit = before;
+    limit = text.limit;
     at = text.position + 1;
     size = 0;
     spansLines = false;
     try {
       members();
     } catch (BrokenText e) {
-      if (goesOn && at >= limit - LONGEST_TOKEN) {
+      if (!text.ended && at >= limit - LONGEST_TOKEN) {
         return false;
       }
       throw e;
     }
     lines = spansLines ? text.lineBreaks(text.position, at) : 0;
-    text.position = at;
     return true;
   }
 
@@ -106,9 +102,7 @@ final class JsonScanner {
 
   private void expect(char wanted, String words) throws BrokenText {
     if (peek() != wanted) {
-      throw new BrokenText(
-          "Expected %s, but found %s"
-              .formatted(words, at < limit ? text.describe(at) : "the end of the text"));
+      throw new BrokenText("Expected %s, but found %s".formatted(words, text.describe(at)));
     }
     at++;
   }
@@ -294,6 +288,11 @@ final class JsonScanner {
       }
     }
     return scalar.of(bytes, start, to, false);
+  }
+
+  /** Where the object ends. */
+  int end() {
+    return at;
   }
 
   /** How many line breaks the object has. */

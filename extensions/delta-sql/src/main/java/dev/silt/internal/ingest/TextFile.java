@@ -29,7 +29,6 @@ import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -179,12 +178,13 @@ final class TextFile {
 
   Content openContent() throws IOException {
     Charset given = requireNonNullElse(options.encoding(), UTF_8);
-    InputStream bytes = new FileStream(this);
+    FileStream stored = new FileStream(this);
+    InputStream bytes = stored;
     if (previous != null) {
       return new Content(bytes, given);
     }
     try {
-      bytes = isGzipped() ? new GZIPInputStream(bytes, BUFFER) : bytes;
+      bytes = isGzipped() ? new Gunzip(stored) : bytes;
       // The mark is read byte by byte, and large reads pass the buffer by.
       BOMInputStream marked =
           BOMInputStream.builder()
