@@ -231,8 +231,10 @@ public final class Warehouse implements Catalog {
     Set<String> locations = deleted.stream().map(DeltaLog::location).collect(Collectors.toSet());
     for (DeltaLog table : deleted) {
       ShallowClones clones = new ShallowClones(table);
-      for (ShallowClones.Reader clone :
-          Stream.concat(clones.unread().stream(), clones.unrecorded().stream()).toList()) {
+      List<ShallowClones.Reader> readers = new ArrayList<>(clones.unread());
+      // Of a whole database, the tables beside this one go too.
+      readers.addAll(folders.size() == 1 ? clones.unrecorded() : List.of());
+      for (ShallowClones.Reader clone : readers) {
         if (!clone.files().isEmpty() && !locations.contains(clone.location())) {
           throw new InvalidOperationException(refusal(clone)).about(table.location());
         }
