@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -257,6 +258,23 @@ class OneReadTest extends SqlFixture {
     copy().execute();
     checkIds(ROWS);
     assertThat(run("SELECT id FROM t WHERE late OR s.b = 1")).isEqualTo("[13000] [5000]");
+  }
+
+  /** The objects of a long list inside a record look like records. */
+  @ParameterizedTest
+  @CsvSource({"200000, 3, 3", "20, 40000, 1"})
+  void anArrayIsCutBetweenItsRecords(int rows, int elements, int pieces) throws IOException {
+    String list = String.join(",", Collections.nCopies(elements, "{\"id\":-1,\"t\":\"},{é\"}"));
+    IntFunction<String> record = id -> "\r\n{\"id\":" + id + ",\"list\":[" + list + "]}";
+    write("json", "[", rows, id -> record.apply(id) + (id < rows - 1 ? "," : "]"));
+    assertThat(sql.execute("SELECT id FROM read_files('${root}/in')").open().splits())
+        .hasSize(pieces);
+    copy().execute();
+    checkIds(rows);
+
+    write("json", "[", rows, id -> record.apply(id) + (id < rows - 2 ? "," : ""));
+    assertThatThrownBy(copy().force()::execute)
+        .hasMessageContaining("line " + (rows + 1) + ": Expected a comma");
   }
 
   @Test

@@ -3,7 +3,10 @@ package dev.silt.internal.ingest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.silt.internal.util.Failures;
+import dev.silt.internal.util.Json;
 import dev.silt.io.FileInput;
 import java.io.IOException;
 import java.util.List;
@@ -28,6 +31,8 @@ final class Cuts {
 
   /** With no comma between them, two objects can only be two records. */
   private static final Pattern BETWEEN_OBJECTS = Pattern.compile("}\\r?\\n(?=\\{)");
+
+  private static final Pattern BETWEEN_ELEMENTS = Pattern.compile("}\\s*,\\s*(?=\\{)");
 
   private Cuts() {}
 
@@ -67,10 +72,42 @@ final class Cuts {
     }
   }
 
-  /** A file of one JSON array stays whole. */
   static int inJson(String window) {
     Matcher gap = BETWEEN_OBJECTS.matcher(window);
     return gap.find() ? gap.end() : -1;
+  }
+
+  /**
+   * The first object from which a list of them runs to the window's end. It is a guess, as the list
+   * may be inside a record.
+   */
+  static int inArray(String window) {
+    byte[] bytes = window.getBytes(ISO_8859_1);
+    Matcher gap = BETWEEN_ELEMENTS.matcher(window);
+    for (int from = 0; gap.find(from) && gap.end() < bytes.length / 2; ) {
+      from = gap.end() - 1 + listLength(bytes, gap.end());
+      if (from >= bytes.length) {
+        return gap.end();
+      }
+    }
+    return -1;
+  }
+
+  /** The bytes of a list that has lost its opening bracket, with one for that. */
+  private static int listLength(byte[] window, int start) {
+    window[start - 1] = '[';
+    try (JsonParser parser =
+        Json.FACTORY.createParser(window, start - 1, window.length - start + 1)) {
+      try {
+        parser.nextToken();
+        parser.skipChildren();
+      } catch (JsonProcessingException expected) {
+        // How far it has come tells whether the window has ended.
+      }
+      return (int) parser.currentLocation().getByteOffset();
+    } catch (IOException e) {
+      return 1;
+    }
   }
 
   /**

@@ -23,6 +23,7 @@ final class JsonRecords implements Records {
   private int indent;
 
   private Place place = Place.OUTSIDE;
+  private boolean endsInArray;
   private long line = 1;
   private long nextLine = 1;
   private @Nullable String spelling;
@@ -47,6 +48,20 @@ final class JsonRecords implements Records {
   static JsonRecords of(TextFile file) throws IOException {
     boolean byLines = file.options().badRecordsPath() != null && hasRecordsAsLines(file);
     return new JsonRecords(file, file.open(), byLines);
+  }
+
+  static boolean isArray(TextFile file) throws IOException {
+    try (JsonRecords start = new JsonRecords(file, file.open(), false)) {
+      return start.findRecord() && start.place != Place.OUTSIDE;
+    }
+  }
+
+  /** A piece of an array, which is cut after commas. */
+  static JsonRecords ofArray(TextFile piece) throws IOException {
+    JsonRecords records = new JsonRecords(piece, piece.open(), false);
+    records.place = piece.start() == 0 ? Place.OUTSIDE : Place.AFTER_COMMA;
+    records.endsInArray = !piece.isLast();
+    return records;
   }
 
   private static boolean hasRecordsAsLines(TextFile file) throws IOException {
@@ -103,9 +118,10 @@ final class JsonRecords implements Records {
             "Expected a comma or a closing bracket, but found " + text.describe(text.position));
       }
     }
-    if (place != Place.OUTSIDE) {
+    if (place != (endsInArray ? Place.AFTER_COMMA : Place.OUTSIDE)) {
       throw new BrokenText("The text ends inside an array");
     }
+    file.proveEnd();
     return false;
   }
 

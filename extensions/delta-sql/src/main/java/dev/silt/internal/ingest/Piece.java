@@ -19,26 +19,36 @@ record Piece(TextFile text, Parser parser) {
     return new Piece(text, json ? JsonRecords::of : file -> CsvRecords.of(file, known));
   }
 
-  /** The same, but a large file is cut. The cuts in CSV are guesses; see {@link #proven}. */
+  /**
+   * The same, but a large file is cut. The cuts in CSV or an array are guesses; see {@link
+   * #proven}.
+   */
   static List<Piece> of(TextFile file, boolean json, List<String> known) {
     Piece whole = whole(file, json, known);
-    // To prove the cuts ahead would download a remote file twice.
-    boolean costly = !json && file.storage().isRemote() && file.options().guesses() == null;
     try {
-      if (costly || !file.canBeCut()) {
+      if (!file.canBeCut()) {
+        return List.of(whole);
+      } else if (json && !JsonRecords.isArray(file)) {
+        List<Piece> pieces = whole.cut(Cuts.in(file, Cuts::inJson), whole.parser);
+        pieces.forEach(piece -> piece.text.proveEnd());
+        return pieces;
+      } else if (file.storage().isRemote() && file.options().guesses() == null) {
+        // To prove the cuts ahead would download the file twice.
         return List.of(whole);
       } else if (json) {
-        List<TextFile> pieces = file.pieces(Cuts.in(file, Cuts::inJson));
-        pieces.forEach(TextFile::proveEnd);
-        return pieces.stream().map(text -> new Piece(text, whole.parser)).toList();
+        return whole.cut(Cuts.in(file, Cuts::inArray), JsonRecords::ofArray);
       }
       try (CsvRecords first = CsvRecords.of(file, known)) {
-        Parser parser = text -> text.start() == 0 ? whole.parser.open(text) : first.later(text);
-        return file.pieces(first.cuts()).stream().map(text -> new Piece(text, parser)).toList();
+        return whole.cut(
+            first.cuts(), text -> text.start() == 0 ? whole.parser.open(text) : first.later(text));
       }
     } catch (IOException e) {
       throw file.failure(1, e);
     }
+  }
+
+  private List<Piece> cut(List<Long> cuts, Parser ofPieces) {
+    return text.pieces(cuts).stream().map(piece -> new Piece(piece, ofPieces)).toList();
   }
 
   /**

@@ -1,7 +1,6 @@
 package dev.silt.internal.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.silt.errors.DeltaException;
@@ -17,13 +16,12 @@ import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
 import java.io.BufferedInputStream;
-import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
+import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
@@ -159,15 +157,14 @@ final class TextFile {
     }
 
     /** With {@link #UNDECODED} in place of the bytes that are not in the encoding. */
-    private BufferedReader markedText() {
-      return new BufferedReader(
-          new InputStreamReader(
-              bytes,
-              encoding
-                  .newDecoder()
-                  .onMalformedInput(CodingErrorAction.REPLACE)
-                  .onUnmappableCharacter(CodingErrorAction.REPLACE)
-                  .replaceWith(String.valueOf(UNDECODED))));
+    private Reader markedText() {
+      return new InputStreamReader(
+          bytes,
+          encoding
+              .newDecoder()
+              .onMalformedInput(CodingErrorAction.REPLACE)
+              .onUnmappableCharacter(CodingErrorAction.REPLACE)
+              .replaceWith(String.valueOf(UNDECODED)));
     }
 
     @Override
@@ -226,12 +223,24 @@ final class TextFile {
   }
 
   private long countLines() {
-    try (BufferedReader text = openContent().markedText()) {
-      return text.lines().count();
-    } catch (IOException e) {
-      throw Failures.of("read", path(), e);
-    } catch (UncheckedIOException e) {
-      throw Failures.of("read", path(), requireNonNull(e.getCause()));
+    return Failures.io("read", path(), () -> lineBreaks(false));
+  }
+
+  /** How many there are in all, or before the first byte that is not in the encoding. */
+  private long lineBreaks(boolean beforeUndecoded) throws IOException {
+    try (Reader text = openContent().markedText()) {
+      char[] some = new char[BUFFER];
+      long breaks = 0;
+      char last = 0;
+      for (int count = text.read(some); count > 0; count = text.read(some)) {
+        for (int i = 0; i < count; last = some[i++]) {
+          if (beforeUndecoded && last == UNDECODED && !Character.isLowSurrogate(some[i])) {
+            return breaks;
+          }
+          breaks += some[i] == '\r' || (some[i] == '\n' && last != '\r') ? 1 : 0;
+        }
+      }
+      return breaks;
     }
   }
 
@@ -267,7 +276,7 @@ final class TextFile {
   /** Words a failure to read or parse the file, near a line. */
   DeltaException failure(long line, IOException cause) {
     if (cause instanceof CharacterCodingException) {
-      return Failures.io("read", path(), () -> undecodable(line));
+      return Failures.io("read", path(), this::undecodable);
     } else if (cause instanceof BrokenText) {
       return malformed(
           line,
@@ -287,17 +296,10 @@ final class TextFile {
   }
 
   /** A decoder reads ahead of the parser, so the line is found by reading again. */
-  private InvalidValueException undecodable(long near) throws IOException {
+  private InvalidValueException undecodable() throws IOException {
     try (Content content = openContent()) {
-      BufferedReader lines = content.markedText();
-      long line = 1;
-      String text = lines.readLine();
-      while (text != null && text.codePoints().noneMatch(c -> c == UNDECODED)) {
-        text = lines.readLine();
-        line++;
-      }
       return malformed(
-          text == null ? near : line,
+          1 + lineBreaks(true),
           "the text is not %s. Correct it, or name its encoding in the option encoding, such as windows-1252."
               .formatted(content.encoding));
     }
