@@ -157,8 +157,10 @@ final class ChunkWriter {
   }
 
   private boolean hasLargeValue(List<Vector> values) {
-    return pendingBytes > MAX_ENTRY_BYTES
-        && values.stream().anyMatch(part -> Vectors.longest(part) > MAX_ENTRY_BYTES);
+    // Only one long list makes so large a page.
+    return pendingBytes > 2 * PAGE_BYTES
+        || (pendingBytes > MAX_ENTRY_BYTES
+            && values.stream().anyMatch(part -> Vectors.longest(part) > MAX_ENTRY_BYTES));
   }
 
   private void writeLevels(

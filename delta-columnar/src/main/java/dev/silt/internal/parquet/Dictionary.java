@@ -23,6 +23,10 @@ final class Dictionary {
 
   private int[] starts = new int[16];
   private int[] lengths = new int[16];
+
+  /** A short entry's second eight bytes. With them and its length, its hash gives its first. */
+  private long[] seconds = new long[16];
+
   private final ByteSink data = new ByteSink();
 
   /** The last dictionary that a reader handed on, with one more than our id for each of its ids. */
@@ -44,7 +48,7 @@ final class Dictionary {
   }
 
   long heldBytes() {
-    return data.array().length + (fixed ? 24L : 32L) * keys.length + 4L * translation.length;
+    return data.array().length + (fixed ? 24L : 40L) * keys.length + 4L * translation.length;
   }
 
   Vector values() {
@@ -95,20 +99,31 @@ final class Dictionary {
   }
 
   private int id(BytesVector bytes, int row) {
+    byte[] from = bytes.data();
     int start = bytes.start(row);
     int length = bytes.length(row);
-    long hash = Bytes.hash(bytes.data(), start, length);
-    for (int slot = home(hash); ; slot = (slot + 1) & (slots.length - 1)) {
+    // A short value is two words, which are hashed and compared without a branch on its length.
+    boolean isShort = length <= 16;
+    long second = isShort ? Bytes.head(from, start + 8, Math.max(length - 8, 0)) : 0;
+    long key =
+        isShort
+            ? Bytes.head(from, start, length) + Bytes.mix(second + length)
+            : Bytes.hash(from, start, length);
+    for (int slot = home(key); ; slot = (slot + 1) & (slots.length - 1)) {
       int id = slots[slot] - 1;
       if (id < 0) {
         starts[size] = data.size();
         lengths[size] = length;
-        data.write(bytes.data(), start, length);
-        return add(slot, hash);
+        seconds[size] = second;
+        data.write(from, start, length);
+        return add(slot, key);
       }
-      if (keys[id] == hash
-          && Bytes.compare(data.array(), starts[id], lengths[id], bytes.data(), start, length)
-              == 0) {
+      if (keys[id] == key
+          && lengths[id] == length
+          && (isShort
+              ? seconds[id] == second
+              : Arrays.equals(
+                  data.array(), starts[id], starts[id] + length, from, start, start + length))) {
         return id;
       }
     }
@@ -132,6 +147,7 @@ final class Dictionary {
     if (!fixed) {
       starts = Arrays.copyOf(starts, keys.length);
       lengths = Arrays.copyOf(lengths, keys.length);
+      seconds = Arrays.copyOf(seconds, keys.length);
     }
     slots = new int[keys.length * 4];
     for (int id = 0; id < size; id++) {

@@ -1,7 +1,6 @@
 package dev.silt.internal.parquet;
 
 import dev.silt.internal.util.Bytes;
-import dev.silt.vector.Batch;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -27,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class RowSizes {
   /** Some writers cut bounds to 256 bytes, so a bound near that length may stand for any. */
   private static final int SHORT_BOUND = 250;
+
+  private static final int PART_LEVELS = 1 << 15;
 
   private final ParquetFile file;
   private final int group;
@@ -195,45 +196,50 @@ final class RowSizes {
       for (long left = chunk.num_values; left > 0; ) {
         PageHeader header = reader.header();
         int values = PageReader.values(header);
-        long end = before.lastKey() + values;
-        if (values > 0 && column.depth() > 0 && index == null) {
-          end = before.lastKey() + countRows(reader, header);
-        } else {
-          end = column.depth() > 0 && index != null ? end(index, page) : end;
+        long bytes = varying ? header.uncompressed_page_size : 0;
+        bytes = sizes != null && page < sizes.size() ? sizes.get(page) : bytes;
+        boolean large = bytes + perValue * values > Math.max(budget / 32.0, 4 << 20);
+        if (values <= 0) {
           reader.skip(header);
+          continue;
+        } else if (column.depth() > 0 && (index == null || large)) {
+          addLists(reader, header, bytes);
+        } else {
+          reader.skip(header);
+          addPage(
+              column.depth() > 0 && index != null ? end(index, page) : before.lastKey() + values,
+              values,
+              bytes);
         }
-        if (values > 0) {
-          long stored = varying ? header.uncompressed_page_size : 0;
-          addPage(end, values, sizes != null && page < sizes.size() ? sizes.get(page) : stored);
-          left -= values;
-          page++;
-        }
+        left -= values;
+        page++;
       }
       reader.close();
     }
 
-    /** Passes over a page of list elements, and returns how many rows start in it. */
-    private long countRows(PageReader reader, PageHeader header) {
+    /** Adds a page of list elements in parts, by where its levels start rows. */
+    private void addLists(PageReader reader, PageHeader header, long bytes) {
       int values = PageReader.values(header);
-      if (header.type == PageType.DATA_PAGE_V2
-          || header.data_page_header.repetition_level_encoding != Encoding.RLE) {
+      boolean v2 = header.type == PageType.DATA_PAGE_V2;
+      if (!v2 && header.data_page_header.repetition_level_encoding != Encoding.RLE) {
         reader.skip(header);
-        return header.type == PageType.DATA_PAGE_V2
-            ? header.data_page_header_v2.num_rows
-            : (long) ((double) values * rows / chunk.num_values);
+        addPage(before.lastKey() + values * rows / chunk.num_values, values, bytes);
+        return;
       }
       byte[] body = reader.body(header);
-      RleDecoder runs =
-          new RleDecoder(body, 4, 4 + Bytes.getInt(body, 0), RleDecoder.width(column.depth()));
-      int[] levels = new int[Batch.ROWS];
-      long started = 0;
+      int end =
+          v2 ? header.data_page_header_v2.repetition_levels_byte_length : 4 + Bytes.getInt(body, 0);
+      RleDecoder runs = new RleDecoder(body, v2 ? 0 : 4, end, RleDecoder.width(column.depth()));
+      int[] levels = new int[Math.min(values, PART_LEVELS)];
       for (int left = values; left > 0; left -= levels.length) {
-        runs.read(levels, 0, Math.min(left, levels.length));
-        for (int i = 0; i < Math.min(left, levels.length); i++) {
+        int count = Math.min(left, levels.length);
+        runs.read(levels, 0, count);
+        long started = 0;
+        for (int i = 0; i < count; i++) {
           started += levels[i] == 0 ? 1 : 0;
         }
+        addPage(before.lastKey() + started, count, bytes * count / values);
       }
-      return started;
     }
 
     /** A page in which no row starts counts with the one before it. */

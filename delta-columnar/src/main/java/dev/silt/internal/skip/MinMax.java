@@ -64,23 +64,9 @@ public final class MinMax {
         }
       }
     } else {
-      BytesVector bytes = (BytesVector) ordered;
-      long low = -1;
-      long high = 0;
-      for (int row = 0; row < bytes.size(); row++) {
-        // The first eight bytes settle nearly every comparison.
-        long head =
-            Long.reverseBytes(Bytes.head(bytes.data(), bytes.start(row), bytes.length(row)));
-        if (Long.compareUnsigned(head, low) <= 0 && Order.compare(bytes, row, bytes, least) <= 0) {
-          low = head;
-          least = row;
-        }
-        if (Long.compareUnsigned(head, high) >= 0
-            && Order.compare(bytes, row, bytes, greatest) >= 0) {
-          high = head;
-          greatest = row;
-        }
-      }
+      int[] ends = ends((BytesVector) ordered);
+      least = ends[0];
+      greatest = ends[1];
     }
     if (min == null || Order.compare(ordered, least, min, 0) < 0) {
       min = copy(ordered, least);
@@ -88,6 +74,52 @@ public final class MinMax {
     if (max == null || Order.compare(ordered, greatest, max, 0) > 0) {
       max = copy(ordered, greatest);
     }
+  }
+
+  /**
+   * The rows of the least and the greatest value. Most values start as both of these do, as URLs
+   * would, and their next eight bytes then show that they lie between them.
+   */
+  private static int[] ends(BytesVector bytes) {
+    byte[] data = bytes.data();
+    int least = 0;
+    int greatest = 0;
+    int shared = 0;
+    long low = 0;
+    long high = 0;
+    for (int row = 1; row < bytes.size(); row++) {
+      int start = bytes.start(row);
+      if (bytes.length(row) >= shared) {
+        long word = word(bytes, row, shared);
+        int other = bytes.start(least);
+        if (word > low
+            && word < high
+            && Arrays.equals(data, start, start + shared, data, other, other + shared)) {
+          continue;
+        }
+      }
+      if (Order.compare(bytes, row, bytes, greatest) > 0) {
+        greatest = row;
+      } else if (Order.compare(bytes, row, bytes, least) < 0) {
+        least = row;
+      } else {
+        continue;
+      }
+      int first = bytes.start(least);
+      int last = bytes.start(greatest);
+      shared =
+          Arrays.mismatch(
+              data, first, first + bytes.length(least), data, last, last + bytes.length(greatest));
+      low = word(bytes, least, shared);
+      high = word(bytes, greatest, shared);
+    }
+    return new int[] {least, greatest};
+  }
+
+  /** Up to eight bytes of a row from a position on, as a number that sorts as they do. */
+  private static long word(BytesVector bytes, int row, int from) {
+    long word = Bytes.head(bytes.data(), bytes.start(row) + from, bytes.length(row) - from);
+    return Long.reverseBytes(word) + Long.MIN_VALUE;
   }
 
   /** Takes in NULLs and NaNs that {@link #add(Vector)} has not seen. */

@@ -46,8 +46,9 @@ public final class Bytes {
   /** Returns up to the first eight bytes of a range, zero-filled. */
   public static long head(byte[] bytes, int at, int length) {
     if (at + 8 <= bytes.length) {
-      long word = getLong(bytes, at);
-      return length >= 8 ? word : word & ((1L << (length * 8)) - 1);
+      // Two shifts, since one by 64 bits would be by none. A branch is often mispredicted here.
+      int half = Math.min(length, 8) * 4;
+      return getLong(bytes, at) & ~(-1L << half << half);
     }
     long word = 0;
     for (int i = 0; i < length; i++) {

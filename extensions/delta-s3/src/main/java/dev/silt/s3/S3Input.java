@@ -3,9 +3,11 @@ package dev.silt.s3;
 import dev.silt.io.FileInput;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseBytes;
+import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
 /**
@@ -29,7 +31,7 @@ final class S3Input implements FileInput {
 
   static FileInput open(S3Path path) throws IOException {
     try {
-      ResponseBytes<GetObjectResponse> end = get(path, "bytes=-" + TAIL_BYTES, null);
+      ResponseBytes<GetObjectResponse> end = get(path, "bytes=-" + TAIL_BYTES);
       byte[] tail = end.asByteArrayUnsafe();
       String range = end.response().contentRange();
       long length =
@@ -46,12 +48,10 @@ final class S3Input implements FileInput {
     }
   }
 
-  static ResponseBytes<GetObjectResponse> get(
-      S3Path path, @Nullable String range, @Nullable String tag) throws IOException {
+  static ResponseBytes<GetObjectResponse> get(S3Path path, @Nullable String range)
+      throws IOException {
     return path.call(
-        s3 ->
-            s3.getObjectAsBytes(
-                get -> get.bucket(path.bucket()).key(path.key()).range(range).ifMatch(tag)));
+        s3 -> s3.getObjectAsBytes(get -> get.bucket(path.bucket()).key(path.key()).range(range)));
   }
 
   @Override
@@ -77,7 +77,7 @@ final class S3Input implements FileInput {
     long tailStart = length - tail.length;
     int before = (int) Math.max(0, Math.min(count, tailStart - position));
     if (before > 0) {
-      System.arraycopy(fetch(position, before), 0, into, offset, before);
+      fetch(position, into, offset, before);
     }
     if (before < count) {
       System.arraycopy(
@@ -85,15 +85,26 @@ final class S3Input implements FileInput {
     }
   }
 
-  private byte[] fetch(long position, int count) throws IOException {
+  /** Reads straight into the caller's array, which is on the memory account, with no copy. */
+  private void fetch(long position, byte[] into, int offset, int count) throws IOException {
+    String range = "bytes=" + position + "-" + (position + count - 1);
     try {
-      byte[] bytes =
-          get(path, "bytes=" + position + "-" + (position + count - 1), tag).asByteArrayUnsafe();
-      if (bytes.length != count) {
-        throw new IOException(
-            "the endpoint sent " + bytes.length + " bytes for a range of " + count);
+      long sent =
+          path.call(
+              s3 ->
+                  s3.getObject(
+                      get -> get.bucket(path.bucket()).key(path.key()).range(range).ifMatch(tag),
+                      (response, body) -> {
+                        try {
+                          return body.readNBytes(into, offset, count)
+                              + body.transferTo(OutputStream.nullOutputStream());
+                        } catch (IOException e) {
+                          throw RetryableException.create(e.getMessage(), e);
+                        }
+                      }));
+      if (sent != count) {
+        throw new IOException("the endpoint sent " + sent + " bytes for a range of " + count);
       }
-      return bytes;
     } catch (IOException e) {
       // The object that was opened has been replaced.
       throw S3Path.status(e) == 412

@@ -2,8 +2,10 @@ package dev.silt.s3;
 
 import dev.silt.errors.InvalidOperationException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -30,6 +32,10 @@ record S3Path(S3Client client, String location, String bucket, String key) {
   <T> T call(Function<S3Client, T> request) throws IOException {
     try {
       return request.apply(client);
+    } catch (CancellationException e) {
+      // The HTTP client throws this if an interrupt comes while it waits for a connection.
+      Thread.currentThread().interrupt();
+      throw (IOException) new InterruptedIOException().initCause(e);
     } catch (SdkException | UncheckedIOException e) {
       // A HEAD has no body to say whether the key or the bucket is missing.
       boolean missing =

@@ -145,7 +145,7 @@ public final class S3Storage implements Storage {
 
   @Override
   public byte[] read(String path) throws IOException {
-    return S3Input.get(S3Path.of(client, path), null, null).asByteArrayUnsafe();
+    return S3Input.get(S3Path.of(client, path), null).asByteArrayUnsafe();
   }
 
   @Override
