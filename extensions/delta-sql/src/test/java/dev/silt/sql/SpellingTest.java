@@ -51,6 +51,8 @@ class SpellingTest extends TextFixture {
           1'234.5|12,34,567.5|1 234.25 => DOUBLE [1234.25|1234.5|1234567.5]
           −1 234,5|−3 => DOUBLE [-1234.5|-3.0]
           1,5E+03|-0,5 => DOUBLE [-0.5|1500.0]
+          -1.234,5|+0,5 => DOUBLE [-1234.5|0.5]
+          +0.25|+3|-1.5 => DOUBLE [-1.5|0.25|3.0]
           612.345.678|5 => INT [5|612345678]
           007,5|1,5 => STRING [007,5|1,5]
           31/02/2024|25/03/2024 => STRING [25/03/2024|31/02/2024]
@@ -79,6 +81,8 @@ class SpellingTest extends TextFixture {
           1.234|15 => option decimalSeparator
           1,5|2.5 => '1,5' has a decimal comma, but '2.5' has a decimal point
           10.100.200.123|192.168.100.200 => may be a number or a code
+          +44|+49 => '+44' may be a number or a code
+          +0.5|+1.5550100123 => '+1.5550100123' may be a number or a code
           612 345 678|698 765 432 => may be a number or a code
           """)
   void aNewColumnWithTwoReadingsStaysTextAndSaysWhy(String values, String note) throws IOException {
@@ -129,6 +133,40 @@ class SpellingTest extends TextFixture {
     assertThat(values()).isEqualTo(expected);
     run("CREATE OR REPLACE TABLE t (k STRING, v %s); ".formatted(expected.split(" ", 2)[0]) + COPY);
     assertThat(values()).isEqualTo(expected);
+  }
+
+  @Test
+  void aPointThatOnlyTheSeparatorSuggestsYieldsToOtherFiles() throws IOException {
+    csv("a", "k,v|x,\"1.234,5\"");
+    csv("b", "k,v|y,2.500");
+    assertThat(load()).contains("a decimal comma", "a.csv");
+    csv("c", "k,v|z,3.000");
+    assertThat(load()).contains("a decimal comma", "a.csv");
+    assertThat(values()).isEqualTo("DOUBLE [1234.5|2500.0|3000.0]");
+    csv("d", "k,v|z,4.000|z,0.5");
+    csv("e", "k,v|z,5.000");
+    csv("f", "k,v|z,\"6,0\"");
+    refused(COPY, "e.csv, line 2", "decimalSeparator");
+  }
+
+  @Test
+  void aLaterWholeNumberIsSettledByTheFilesBefore() throws IOException {
+    csv("a", "k,v|x,1.234.567");
+    load();
+    csv("b", "k,v|y,2.000");
+    load();
+    assertThat(values()).isEqualTo("INT [1234567|2000]");
+  }
+
+  @Test
+  void pairsOfIdsDoNotBecomeNumbersWithoutAWord() throws IOException {
+    csv("a", "tags,price,sure|\"1,2\",\"12,50\",\"1,2\"|\"3,14\",\"3,75\",\"3,0\"|7,1,1");
+    assertThat(load())
+        .contains("`tags` stays text: '1,2' may be a number or a list", "`price` has numbers")
+        .doesNotContain("`sure`");
+    assertThat(contents())
+        .isEqualTo(
+            "tags STRING, price DOUBLE, sure DOUBLE: [1,2,12.5,1.2] [3,14,3.75,3.0] [7,1.0,1.0]");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.silt.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -108,6 +109,52 @@ class StoredFilesTest extends SqlFixture {
     run("CREATE TABLE t (k INT, d DECIMAL(20,1))");
     run("INSERT INTO t SELECT * FROM read_files('${root}/z.csv', decimalSeparator => ',')");
     assertThat(run("SELECT * FROM t")).isEqualTo("[1,1234567890123456.7] [2,null]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"MERGE INTO t USING $ s ON t.d = s.d" + UPSERT, "INSERT INTO t SELECT * FROM $"})
+  void datesAndNumbersAreStoredAsALoadReadsThem(String statement) throws IOException {
+    write(
+        "z.csv",
+        """
+        d;at;x;n;m;compact
+        25.03.2024;09/10/2021 8:24;1.250;2.000;1.234,567;20240325
+        02.04.2024;09/13/2021 2:05 PM;88,5;3,00;;20240402
+        """);
+    run("CREATE TABLE t (d DATE, at TIMESTAMP_NTZ, x DOUBLE, n INT, m DECIMAL(9,2), compact DATE)");
+    assertThat(run(statement.replace("$", CSV) + "; SELECT * FROM t"))
+        .isEqualTo(
+            "[2024-03-25,2021-09-10T08:24,1250.0,2000,1234.57,2024-03-25]"
+                + " [2024-04-02,2021-09-13T14:05,88.5,3,null,2024-04-02]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DOUBLE", "INT", "BIGINT", "DECIMAL(9,2)", "DECIMAL(30,2)"})
+  void aNumberWithTwoReadingsIsNotStored(String type) throws IOException {
+    write("z.csv", "k;v\nA;1.250\n");
+    run("CREATE TABLE t (k STRING, v %s)".formatted(type));
+    String merge = "MERGE INTO t USING read_files('${root}/z.csv'%s) s ON t.k = s.k" + UPSERT;
+    for (String option :
+        List.of("", ", schemaHints => 'v DOUBLE'", ", schema => 'k STRING, v DOUBLE'")) {
+      refused(merge.formatted(option), "z.csv, line 2, column `v`", "decimalSeparator");
+    }
+    assertThat(run(merge.formatted(", decimalSeparator => ','") + "; SELECT v = 1250 FROM t"))
+        .isEqualTo("[true]");
+    assertThat(run("SELECT v FROM " + CSV)).isEqualTo("[1.25]");
+  }
+
+  @Test
+  void textThatIsNoDateIsLeftToTheQuery() throws IOException {
+    write("z.json", "{\"d\":\"n/a\"}\n{\"d\":\"25/03/2024\",\"s\":{\"a\":[\"1.234,5\"]}}");
+    run("CREATE TABLE t (d DATE, s STRUCT<a: ARRAY<DOUBLE>>)");
+    assertThat(run("INSERT INTO t SELECT nullif(d, 'n/a'), s FROM " + JSON + "; SELECT * FROM t"))
+        .isEqualTo("[2024-03-25,[[1234.5]]] [null,null]");
+    write("z.json", "{\"d\":\"02/04/2024\"}");
+    refused("INSERT INTO t (d) SELECT d FROM " + JSON, "z.json", "dateFormat");
+    run(
+        "INSERT OVERWRITE t (d) SELECT d FROM read_files('${root}/z.json', dateFormat => 'M/d/yyyy')");
+    assertThat(run("SELECT d FROM t")).isEqualTo("[2024-02-04]");
   }
 
   @Test

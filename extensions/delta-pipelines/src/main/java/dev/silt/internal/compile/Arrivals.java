@@ -58,14 +58,13 @@ record Arrivals(
   record Read(String key, FileCall call, boolean streams, ColumnUses uses, StructType declared) {
     /** What goes to a declared STRING column is the files' text, so that 1.10 stays as it is. */
     StructType typed(StructType inferred, FileOptions options) {
-      Retyping retyping = new Retyping(options, true);
       List<Field> columns = new ArrayList<>();
       for (Field column : inferred.fields()) {
         columns.add(
             uses.passedAs(column.name())
                 .filter(name -> declared.indexOf(name) >= 0)
                 .findFirst()
-                .map(name -> retyping.text(column, declared.field(name).type()))
+                .map(name -> Retyping.text(column, declared.field(name).type(), options))
                 .orElse(column));
       }
       return new StructType(columns);

@@ -16,6 +16,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class BadRecords implements AutoCloseable {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss").withZone(ZoneOffset.UTC);
+  private static final Pattern PATH =
+      Pattern.compile("/\\d{8}T\\d{6}/bad_(records|files)/part-[-0-9a-f]{36}\\.json$");
   private static final int BUFFER_CHARACTERS = 1 << 16;
 
   private final String source;
@@ -66,6 +69,10 @@ final class BadRecords implements AutoCloseable {
             piece.start() + " " + columns,
             new Lazy<>(() -> piece.line(0)),
             config);
+  }
+
+  static boolean isReport(String path) {
+    return path.contains("/bad_") && PATH.matcher(path).find();
   }
 
   /** Reports a file that was skipped whole. */

@@ -215,7 +215,7 @@ public final class Cells {
     } else if (type.isNumeric() && !(value instanceof JsonText.Bare)) {
       Spelling spelling = NumberSpellings.of(trimmed);
       if (spelling != null) {
-        trimmed = decimals == null ? chooser.choose(spelling) : spelling.onlyBy(decimals);
+        trimmed = plainNumber(spelling, chooser);
       }
     }
     try {
@@ -236,6 +236,10 @@ public final class Cells {
               .formatted(Values.abbreviate(text), type),
           e);
     }
+  }
+
+  String plainNumber(Spelling number, Chooser chooser) {
+    return decimals == null ? chooser.choose(number) : number.onlyBy(decimals);
   }
 
   private Object time(String text, DataType type, Chooser chooser) {

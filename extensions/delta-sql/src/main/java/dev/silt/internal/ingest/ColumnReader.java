@@ -29,6 +29,11 @@ final class ColumnReader implements Cells.Chooser {
   private final String name;
   private final DataType type;
 
+  /** The type that the values are meant as. It differs where a query gets them as text. */
+  private final DataType meant;
+
+  private final boolean loads;
+
   /** The first value that proved each convention. */
   private final Map<Convention, Spelling> proofs = new EnumMap<>(Convention.class);
 
@@ -55,16 +60,18 @@ final class ColumnReader implements Cells.Chooser {
     cells = witnesses.cells();
     name = witnesses.schema().field(position).name();
     type = witnesses.schema().field(position).type();
-    plain = cells.readsPlain(type);
+    meant = witnesses.meant(position);
+    loads = witnesses.loads(position);
+    plain = cells.readsPlain(meant);
     wide =
         type instanceof DecimalType decimal && !decimal.isCompact()
             ? new PlainDecimals(decimal)
             : null;
-    pointsInDoubt = type.isNumeric() && cells.decimals() == null;
+    pointsInDoubt = meant.isNumeric() && cells.decimals() == null;
   }
 
   void add(Scalar text, VectorBuilder column) {
-    if (type == Primitive.STRING) {
+    if (meant == Primitive.STRING) {
       column.addBytes(text.bytes, text.start, text.length);
       return;
     }
@@ -72,9 +79,11 @@ final class ColumnReader implements Cells.Chooser {
     if (quick && wide != null && wide.add(text, column)) {
       return;
     }
-    long number = quick ? text.as(type) : PlainValues.OTHER;
+    long number = quick ? text.as(meant) : PlainValues.OTHER;
     if (number == PlainValues.OTHER) {
       addParsed(Scalar.lasting(text), column);
+    } else if (type == Primitive.STRING) {
+      column.addBytes(text.bytes, text.start, text.length);
     } else {
       column.addLong(number);
     }
@@ -82,7 +91,11 @@ final class ColumnReader implements Cells.Chooser {
 
   /** Takes a value as {@link JsonText#parse} gives it. */
   void addParsed(Object value, VectorBuilder column) {
-    column.add(cells.convert(value, type, this));
+    column.add(
+        cells.convert(
+            meant == type ? value : new Respelling(cells, this).of(value, type, meant),
+            type,
+            this));
   }
 
   @Override
@@ -125,7 +138,8 @@ final class ColumnReader implements Cells.Chooser {
     if (proven != disproven) {
       return proven ? either : either.opposite();
     } else if (!proven) {
-      if (spelling.isPlainToo() && points.get() == Points.DECIMAL) {
+      if (spelling.isPlainToo()
+          && (points.get().areDecimal() || (!loads && points.get().arePresumedDecimal()))) {
         return DECIMAL_POINT;
       }
       Optional<Convention> answer =
@@ -134,7 +148,7 @@ final class ColumnReader implements Cells.Chooser {
         return answer.orElse(DECIMAL_POINT);
       }
     }
-    needsOption = witnesses.loads();
+    needsOption = loads;
     throw new InvalidValueException(spelling.doubt());
   }
 
@@ -144,8 +158,8 @@ final class ColumnReader implements Cells.Chooser {
   }
 
   private @Nullable Convention ask(Spelling spelling) {
-    Witnesses.Question question = new Witnesses.Question(position, spelling.convention());
-    Convention own = witnesses.in(piece, question);
+    Witnesses.Question question = question(spelling);
+    Convention own = question.thorough() ? witnesses.in(piece, question) : null;
     if (own != null) {
       return own;
     }
@@ -166,10 +180,17 @@ final class ColumnReader implements Cells.Chooser {
     return agreed;
   }
 
+  /** Programs write 1.234 all the time, but seldom 2.000 for a whole number. */
+  private Witnesses.Question question(Spelling spelling) {
+    return new Witnesses.Question(
+        position,
+        spelling.convention(),
+        !spelling.isPlainToo() || !points.get().arePresumedDecimal() || meant.isIntegral());
+  }
+
   private boolean isLikelyPlain(Spelling spelling) {
     return spelling.isPlainToo()
-        && (!witnesses.loads()
-            || (points.get() == Points.LIKELY_DECIMAL
-                && witnesses.inAll(new Witnesses.Question(position, DECIMAL_COMMA)).isEmpty()));
+        && (!loads
+            || (points.get().areLikelyDecimal() && witnesses.inAll(question(spelling)).isEmpty()));
   }
 }

@@ -241,7 +241,7 @@ public final class Copy {
     }
     Source rows =
         request.select == null
-            ? new Retyping(given, true).inOrder(own, target).all()
+            ? new Retyping(own, given, true).inOrder(target).all()
             : request.select.apply(own, given, target);
     return columns == null ? rows : Stores.byPosition(rows, target);
   }

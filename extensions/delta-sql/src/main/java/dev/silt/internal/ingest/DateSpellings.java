@@ -85,9 +85,9 @@ final class DateSpellings {
     }
     Matcher clock = TWELVE_HOURS.matcher(text);
     if (!clock.matches()) {
-      return " " + text;
+      return (text.indexOf(':') == 1 ? " 0" : " ") + text;
     }
     int hour = Integer.parseInt(clock.group(1)) % 12;
-    return " " + (clock.group(3).equalsIgnoreCase("P") ? hour + 12 : hour) + clock.group(2);
+    return time((clock.group(3).equalsIgnoreCase("P") ? hour + 12 : hour) + clock.group(2));
   }
 }

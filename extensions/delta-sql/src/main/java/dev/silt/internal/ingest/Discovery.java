@@ -39,9 +39,9 @@ record Discovery(
         continue;
       }
       String name = ColumnNames.legal(column.name());
-      String doubt = typed ? column.values().settle() : null;
-      if (doubt != null) {
-        findings.note("The column `%s` stays text: %s".formatted(name, doubt));
+      String news = typed ? column.values().settle() : null;
+      if (news != null) {
+        findings.note("The column `%s` %s".formatted(name, news));
       }
       fields.add(new Field(name, typed ? column.values().type() : Primitive.STRING));
     }

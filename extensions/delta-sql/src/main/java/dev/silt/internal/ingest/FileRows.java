@@ -12,6 +12,7 @@ import dev.silt.internal.sql.Ddl;
 import dev.silt.internal.util.Names;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
+import dev.silt.types.DataType;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import dev.silt.vector.Vector;
@@ -174,17 +175,21 @@ public final class FileRows {
    * The files' columns, and a way to their rows.
    *
    * @param rows takes the columns that will be asked for
-   * @param retyped reads the same columns in other types; null unless the types were inferred
+   * @param retyped null for files that have types of their own
    */
   public record Reading(
-      StructType schema,
-      Function<BitSet, Source> rows,
-      @Nullable Function<StructType, Reading> retyped) {
+      StructType schema, Function<BitSet, Source> rows, @Nullable Retyped<Reading> retyped) {
     public Source all() {
       BitSet wanted = new BitSet();
       wanted.set(0, schema.size());
       return rows.apply(wanted);
     }
+  }
+
+  /** Reads the same columns in other types. */
+  public interface Retyped<T> {
+    /** {@code stored} has the types that some columns are meant as, by their positions. */
+    T as(StructType columns, Map<Integer, DataType> stored);
   }
 
   /**
@@ -198,11 +203,11 @@ public final class FileRows {
             ? parquet(known, fit)
             : new TextRows(storage, files, neighbours, options, format.equals("json"), config)
                 .read(known, fit);
-    return reading(splits, fit == Fit.INFER || fit == Fit.TEXT, described);
+    return reading(splits, described);
   }
 
-  private Reading reading(Splits splits, boolean inferred, boolean described) {
-    Function<StructType, Splits> retyped = inferred ? splits.retyped : null;
+  private Reading reading(Splits splits, boolean described) {
+    Retyped<Splits> retyped = splits.retyped;
     Function<BitSet, Source> rows =
         splits
             .rows
@@ -211,7 +216,9 @@ public final class FileRows {
     return new Reading(
         rows.apply(new BitSet()).schema(),
         rows,
-        retyped == null ? null : schema -> reading(retyped.apply(own(schema)), true, described));
+        retyped == null
+            ? null
+            : (schema, stored) -> reading(retyped.as(own(schema), stored), described));
   }
 
   private static StructType own(StructType columns) {
@@ -227,7 +234,7 @@ public final class FileRows {
   record Splits(
       List<ParquetFiles.Found> files,
       Function<BitSet, Source> rows,
-      @Nullable Function<StructType, Splits> retyped) {}
+      @Nullable Retyped<Splits> retyped) {}
 
   private Splits parquet(StructType known, Fit fit) {
     Source stored =

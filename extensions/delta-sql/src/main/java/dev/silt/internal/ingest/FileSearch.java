@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,6 +24,8 @@ public final class FileSearch {
   /** How browsers and copying tools name a file until it is whole. */
   private static final Pattern TEMPORARY =
       Pattern.compile("\\.(_COPYING_|crdownload|filepart|part|partial|tmp)$");
+
+  private static final Pattern REPORT_FOLDER = Pattern.compile("(\\d{8}T\\d{6}|\\*)/bad_");
 
   private FileSearch() {}
 
@@ -66,12 +67,10 @@ public final class FileSearch {
         && Failures.io("read", location, () -> storage.stat(location)).isEmpty()) {
       throw new InvalidOperationException(location + " does not exist. Check the path.");
     }
+    all = withoutReports(all, location, options);
     List<FileTree.Leaf> files =
         (glob == null ? all : matching(all, glob, !glob.contains("/")))
-            .stream()
-                .filter(leaf -> options.admits(leaf.file().entry()))
-                .filter(isReport(options).negate())
-                .toList();
+            .stream().filter(leaf -> options.admits(leaf.file().entry())).toList();
     if (files.isEmpty() && required) {
       throw new InvalidOperationException(
           "There are no files at %s%s. Check the path."
@@ -80,16 +79,25 @@ public final class FileSearch {
     return distinct(files, FileTree.target(location), globbed || glob != null);
   }
 
-  /** What badRecordsPath has put inside the folder that is loaded is no input. */
-  private static Predicate<FileTree.Leaf> isReport(FileOptions options) {
-    String folder = options.badRecordsPath();
-    if (folder == null) {
-      return leaf -> false;
-    }
-    Pattern report =
-        Pattern.compile(
-            Pattern.quote(FileTree.target(folder)) + "/\\d{8}T\\d{6}/bad_(records|files)/[^/]*");
-    return leaf -> report.matcher(leaf.target()).matches();
+  /**
+   * What some load's badRecordsPath has put among the files is no input. Reports are read only
+   * where the path names their folders, or leads to a badRecordsPath that has nothing else.
+   */
+  private static List<FileTree.Leaf> withoutReports(
+      List<FileTree.Leaf> all, String location, FileOptions options) {
+    String own = options.badRecordsPath();
+    String root = FileTree.target(location);
+    boolean wanted =
+        REPORT_FOLDER.matcher(location + "/" + options.text("pathGlobFilter")).find()
+            || ((own == null || !root.equals(FileTree.target(own)))
+                && all.stream()
+                    .allMatch(
+                        leaf ->
+                            BadRecords.isReport(leaf.file().path())
+                                && leaf.file().relativePath().split("/", -1).length <= 3));
+    return wanted
+        ? all
+        : all.stream().filter(leaf -> !BadRecords.isReport(leaf.file().path())).toList();
   }
 
   private static List<Match> distinct(List<FileTree.Leaf> files, String root, boolean chosen) {

@@ -55,6 +55,10 @@ final class Inference {
   private @Nullable String code;
 
   private boolean hasNonCode;
+
+  /** A number with a plus, which a code would lose. One like a telephone number comes first. */
+  private @Nullable String signed;
+
   private @Nullable Inference elements;
   private @Nullable Members fields;
 
@@ -140,9 +144,18 @@ final class Inference {
   }
 
   private void addPlain(String text) {
-    if ((scalar.isNumeric() && text.length() > DOUBLE_DIGITS)
+    if (readings != null && text.startsWith("+")) {
+      addSigned(text);
+      addPlain(text.substring(1));
+    } else if ((scalar.isNumeric() && text.length() > DOUBLE_DIGITS)
         || !cells.isPlain(reused.of(text), scalar)) {
       widen(plainType(text));
+    }
+  }
+
+  private void addSigned(@Nullable String text) {
+    if (signed == null || (text != null && NumberSpellings.mayBeDialled(text))) {
+      signed = text;
     }
   }
 
@@ -164,6 +177,7 @@ final class Inference {
     exceedsDouble |= other.exceedsDouble;
     code = code == null ? other.code : code;
     hasNonCode |= other.hasNonCode;
+    addSigned(other.signed);
     if (readings != null && other.readings != null) {
       readings.add(other.readings);
     }
@@ -177,7 +191,7 @@ final class Inference {
 
   /**
    * Call it once all values are in. If they would have a type but for their spelling, makes the
-   * column text and returns why.
+   * column text. Returns what to tell of the column, as the rest of a sentence.
    */
   @Nullable String settle() {
     String doubt = readings == null ? null : readings.end();
@@ -186,11 +200,21 @@ final class Inference {
           "%s may be a number or a code. For a number, give the option decimalSeparator."
               .formatted(Values.abbreviate(code));
     }
-    if (doubt == null || scalar == STRING) {
+    if (doubt == null
+        && signed != null
+        && (scalar != DOUBLE || NumberSpellings.mayBeDialled(signed))) {
+      doubt =
+          "%s may be a number or a code. For a number, give its type in the option schemaHints."
+              .formatted(Values.abbreviate(signed));
+    }
+    if (scalar == STRING) {
       return null;
+    } else if (doubt == null) {
+      String remark = readings == null || type() == STRING ? null : readings.remark();
+      return remark == null ? null : "has numbers: " + remark;
     }
     scalar = STRING;
-    return doubt;
+    return "stays text: " + doubt;
   }
 
   private void widen(DataType type) {

@@ -13,6 +13,10 @@ final class NumberSpellings {
   private static final Pattern WITH_POINT = pattern("\\.", thousands(',') + "|" + LAKHS);
   private static final Pattern PHONE = Pattern.compile("\\d{3}([. ])\\d{3}\\1\\d{3}");
   private static final Pattern ADDRESS = Pattern.compile("\\d{1,3}(\\.\\d{3}){3}");
+  private static final Pattern PAIR = Pattern.compile("[1-9]\\d*,[1-9]\\d*");
+
+  /** As a program would spell +1.5550100 or +49 30 123456. */
+  private static final Pattern DIALLED = Pattern.compile("\\+[1-9]\\d{0,2}\\.?\\d{7,}");
 
   /** A double has fewer digits, and a DECIMAL too. */
   private static final int MAX_LENGTH = 64;
@@ -63,6 +67,16 @@ final class NumberSpellings {
         && point <= start + 3
         && plain.charAt(point) == '.'
         && plain.charAt(start) != '0';
+  }
+
+  /** Whether a number could also be a list of two ids. */
+  static boolean mayBePair(String text) {
+    return PAIR.matcher(text).matches();
+  }
+
+  /** Whether a plain number with a plus is as long as a telephone number. */
+  static boolean mayBeDialled(String plain) {
+    return DIALLED.matcher(plain).matches();
   }
 
   /** Whether a grouped number could also be a telephone number or a network address. */

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** A text file, or a part of a large one, that is parsed on its own. */
 record Piece(TextFile text, Parser parser) {
@@ -79,6 +80,15 @@ record Piece(TextFile text, Parser parser) {
         // If the fault is not in the cut, the piece's reader will meet it again.
       }
     }
+  }
+
+  /** At most so many of some, evenly spread from the first to the last. */
+  static <T> List<T> sample(List<T> all, int most) {
+    return all.size() <= most
+        ? all
+        : IntStream.range(0, most)
+            .mapToObj(i -> all.get((int) ((all.size() - 1L) * i / (most - 1))))
+            .toList();
   }
 
   /** Folders named {@code column=value} give columns too. */

@@ -2,16 +2,16 @@ package dev.silt.internal.ingest;
 
 import java.util.List;
 
-/** What the start of a file says about a number such as 1.234, where its column does not tell. */
-enum Points {
-  /** The file is as programs write it. */
-  DECIMAL,
-  /** The point marks decimals, unless the column has a decimal comma somewhere. */
-  LIKELY_DECIMAL,
-  /** The point may just as well mark thousands. */
-  UNCLEAR;
+/**
+ * What the start of a file says about a number such as 1.234, where its column does not tell.
+ *
+ * @param point whether some cell shows a decimal point
+ * @param comma whether some cell shows a decimal comma
+ */
+record Points(char separator, boolean point, boolean comma) {
+  /** A file as programs write it. */
+  static final Points DECIMAL = new Points(',', true, false);
 
-  /** Spreadsheets separate by semicolons where the comma marks decimals. */
   static Points of(char separator, List<CsvRow> rows) {
     boolean point = false;
     boolean comma = false;
@@ -26,9 +26,26 @@ enum Points {
         }
       }
     }
-    if (comma) {
-      return point && separator != ';' ? LIKELY_DECIMAL : UNCLEAR;
-    }
-    return point || separator == ',' ? DECIMAL : separator == ';' ? UNCLEAR : LIKELY_DECIMAL;
+    return new Points(separator, point, comma);
+  }
+
+  /** Whether the file shows that its points mark decimals, whatever other files do. */
+  boolean areDecimal() {
+    return point && !comma;
+  }
+
+  /** Whether only the commas between its cells suggest so. */
+  boolean arePresumedDecimal() {
+    return !point && !comma && separator == ',';
+  }
+
+  /** Whether they do unless the column has a decimal comma somewhere. */
+  boolean areLikelyDecimal() {
+    return !suggestsDecimalCommas() && (point || !comma);
+  }
+
+  /** Spreadsheets separate by semicolons where the comma marks decimals. */
+  boolean suggestsDecimalCommas() {
+    return separator == ';';
   }
 }

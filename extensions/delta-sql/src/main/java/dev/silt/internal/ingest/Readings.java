@@ -27,6 +27,15 @@ final class Readings {
 
   private @Nullable String conflict;
 
+  /** The first value that may also be a list of two numbers. */
+  private @Nullable String pair;
+
+  /** Whether something shows that such values are no lists. */
+  private boolean noPairs;
+
+  private boolean pairsAmongCommas;
+  private boolean onlyCents = true;
+
   private enum Shape {
     DATE,
     WITH_COMMA,
@@ -43,6 +52,9 @@ final class Readings {
   void add(Spelling spelling) {
     Convention shown = spelling.shown();
     boolean date = spelling.convention() == Convention.DAY_FIRST;
+    if (!date && !noPairs) {
+      hearNumber(spelling);
+    }
     if (shown != null) {
       proofs.putIfAbsent(shown, spelling);
     } else if (spelling.isAmbiguous()) {
@@ -53,6 +65,16 @@ final class Readings {
     // The two readings of a date have one type.
     if (date || !spelling.isAmbiguous()) {
       plainValues.accept(spelling.by(spelling.convention()));
+    }
+  }
+
+  private void hearNumber(Spelling number) {
+    String text = number.text();
+    if (NumberSpellings.mayBePair(text)) {
+      pair = pair == null && number.shown() == DECIMAL_COMMA ? text : pair;
+      onlyCents &= text.indexOf(',') == text.length() - 3;
+    } else {
+      noPairs = !text.chars().allMatch(Character::isDigit);
     }
   }
 
@@ -74,23 +96,32 @@ final class Readings {
             conflict = contrast(proof, rival);
           }
         });
-    if (awaitsPoints() && points.get() == Points.DECIMAL) {
+    if (awaitsPoints() && (points.get().areDecimal() || points.get().arePresumedDecimal())) {
       if (proves(DECIMAL_COMMA)) {
         // The file's first rows gave no hint, so its reader would learn it too late.
         conflict = open.values().iterator().next().doubt();
       }
-      settle(Spelling::isPlainToo, DECIMAL_POINT);
+      if (points.get().areDecimal()) {
+        settle(Spelling::isPlainToo, DECIMAL_POINT);
+      }
+    }
+    if (pair != null) {
+      noPairs |= points.get().suggestsDecimalCommas();
+      pairsAmongCommas = points.get().separator() == ',';
     }
     settleByProofs();
     likelyPlain =
-        open.values().stream()
-            .allMatch(one -> one.isPlainToo() && points.get() == Points.LIKELY_DECIMAL);
+        open.values().stream().allMatch(one -> one.isPlainToo() && points.get().areLikelyDecimal());
   }
 
   void add(Readings other) {
     other.proofs.forEach(proofs::putIfAbsent);
     other.open.forEach(open::putIfAbsent);
     likelyPlain &= other.likelyPlain;
+    pair = pair == null ? other.pair : pair;
+    noPairs |= other.noPairs;
+    pairsAmongCommas |= other.pairsAmongCommas;
+    onlyCents &= other.onlyCents;
     conflict = conflict == null ? other.conflict : conflict;
   }
 
@@ -104,7 +135,22 @@ final class Readings {
         conflict != null || open.isEmpty() ? conflict : open.values().iterator().next().doubt();
     // If they are not even of the others' kind, no option would help.
     open.values().forEach(spelling -> plainValues.accept(spelling.by(spelling.convention())));
-    return doubt;
+    return doubt == null && pairsAmongCommas && !onlyCents && mayBePairs()
+        ? "%s may be a number or a list. For a number, give the option decimalSeparator."
+            .formatted(Values.abbreviate(pair))
+        : doubt;
+  }
+
+  /** What to tell of a column that has become numbers, if they may have been something else. */
+  @Nullable String remark() {
+    return mayBePairs()
+        ? "%s was read with a decimal comma. If it is a list, make the column a STRING with the option schemaHints."
+            .formatted(Values.abbreviate(pair))
+        : null;
+  }
+
+  private boolean mayBePairs() {
+    return pair != null && !noPairs;
   }
 
   private void settleByProofs() {

@@ -1,6 +1,7 @@
 package dev.silt.internal.ingest;
 
 import static dev.silt.types.Primitive.BINARY;
+import static dev.silt.types.Primitive.DATE;
 import static dev.silt.types.Primitive.DOUBLE;
 import static dev.silt.types.Primitive.LONG;
 import static dev.silt.types.Primitive.STRING;
@@ -21,42 +22,68 @@ import dev.silt.vector.StructVector;
 import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 
 /**
  * Reads the columns of text files for the table's columns that will store them, wherever the
  * inferred type would change a value on its way: {@code 1.10} must not reach a STRING as {@code
- * 1.1}.
- *
- * @param exact whether a number gets the very type of its column, and not one with room to spare
+ * 1.1}. Their dates and numbers are read as a load reads them.
  */
-public record Retyping(FileOptions options, boolean exact) {
+public final class Retyping {
   private static final int DOUBLE_DIGITS = 15;
   private static final int SPARE_SCALE = 18;
 
-  /** A column as a query is to get it, if it is bound for {@code stored}. Hinted types stay. */
-  public Field column(Field inferred, DataType stored) {
-    return column(inferred, stored, this::leaf);
+  private final FileRows.Reading files;
+  private final FileOptions options;
+  private final boolean exact;
+
+  /** The types that each column meets in the table, by its position. */
+  private final Map<Integer, List<DataType>> places = new HashMap<>();
+
+  /**
+   * @param exact whether a number gets the very type of its column, and not one with room to spare
+   */
+  public Retyping(FileRows.Reading files, FileOptions options, boolean exact) {
+    this.files = files;
+    this.options = options;
+    this.exact = exact;
   }
 
-  /** The same for a reader that converts nothing: only what is bound for a STRING changes. */
-  public Field text(Field inferred, DataType stored) {
-    return column(inferred, stored, (own, other) -> other == STRING ? STRING : own);
+  /** Notes that a column is bound for one of the table's. */
+  public void store(int position, DataType stored) {
+    if (files.retyped() != null && !files.schema().field(position).equals(FileRows.METADATA)) {
+      places.computeIfAbsent(position, key -> new ArrayList<>()).add(stored);
+    }
   }
 
-  private Field column(Field inferred, DataType stored, BinaryOperator<DataType> change) {
-    return inferred.equals(FileRows.METADATA)
-            || ColumnNames.position(options.columns("schemaHints"), inferred.name()) >= 0
+  /** Whether {@link #reading} may differ from the files as they were given. */
+  public boolean hasPlaces() {
+    return !places.isEmpty();
+  }
+
+  /** For a reader that converts nothing: only what is bound for a STRING changes. */
+  public static Field text(Field inferred, DataType stored, FileOptions options) {
+    return isStated(inferred, options)
         ? inferred
-        : inferred.withType(leaves(inferred.type(), stored, change));
+        : inferred.withType(
+            leaves(inferred.type(), stored, (own, other) -> other == STRING ? STRING : own));
+  }
+
+  /** The files for columns that they fill in their order. */
+  FileRows.Reading inOrder(StructType stored) {
+    for (int i = 0; i < Math.min(files.schema().size(), stored.size()); i++) {
+      store(i, stored.field(i).type());
+    }
+    return reading();
   }
 
   /** Whether no option says what is to become of values that fit no column. */
   public boolean rescuesUnasked() {
-    return options.text("rescuedDataColumn", "mode") == null;
+    return options.text("rescuedDataColumn", "mode", "schema") == null;
   }
 
   private DataType leaf(DataType inferred, DataType stored) {
@@ -68,7 +95,15 @@ public record Retyping(FileOptions options, boolean exact) {
     } else if (inferred == DOUBLE && outdoesDouble(stored)) {
       return exact ? stored : roomy(stored);
     }
-    return inferred;
+    return inferred.isIntegral() && stored == DATE ? STRING : inferred;
+  }
+
+  /** Text is respelled for a date or a number. BINARY stands for text that must stay as it is. */
+  private static DataType meant(DataType own, DataType stored) {
+    if (own == BINARY || own.isNested() || stored.isNested()) {
+      return own;
+    }
+    return stored == STRING ? BINARY : stored;
   }
 
   private static boolean outdoesDouble(DataType type) {
@@ -109,26 +144,32 @@ public record Retyping(FileOptions options, boolean exact) {
     return change.apply(own, other);
   }
 
-  /** The same files for columns that they fill in their order. */
-  FileRows.Reading inOrder(FileRows.Reading files, StructType stored) {
-    List<Field> columns = new ArrayList<>(files.schema().fields());
-    for (int i = 0; files.retyped() != null && i < Math.min(columns.size(), stored.size()); i++) {
-      columns.set(i, column(columns.get(i), stored.field(i).type()));
-    }
-    return apply(files, new StructType(columns));
-  }
-
-  /** The same files with the columns in the types that {@link #column} has given them. */
-  public FileRows.Reading apply(FileRows.Reading files, StructType schema) {
-    if (schema.equals(files.schema())) {
+  /** The files with their columns as a query is to get them. */
+  public FileRows.Reading reading() {
+    if (!hasPlaces()) {
       return files;
     }
-    FileRows.Reading text =
-        requireNonNull(files.retyped())
-            .apply(
-                (StructType)
-                    leaves(files.schema(), schema, (was, now) -> was.equals(now) ? was : STRING));
-    Cells cells = new Cells(options);
+    List<Field> given = new ArrayList<>(files.schema().fields());
+    List<Field> read = new ArrayList<>(given);
+    Map<Integer, DataType> meant = new HashMap<>();
+    places.forEach(
+        (position, stored) -> {
+          Field own = given.get(position);
+          DataType type =
+              isStated(own, options) ? own.type() : fold(own.type(), stored, this::leaf);
+          DataType text = leaves(own.type(), type, (was, now) -> was.equals(now) ? was : STRING);
+          given.set(position, own.withType(type));
+          read.set(position, own.withType(text));
+          meant.put(
+              position,
+              leaves(
+                  text,
+                  fold(text, stored, Retyping::meant),
+                  (was, now) ->
+                      was == STRING && (now.isNumeric() || now.isTemporal()) ? now : was));
+        });
+    StructType schema = new StructType(given);
+    FileRows.Reading text = requireNonNull(files.retyped()).as(new StructType(read), meant);
     return new FileRows.Reading(
         schema,
         wanted ->
@@ -136,27 +177,35 @@ public record Retyping(FileOptions options, boolean exact) {
                 .apply(wanted)
                 .map(
                     schema,
-                    rows ->
-                        new Columns(
-                            rows.size(), i -> convert(rows.get(i), schema.field(i), cells))),
+                    rows -> new Columns(rows.size(), i -> convert(rows.get(i), schema.field(i)))),
         files.retyped());
   }
 
-  private static Vector convert(Vector text, Field to, Cells cells) {
+  private static boolean isStated(Field column, FileOptions options) {
+    return options.text("schema") != null
+        || ColumnNames.position(options.columns("schemaHints"), column.name()) >= 0;
+  }
+
+  private static DataType fold(
+      DataType own, List<DataType> others, BinaryOperator<DataType> change) {
+    return others.stream().reduce(own, (type, other) -> leaves(type, other, change));
+  }
+
+  private static Vector convert(Vector text, Field to) {
     DataType type = to.type();
     if (text.type().equals(type)) {
       return text;
     } else if (text instanceof ListVector list && type instanceof ArrayType array) {
-      Vector elements = convert(list.elements(), to.withType(array.element()), cells);
+      Vector elements = convert(list.elements(), to.withType(array.element()));
       return new ListVector(type, list.size(), list.offsets(), elements, list.nulls());
     } else if (text instanceof StructVector whole && type instanceof StructType struct) {
       List<Vector> fields =
           IntStream.range(0, struct.size())
-              .mapToObj(i -> convert(whole.field(i), struct.field(i), cells))
+              .mapToObj(i -> convert(whole.field(i), struct.field(i)))
               .toList();
       return new StructVector(struct, whole.size(), fields, whole.nulls());
     }
-    return type == VOID ? nulls(text, to.name()) : numbers(text, type, cells);
+    return type == VOID ? nulls(text, to.name()) : numbers(text, type);
   }
 
   private static Vector nulls(Vector text, String column) {
@@ -170,14 +219,11 @@ public record Retyping(FileOptions options, boolean exact) {
     return Vectors.nulls(VOID, text.size());
   }
 
-  private static Vector numbers(Vector text, DataType type, Cells cells) {
+  private static Vector numbers(Vector text, DataType type) {
     Object[] plain = new Object[text.size()];
     for (int row = 0; row < plain.length; row++) {
       String value = text.isNull(row) ? "" : text.getString(row);
-      if (!value.isBlank()) {
-        plain[row] =
-            cells.decimals() == null ? value : Objects.toString(cells.convert(value, type), null);
-      }
+      plain[row] = value.isBlank() ? null : value;
     }
     DataType decimal = type == LONG ? roomy(type) : type;
     return cast(cast(Vectors.of(STRING, plain), decimal), type);

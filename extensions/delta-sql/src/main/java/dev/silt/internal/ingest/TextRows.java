@@ -15,6 +15,7 @@ import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -51,14 +52,12 @@ record TextRows(
     boolean loads = fit == Fit.LOAD || fit == Fit.LOAD_KNOWN || fit == Fit.REFUSE;
     return splits(
         shape,
-        schema,
-        strict,
-        own -> new Witnesses(cells, own, loads, shape.pieces, neighbours(known)));
+        new Witnesses(cells, schema, Map.of(), loads, shape.pieces, neighbours(known)),
+        strict);
   }
 
-  private FileRows.Splits splits(
-      Shape shape, StructType schema, boolean strict, Function<StructType, Witnesses> witnessing) {
-    Witnesses witnesses = witnessing.apply(schema);
+  private FileRows.Splits splits(Shape shape, Witnesses witnesses, boolean strict) {
+    StructType schema = witnesses.schema();
     return new FileRows.Splits(
         shape.pieces.stream().map(piece -> piece.text().found()).toList(),
         wanted ->
@@ -74,7 +73,7 @@ record TextRows(
                                     new RecordCursor(
                                         piece, wanted, witnesses, strict, shape.guess)))
                     .toList()),
-        other -> splits(shape, other, strict, witnessing));
+        (other, stored) -> splits(shape, witnesses.retyped(other, stored), strict));
   }
 
   private Workers workers() {

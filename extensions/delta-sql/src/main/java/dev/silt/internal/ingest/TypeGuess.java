@@ -5,7 +5,6 @@ import dev.silt.types.StructType;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 
 /**
  * The columns that a sample of large files shows. The load surveys all records as it reads them, so
@@ -25,12 +24,7 @@ final class TypeGuess {
   TypeGuess(Discovery discovery, List<Piece> pieces, Workers workers) {
     this.discovery = discovery;
     this.pieces = pieces;
-    List<Piece> sample =
-        IntStream.range(0, SAMPLE_PIECES)
-            .map(i -> (int) ((pieces.size() - 1L) * i / (SAMPLE_PIECES - 1)))
-            .distinct()
-            .mapToObj(pieces::get)
-            .toList();
+    List<Piece> sample = Piece.sample(pieces, SAMPLE_PIECES);
     columns =
         discovery.columns(
             workers.map(sample, piece -> discovery.survey(piece, SAMPLE_RECORDS)), new Findings());

@@ -3,6 +3,8 @@ package dev.silt.internal.ingest;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.util.Lazy;
+import dev.silt.types.DataType;
+import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -22,8 +24,12 @@ final class Witnesses {
   /** How far into a neighbour a contradiction is looked for, once there is an answer. */
   private static final long CHECKED_RECORDS = 10_000;
 
+  /** How many neighbours are asked a question that is not thorough. */
+  private static final int SAMPLED_NEIGHBOURS = 16;
+
   private final Cells cells;
   private final StructType schema;
+  private final Map<Integer, DataType> stored;
   private final boolean loads;
   private final List<Piece> pieces;
   private final List<Piece> neighbours;
@@ -33,20 +39,35 @@ final class Witnesses {
 
   private record Hearing(Piece piece, Question question) {}
 
-  /** Whether a column has a convention or its opposite. */
-  record Question(int column, Convention convention) {}
+  /**
+   * Whether a column has a convention or its opposite.
+   *
+   * @param thorough false if the answer is all but sure, and not worth reading every neighbour for
+   */
+  record Question(int column, Convention convention, boolean thorough) {}
 
   /**
-   * @param loads see {@link #loads}
+   * @param stored of a query's columns that a statement stores, the types that they are meant as
+   * @param loads whether all the columns are stored
    * @param neighbours files of the same source that are not being read, the newest first
    */
   Witnesses(
-      Cells cells, StructType schema, boolean loads, List<Piece> pieces, List<Piece> neighbours) {
+      Cells cells,
+      StructType schema,
+      Map<Integer, DataType> stored,
+      boolean loads,
+      List<Piece> pieces,
+      List<Piece> neighbours) {
     this.loads = loads;
     this.cells = cells;
     this.schema = schema;
+    this.stored = stored;
     this.pieces = pieces;
     this.neighbours = neighbours;
+  }
+
+  Witnesses retyped(StructType columns, Map<Integer, DataType> meant) {
+    return new Witnesses(cells, columns, meant, loads, pieces, neighbours);
   }
 
   Cells cells() {
@@ -57,9 +78,16 @@ final class Witnesses {
     return schema;
   }
 
-  /** False in a query, where 1.234 is what it is in Spark unless a witness says no. */
-  boolean loads() {
-    return loads;
+  /** False for a column of a query, where 1.234 is what it is in Spark unless a witness says no. */
+  boolean loads(int column) {
+    return loads || stored.containsKey(column);
+  }
+
+  /** The type whose spellings a column has, which may be read as text for all that. */
+  DataType meant(int column) {
+    DataType own = schema.field(column).type();
+    DataType meant = stored.getOrDefault(column, own);
+    return meant.equals(own) ? own : meant;
   }
 
   /** What the first value that proves anything shows. */
@@ -82,11 +110,18 @@ final class Witnesses {
 
   private Map<Convention, String> ask(Question question) {
     Map<Convention, String> shown = new EnumMap<>(Convention.class);
-    collect(pieces, piece -> in(piece, question), shown);
+    // A piece that goes against its own reading fails by itself.
+    if (question.thorough || pieces.size() > 1) {
+      collect(pieces, piece -> in(piece, question), shown);
+    }
     if (shown.isEmpty()) {
       collect(
-          neighbours,
-          piece -> in(piece, question, shown.isEmpty() ? Long.MAX_VALUE : CHECKED_RECORDS),
+          question.thorough ? neighbours : Piece.sample(neighbours, SAMPLED_NEIGHBOURS),
+          piece ->
+              in(
+                  piece,
+                  question,
+                  question.thorough && shown.isEmpty() ? Long.MAX_VALUE : CHECKED_RECORDS),
           shown);
     }
     return shown;
@@ -136,12 +171,20 @@ final class Witnesses {
     @Override
     public void accept(String name, @Nullable Object value) {
       try {
-        if (positions.of(name) == question.column && value != null) {
-          cells.convert(Scalar.lasting(value), schema.field(question.column).type(), this);
+        if (positions.of(name) == question.column && value != null && !isMute(value)) {
+          cells.convert(Scalar.lasting(value), meant(question.column), this);
         }
       } catch (InvalidValueException | SchemaMismatchException e) {
         // A value that does not fit its column proves nothing.
       }
+    }
+
+    /** A quick test for the numbers that prove nothing, of which a file may have millions. */
+    private boolean isMute(Object value) {
+      return value instanceof Scalar text
+          && question.convention == Convention.DECIMAL_COMMA
+          && text.as(NumberSpellings.mayBeGrouped(text) ? Primitive.DOUBLE : Primitive.LONG)
+              != PlainValues.OTHER;
     }
 
     @Override

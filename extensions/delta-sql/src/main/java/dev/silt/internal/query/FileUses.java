@@ -35,16 +35,13 @@ final class FileUses {
   private static final Set<String> PASSING =
       Set.of("coalesce", "case", "nullif", "trim", "ltrim", "rtrim");
 
-  private final Map<ParseTree, Call> calls = new HashMap<>();
+  private final Map<ParseTree, Retyping> calls = new HashMap<>();
   private final Map<Integer, Origin> origins = new HashMap<>();
   private final Map<Integer, List<Expr>> values = new HashMap<>();
   private final Map<Integer, Expr> lists = new HashMap<>();
   private final boolean exact;
 
-  /** The files of one call, and the columns that the query is to get from them. */
-  private record Call(FileRows.Reading files, Retyping retyping, List<Field> columns) {}
-
-  private record Origin(Call call, int position) {}
+  private record Origin(Retyping call, int position) {}
 
   FileUses(boolean exact) {
     this.exact = exact;
@@ -61,17 +58,15 @@ final class FileUses {
   }
 
   void add(ParseTree tree, FileRows.Reading files, FileOptions options) {
-    calls.put(
-        tree,
-        new Call(files, new Retyping(options, exact), new ArrayList<>(files.schema().fields())));
+    calls.put(tree, new Retyping(files, options, exact));
   }
 
   /** The rows of the files that were added for a tree. */
   Relation feed(ParseTree tree, Plan plan, Function<FileRows.Reading, Input> opener) {
-    Call call = requireNonNull(calls.get(tree));
-    Relation rows =
-        plan.feedFiles(opener.apply(call.retyping.apply(call.files, new StructType(call.columns))));
-    for (int i = 0; call.files.retyped() != null && i < call.columns.size(); i++) {
+    Retyping call = requireNonNull(calls.get(tree));
+    FileRows.Reading files = call.reading();
+    Relation rows = plan.feedFiles(opener.apply(files));
+    for (int i = 0; files.retyped() != null && i < files.schema().size(); i++) {
       origins.put(index(rows.columns().get(i).value()), new Origin(call, i));
     }
     return rows;
@@ -92,7 +87,9 @@ final class FileUses {
     return ((Expr.Column) column).index();
   }
 
-  /** Returns whether a column will have another type in the next plan, whose numbers start anew. */
+  /**
+   * Returns whether a column is to be read otherwise in the next plan, whose numbers start anew.
+   */
   boolean retype(List<Named> all, Destination destination) {
     List<Named> result = kept(all, destination).stream().map(all::get).toList();
     StructType schema = Plan.schema(result);
@@ -101,14 +98,9 @@ final class FileUses {
           result.get(schema.require(place.name())).value(),
           place.type(),
           new HashSet<>(),
-          (origin, stored) -> {
-            Field column = origin.call.columns.get(origin.position);
-            origin.call.columns.set(origin.position, origin.call.retyping.column(column, stored));
-          });
+          (origin, stored) -> origin.call.store(origin.position, stored));
     }
-    boolean again =
-        calls.values().stream()
-            .anyMatch(call -> !call.columns.equals(call.files.schema().fields()));
+    boolean again = calls.values().stream().anyMatch(Retyping::hasPlaces);
     if (again) {
       List.of(origins, values, lists).forEach(Map::clear);
     }
@@ -175,7 +167,7 @@ final class FileUses {
     if (column.name().equals(FileRows.RESCUED)) {
       trace(column.value(), Primitive.STRING, new HashSet<>(), (origin, type) -> found.add(origin));
     }
-    return found.stream().anyMatch(origin -> origin.call.retyping.rescuesUnasked());
+    return found.stream().anyMatch(origin -> origin.call.rescuesUnasked());
   }
 
   private static void checkEmpty(Vector rescued) {
