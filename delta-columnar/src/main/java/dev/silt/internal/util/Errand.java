@@ -32,6 +32,10 @@ record Errand(Thread caller, Supplier<Need> need) {
     }
   }
 
+  boolean isPressing() {
+    return need.get() == Need.NOW;
+  }
+
   /** A part of this errand, which is needed no more than the whole. */
   Errand part(Supplier<Need> own) {
     return new Errand(

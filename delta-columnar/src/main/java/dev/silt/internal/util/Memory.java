@@ -2,15 +2,11 @@ package dev.silt.internal.util;
 
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,12 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class Memory {
   /** The heap's share that is the default budget. The rest is for copies and for the caller. */
   public static final long DEFAULT_BUDGET = Runtime.getRuntime().maxMemory() / 3;
-
-  /**
-   * After this long without a sign of the operation that overdraws, it has left Silt or waits for
-   * another, which then may.
-   */
-  private static final long STALL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private static final long POLL_MILLIS = 10;
 
@@ -41,16 +31,7 @@ public final class Memory {
   private final Set<Entry> cached = new LinkedHashSet<>();
 
   private final ReferenceQueue<Object> abandoned = new ReferenceQueue<>();
-  private final Deque<Errand> waiting = new ArrayDeque<>();
-
-  /** The caller whose operation may overdraw, until the account is back where it was. */
-  private @Nullable Thread debtor;
-
-  /** The one thread of that operation which does. */
-  private @Nullable Thread overdrawing;
-
-  private long usedBeforeOverdraft;
-  private long debtorSeen;
+  private final Overdraft overdraft = new Overdraft();
   private long peak;
 
   /** What bytes are held for. */
@@ -155,7 +136,7 @@ public final class Memory {
 
   /** Small holders never wait, so that a look-up is not held up by a large job. */
   synchronized void addOrWait(Entry entry, long more) {
-    if (more > 0 && entry.bytes + more > budget / 256 && !hasRoomForWork(more)) {
+    if (more >= 0 && entry.bytes + more > budget / 256 && !mayGoOn(Errand.current(), more)) {
       awaitTurn(Errand.current(), more);
     }
     add(entry, more);
@@ -172,54 +153,29 @@ public final class Memory {
     }
   }
 
-  /** Hears that this thread has ended its errand. */
+  /** Hears that this thread has ended its errand, or pauses in it. */
   synchronized void leave() {
-    if (Thread.currentThread().equals(overdrawing)) {
-      overdrawing = null;
-      notifyAll();
-    }
+    overdraft.putDown();
   }
 
   private void awaitTurn(Errand errand, long more) {
-    waiting.add(errand);
+    overdraft.join(errand);
     try {
-      while (!hasRoomForWork(more)
-          && !(isPressing(errand) && (fitsBudget(more) || overdraws(errand)))) {
+      while (!mayGoOn(errand, more) && !overdraft.take(errand, total())) {
         Errand.checkWanted();
+        // Errands become pressing, and threads idle, with no word to the account.
         wait(POLL_MILLIS);
       }
     } catch (InterruptedException e) {
       throw Workers.interrupted();
     } finally {
-      waiting.remove(errand);
+      overdraft.quit(errand);
     }
   }
 
-  private static boolean isPressing(Errand errand) {
-    return errand.need().get() == Errand.Need.NOW;
-  }
-
-  private boolean fitsBudget(long more) {
-    return more <= Math.max(budget, MIN_WORK_BYTES) - held(Use.WORK) - held(Use.BUFFER);
-  }
-
-  /** Gives this thread the right to overdraw, if it is its turn. */
-  private boolean overdraws(Errand errand) {
-    Thread self = Thread.currentThread();
-    boolean free =
-        debtor == null || !debtor.isAlive() || System.nanoTime() - debtorSeen > STALL_NANOS;
-    if (free
-        && waiting.stream().filter(Memory::isPressing).findFirst().equals(Optional.of(errand))) {
-      debtor = errand.caller();
-      debtorSeen = System.nanoTime();
-      usedBeforeOverdraft = total() - held(Use.CACHE);
-      overdrawing = self;
-    } else if (errand.caller().equals(debtor)
-        // A thread in that state waits for the others of its operation.
-        && (overdrawing == null || overdrawing.getState() == Thread.State.WAITING)) {
-      overdrawing = self;
-    }
-    return self.equals(overdrawing);
+  private boolean mayGoOn(Errand errand, long more) {
+    long free = Math.max(budget, MIN_WORK_BYTES) - used(Use.WORK) - used(Use.BUFFER);
+    return more <= free && (errand.isPressing() || hasRoomForWork(more));
   }
 
   private void record(Entry entry, long bytes) {
@@ -229,17 +185,17 @@ public final class Memory {
       entries.remove(entry);
     } else if (entry.bytes == 0) {
       entries.add(entry);
+      entry.caller = entry.use == Use.CACHE ? null : Errand.current().caller();
     }
     entry.bytes = bytes;
     used.merge(entry.use, change, Long::sum);
     peak = Math.max(peak, total() - held(Use.CACHE));
-    if (debtor != null && debtor.equals(Errand.current().caller())) {
-      debtorSeen = System.nanoTime();
-    }
-    if (change < 0 && total() <= Math.max(budget, usedBeforeOverdraft)) {
-      debtor = null;
-      overdrawing = null;
-      if (!waiting.isEmpty()) {
+    Thread debtor = overdraft.noteWork();
+    if (change < 0
+        && (total() <= budget
+            || (debtor != null && held.stream().noneMatch(other -> debtor.equals(other.caller))))) {
+      overdraft.end();
+      if (overdraft.isAwaited()) {
         notifyAll();
       }
     }
@@ -249,6 +205,7 @@ public final class Memory {
   final class Entry extends WeakReference<Object> {
     private final Use use;
     private volatile long bytes;
+    private @Nullable Thread caller;
 
     Entry(Object holder, Use use) {
       super(holder, abandoned);

@@ -44,8 +44,18 @@ public final class Reservation implements AutoCloseable {
    */
   public void require(long bytes) {
     synchronized (memory) {
-      memory.addOrWait(entry, bytes - bytes());
+      if (bytes != bytes()) {
+        memory.addOrWait(entry, bytes - bytes());
+      }
     }
+  }
+
+  /**
+   * Waits while the account is overdrawn by others. A holder that {@link #add}s what it is given
+   * calls this before it takes more.
+   */
+  public void awaitRoom() {
+    memory.addOrWait(entry, 0);
   }
 
   /** Counts bytes that are already allocated, or gives some back. It never waits. */

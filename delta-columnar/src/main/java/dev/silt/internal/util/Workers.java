@@ -277,6 +277,7 @@ public final class Workers {
 
     private int take(boolean helper) {
       if (helper && !memory.hasRoomForWork()) {
+        memory.leave();
         pause();
       }
       return next.getAndIncrement();

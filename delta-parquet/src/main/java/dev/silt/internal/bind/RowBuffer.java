@@ -93,7 +93,9 @@ public final class RowBuffer implements AutoCloseable {
     int column = 0;
     try {
       for (; column < columns.size(); column++) {
-        columns.get(column).add(values.apply(column));
+        Object value = values.apply(column);
+        reserveIfLarge(value);
+        columns.get(column).add(value);
       }
       size++;
     } catch (InvalidValueException e) {
@@ -110,6 +112,17 @@ public final class RowBuffer implements AutoCloseable {
     account();
   }
 
+  /** The caller's value counts too, as it is held while the copy is made. */
+  private void reserveIfLarge(@Nullable Object value) {
+    long length =
+        value instanceof String text
+            ? text.length()
+            : value instanceof byte[] binary ? binary.length : 0;
+    if (length > batchBytes) {
+      held.require(held.bytes() + 2 * length);
+    }
+  }
+
   private void account() {
     bytes = 8L * size * (columns.size() - varying.length);
     for (int column : varying) {
@@ -118,6 +131,7 @@ public final class RowBuffer implements AutoCloseable {
     if (bytes >= held.bytes() + STEP_BYTES) {
       refused = !held.tryResize(bytes);
       held.resize(bytes);
+      held.awaitRoom();
     }
   }
 

@@ -73,6 +73,7 @@ public final class ExternalSort implements AutoCloseable {
       due = waiting.bytes() >= portion() ? takeUnsorted() : List.of();
     }
     addRun(due);
+    waiting.awaitRoom();
   }
 
   private long portion() {

@@ -39,6 +39,11 @@ final class Pending implements AutoCloseable {
     return held.bytes() < memory.budget() / 32;
   }
 
+  /** See {@link Reservation#awaitRoom}. Any thread may call this. */
+  void awaitRoom() {
+    held.awaitRoom();
+  }
+
   long first() {
     return first;
   }

@@ -63,7 +63,7 @@ public final class RowWriter implements AutoCloseable {
   private final Map<Map<String, String>, PartitionWriter> open = new ConcurrentHashMap<>();
   private final Lazy<ExternalSort> overflow;
   private final LongAdder written = new LongAdder();
-  private Pending pending;
+  private volatile Pending pending;
 
   /** While sorted rows are written, the one partition that may go on. */
   private @Nullable Map<String, String> unfinished;
@@ -134,6 +134,7 @@ public final class RowWriter implements AutoCloseable {
     if (due != null) {
       whenFull.accept(due);
     }
+    pending.awaitRoom();
   }
 
   /** Returns the buffer if it is full. */
