@@ -93,6 +93,12 @@ class ExamplesTest {
   }
 
   @Test
+  void memoryBudget() throws IOException {
+    assertThat(run(MemoryBudget::main))
+        .containsPattern("budget=67108864, working=0, buffered=0, cached=\\d+, peak=\\d{7,8}]");
+  }
+
+  @Test
   void sql() throws IOException {
     assertThat(run(Sql::main))
         .containsSubsequence("{symbol=ACME, total=26}", "rowsLoaded=1", "rowsLoaded=0");
