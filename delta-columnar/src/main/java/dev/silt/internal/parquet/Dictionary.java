@@ -143,7 +143,8 @@ final class Dictionary {
   }
 
   private void grow() {
-    keys = Arrays.copyOf(keys, size * 4);
+    // The columns of a wide table all grow at once, before the account hears of it.
+    keys = Arrays.copyOf(keys, size * (size < 256 ? 4 : 2));
     if (!fixed) {
       starts = Arrays.copyOf(starts, keys.length);
       lengths = Arrays.copyOf(lengths, keys.length);

@@ -82,14 +82,9 @@ public final class ParquetWriter implements Closeable {
     }
   }
 
-  /** The encoded bytes that wait for the row group to end. */
-  public long bufferedBytes() {
-    return current.bufferedBytes();
-  }
-
   /** About how large the file is with the pages encoded so far. */
   public long size() {
-    return layout.size() + bufferedBytes();
+    return layout.size() + current.bufferedBytes();
   }
 
   public Result finish() {
