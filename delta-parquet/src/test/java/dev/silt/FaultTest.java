@@ -1,5 +1,6 @@
 package dev.silt;
 
+import dev.silt.log.SiltConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -133,13 +134,15 @@ class FaultTest extends TableFixture {
     List<String> deleted = new CopyOnWriteArrayList<>();
     DeltaException failure = null;
     AtomicInteger calls = new AtomicInteger(-1);
+    // Under the small budget, whatever can spill does.
+    SiltConfig config = inject(fault, call, calls, deleted).config().withMemoryBudget(call % 2 == 0 ? 100 : 1 << 28);
     try {
-      operation.accept(
-          DeltaTable.open(folder.toString(), inject(fault, call, calls, deleted).config()));
+      operation.accept(DeltaTable.open(folder.toString(), config));
     } catch (DeltaException e) {
       failure = e;
     }
     String what = fault + " at call " + call + " gave " + failure;
+    assertThat(config.memoryUsage().working() + config.memoryUsage().buffered()).as(what).isZero();
     // Files' times decide some calls, so this run may have made fewer than the counted one.
     assertThat(Thread.interrupted())
         .as(what)

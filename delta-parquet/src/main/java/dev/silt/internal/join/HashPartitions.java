@@ -1,5 +1,8 @@
 package dev.silt.internal.join;
 
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.nio.LongBuffer;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.spill.SpillFile;
 import dev.silt.internal.util.Bytes;
@@ -159,16 +162,30 @@ final class HashPartitions implements AutoCloseable {
     try (Reservation work = workers.memory().work()) {
       work.add(batches.stream().mapToLong(Batch::byteSize).sum());
       work.require(2 * work.bytes());
-      Batch rows = Source.concat(schema, batches, workers);
-      batches.clear();
-      long[] hashes = hasher.apply(rows);
+      LongBuffer joined = LongBuffer.allocate(batches.stream().mapToInt(Batch::size).sum());
+      workers.map(batches, hasher).forEach(joined::put);
+      long[] hashes = joined.array();
       int[][] members = Selections.group(0, hashes.length, all.size(), row -> indexOf(hashes[row]));
-      workers.forEach(all.size(), index -> write(rows, hashes, members[index], all.get(index)));
+      // A column at a time, as that fits the processor's cache.
+      Vector[][] shares = new Vector[all.size()][schema.size()];
+      workers.forEach(
+          schema.size(),
+          column -> {
+            Vector whole =
+                Vectors.concat(
+                    schema.field(column).type(), batches.stream().map(rows -> rows.column(column)).toList());
+            for (int i = 0; i < shares.length; i++) {
+              shares[i][column] = whole.take(members[i]);
+            }
+          });
+      batches.clear();
+      workers.forEach(
+          all.size(),
+          i -> write(new Batch(schema, members[i].length, List.of(shares[i])), hashes, members[i], all.get(i)));
     }
   }
 
-  private void write(Batch rows, long[] hashes, int[] members, Partition partition) {
-    Batch own = rows.take(members);
+  private void write(Batch own, long[] hashes, int[] members, Partition partition) {
     for (int from = 0, count; from < members.length; from += count) {
       count = own.rowsWithin(from, Math.min(portion, GatherSizes.BATCH_BYTES));
       long hash = hashes[members[from]];

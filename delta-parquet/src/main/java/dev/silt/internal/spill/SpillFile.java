@@ -57,7 +57,7 @@ public final class SpillFile implements AutoCloseable {
               0,
               Snappy.compress(plain.array(), plain.arrayOffset(), plain.position(), packed, 0));
       Block block =
-          new Block(end.getAndAdd(stored.limit()), stored.limit(), batch.size(), plain.position());
+          new Block(end.getAndAdd(stored.limit()), stored.limit(), batch.size(), plain.capacity());
       while (stored.hasRemaining()) {
         channel.write(stored, block.position + stored.position());
       }

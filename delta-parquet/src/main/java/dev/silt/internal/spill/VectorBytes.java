@@ -25,29 +25,30 @@ final class VectorBytes {
 
   private VectorBytes() {}
 
-  /** The bytes are those before the buffer's position. */
+  /** The bytes are those before the buffer's position. Its capacity is about the vector's size. */
   static ByteBuffer write(Vector vector) {
     IdentityHashMap<Vector, BytesVector> repeating = new IdentityHashMap<>();
     ByteBuffer out =
         ByteBuffer.allocate(Bytes.checkedSize(size(vector, repeating)))
             .order(ByteOrder.nativeOrder());
     write(vector, repeating, out);
-    return out;
+    return out.position(out.position() + Long.BYTES);
   }
 
   /** At least the bytes that the vector needs. Notes which parts of it keep a dictionary. */
   private static long size(Vector vector, IdentityHashMap<Vector, BytesVector> repeating) {
-    long size = 13 + 9L * vector.size();
+    long size = 16 + PackedNumbers.OVERHEAD + (vector.nulls() == null ? 0L : vector.size());
     if (vector instanceof BytesVector bytes) {
       BytesVector coded = withOwnDictionary(bytes);
       if (coded != null) {
         repeating.put(vector, coded);
-        return size + size(coded.dictionary(), repeating);
+        return size + 4L * vector.size() + size(coded.dictionary(), repeating);
       }
       for (int row = 0; row < vector.size(); row++) {
         size += bytes.length(row);
       }
     }
+    size += vector instanceof StructVector ? 0 : 8L * vector.size();
     return size + children(vector).stream().mapToLong(child -> size(child, repeating)).sum();
   }
 
@@ -67,20 +68,15 @@ final class VectorBytes {
     }
     BytesVector coded = repeating.get(vector);
     if (vector instanceof LongVector longs) {
-      out.asLongBuffer().put(longs.values(), 0, size);
-      out.position(out.position() + 8 * size);
+      PackedNumbers.write(longs.values(), size, out);
     } else if (vector instanceof ListVector list) {
-      out.asIntBuffer().put(list.offsets(), 0, size + 1);
-      out.position(out.position() + 4 * (size + 1));
+      PackedNumbers.write(size + 1, row -> list.offsets()[row], out);
     } else if (coded != null) {
-      out.putInt(coded.dictionary().size()).asIntBuffer().put(requireNonNull(coded.ids()));
-      out.position(out.position() + 4 * size);
+      int[] ids = requireNonNull(coded.ids());
+      PackedNumbers.write(size, row -> ids[row], out.putInt(coded.dictionary().size()));
       write(coded.dictionary(), repeating, out);
     } else if (vector instanceof BytesVector bytes) {
-      out.putInt(NO_DICTIONARY);
-      for (int row = 0; row < size; row++) {
-        out.putInt(bytes.length(row));
-      }
+      PackedNumbers.write(size, bytes::length, out.putInt(NO_DICTIONARY));
       for (int row = 0; row < size; row++) {
         out.put(bytes.data(), bytes.start(row), bytes.length(row));
       }
@@ -104,15 +100,10 @@ final class VectorBytes {
       return new StructVector(type, size, fields, nulls);
     }
     if (LongVector.holds(type)) {
-      long[] values = new long[size];
-      in.asLongBuffer().get(values);
-      in.position(in.position() + 8 * size);
-      return new LongVector(type, size, values, nulls);
+      return new LongVector(type, size, PackedNumbers.readLongs(size, in), nulls);
     }
     int entries = type.isNested() ? NO_DICTIONARY : in.getInt();
-    int[] numbers = new int[type.isNested() ? size + 1 : size];
-    in.asIntBuffer().get(numbers);
-    in.position(in.position() + 4 * numbers.length);
+    int[] numbers = PackedNumbers.readInts(type.isNested() ? size + 1 : size, in);
     if (type.isNested()) {
       return new ListVector(
           type, size, numbers, read(Types.element(type), numbers[size], in), nulls);
