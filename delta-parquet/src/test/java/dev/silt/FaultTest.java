@@ -1,12 +1,12 @@
 package dev.silt;
 
-import dev.silt.log.SiltConfig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.errors.CommitUnknownException;
 import dev.silt.errors.DeltaException;
 import dev.silt.errors.OperationInterruptedException;
+import dev.silt.log.SiltConfig;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -135,7 +135,10 @@ class FaultTest extends TableFixture {
     DeltaException failure = null;
     AtomicInteger calls = new AtomicInteger(-1);
     // Under the small budget, whatever can spill does.
-    SiltConfig config = inject(fault, call, calls, deleted).config().withMemoryBudget(call % 2 == 0 ? 100 : 1 << 28);
+    SiltConfig config =
+        inject(fault, call, calls, deleted)
+            .config()
+            .withMemoryBudget(call % 2 == 0 ? 100 : 1 << 28);
     try {
       operation.accept(DeltaTable.open(folder.toString(), config));
     } catch (DeltaException e) {

@@ -1,22 +1,19 @@
 package dev.silt;
 
-import dev.silt.errors.InvalidValueException;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.silt.errors.AmbiguousMergeException;
+import dev.silt.errors.InvalidValueException;
 import dev.silt.log.SiltConfig;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -193,7 +190,17 @@ class MergeSkewTest extends TableFixture {
     Random random = new Random(5);
     List<Item> before =
         Stream.iterate(0L, id -> id < 3000, id -> id + 1)
-            .map(id -> new Item(id, random.ints(6000, 'A', 'z').collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append).toString()))
+            .map(
+                id ->
+                    new Item(
+                        id,
+                        random
+                            .ints(6000, 'A', 'z')
+                            .collect(
+                                StringBuilder::new,
+                                StringBuilder::appendCodePoint,
+                                StringBuilder::append)
+                            .toString()))
             .toList();
     // A small budget makes small row groups.
     DeltaTable.create(folder.toString(), config(1 << 20))
@@ -205,7 +212,8 @@ class MergeSkewTest extends TableFixture {
     assertThat(files(table)).singleElement().matches(file -> file.size() > 12 << 20);
     assertRefused(
         () -> table.update().set("id", "5 / (id - 2)").execute(),
-        InvalidValueException.class, "zero");
+        InvalidValueException.class,
+        "zero");
     table.update().set("id", "-id").where("id % 500 = 1").execute();
     table.delete().where("id BETWEEN 1002 AND 1400").execute();
     table
@@ -218,18 +226,27 @@ class MergeSkewTest extends TableFixture {
         before.stream()
             .filter(item -> item.id() < 1002 || item.id() > 1400)
             .map(item -> item.id() % 500 == 1 ? new Item(-item.id(), item.name()) : item)
-            .map(item -> item.id() >= 0 && item.id() % 3 == 0 ? new Item(item.id(), "n" + item.id()) : item)
+            .map(
+                item ->
+                    item.id() >= 0 && item.id() % 3 == 0
+                        ? new Item(item.id(), "n" + item.id())
+                        : item)
             .toList();
     List<Item> after = DeltaTable.open(folder).scan().toList(Item.class);
     assertThat(after).hasSameSizeAs(expected);
-    assertThat(vectors ? Set.copyOf(after).equals(Set.copyOf(expected)) : after.equals(expected)).isTrue();
+    assertThat(vectors ? Set.copyOf(after).equals(Set.copyOf(expected)) : after.equals(expected))
+        .isTrue();
   }
 
   @Test
   void identityValuesRiseInTheOrderOfTheSource() {
     define("id BIGINT, serial BIGINT GENERATED ALWAYS AS IDENTITY").execute();
     DeltaTable table = DeltaTable.open(folder.toString(), config(ROOMY));
-    table.merge(items(0, 300_000), "t.id = s.id").whenNotMatched().insert(Map.of("id", "s.id")).execute();
+    table
+        .merge(items(0, 300_000), "t.id = s.id")
+        .whenNotMatched()
+        .insert(Map.of("id", "s.id"))
+        .execute();
     assertThat(table.scan().where("serial = id + 1").count()).isEqualTo(300_000);
   }
 }

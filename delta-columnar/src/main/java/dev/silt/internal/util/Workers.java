@@ -1,6 +1,7 @@
 package dev.silt.internal.util;
 
 import dev.silt.errors.OperationInterruptedException;
+import dev.silt.errors.StorageException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -314,6 +315,10 @@ public final class Workers {
       }
       if (interrupted) {
         Thread.currentThread().interrupt();
+      }
+      // An interrupt closes a file for all the threads that share it, and any may notice first.
+      if (failure instanceof StorageException) {
+        checkInterrupt();
       }
       if (failure != null) {
         throw rethrow(failure);

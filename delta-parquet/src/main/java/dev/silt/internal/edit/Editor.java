@@ -9,15 +9,12 @@ import dev.silt.internal.expr.Exprs;
 import dev.silt.internal.read.TableReader;
 import dev.silt.internal.table.TableFeature;
 import dev.silt.internal.table.TableProperty;
-import dev.silt.internal.util.Reservation;
 import dev.silt.internal.util.Selections;
-import dev.silt.internal.util.Workers;
 import dev.silt.internal.write.ChangeWriter;
 import dev.silt.internal.write.Job;
 import dev.silt.types.StructType;
 import dev.silt.vector.LongVector;
 import dev.silt.vector.Vector;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -26,12 +23,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 
 /**
@@ -50,9 +44,7 @@ public final class Editor implements AutoCloseable {
   private final int position;
   private final AtomicLongArray counts;
   private final LongAdder copiedRows = new LongAdder();
-  private final Reservation held;
-  private final List<EditedFile> files = new ArrayList<>();
-  private final List<FilePart> parts = new ArrayList<>();
+  private final EditedFiles files;
   private long scanMillis;
 
   /** The updates among the first {@code matchedActions} read a row of the source. */
@@ -65,7 +57,7 @@ public final class Editor implements AutoCloseable {
     marks = new Marks(job, reader);
     position = TableReader.Extra.POSITION.in(job.layout());
     counts = new AtomicLongArray(actions.size());
-    held = job.workers().memory().buffer();
+    files = new EditedFiles(job, reader);
   }
 
   /** Finds the rows for which a condition is true, to apply one action to them. */
@@ -99,17 +91,12 @@ public final class Editor implements AutoCloseable {
    */
   void scan(
       List<AddFile> all, Expr pruning, BitSet deciding, BiConsumer<FilePart, Columns> finder) {
-    job.progress().expect(2 * Job.bytes(all));
-    for (AddFile file : all) {
-      EditedFile edited = new EditedFile(reader, file, parts.size(), counts.length());
-      files.add(edited);
-      parts.addAll(edited.parts());
-    }
+    files.add(all, counts.length());
     TableReader first = job.reader().startingWith(deciding);
     if (!marking || !rows.writesRows()) {
       first.expecting(deciding);
     }
-    forEachPart(
+    files.forEachPart(
         part -> {
           EditedFile file = part.file();
           if (part.fromGroup() < part.toGroup()) {
@@ -176,43 +163,30 @@ public final class Editor implements AutoCloseable {
 
   private void postpone(Decisions decisions, Function<int[], long[]> addressesOf) {
     for (int action = 0; action < counts.length(); action++) {
-      long[] addresses = addressesOf.apply(decisions.byAction().get(action));
-      for (int from = 0, to = 0; from < addresses.length; from = to) {
-        int number = FilePart.number(addresses[from]);
-        while (to < addresses.length && FilePart.number(addresses[to]) == number) {
-          to++;
-        }
-        parts.get(number).addDue(action, addresses, from, to);
-      }
+      files.addDue(action, addressesOf.apply(decisions.byAction().get(action)));
     }
   }
 
   /** Ends the first pass, once all decisions are in. */
   void endScan() {
-    files.stream()
-        .filter(file -> !file.isTouched())
-        .forEach(file -> job.progress().advance(file.action().size()));
-    files.removeIf(file -> !file.isTouched());
-    parts.clear();
-    files.forEach(file -> parts.addAll(file.parts()));
-    held.add(parts.stream().mapToLong(FilePart::byteSize).sum());
+    files.keepTouched();
     partners.finish();
     scanMillis = job.elapsedMillis();
   }
 
   /** Where rows that the same commit inserts must be reported. */
   public ChangeWriter changes() {
-    return files.isEmpty() ? new ChangeWriter(job, false) : rows.changes();
+    return files.list().isEmpty() ? new ChangeWriter(job, false) : rows.changes();
   }
 
   /** The second pass. It finishes the change feed, so inserts come first. */
   public void apply() {
     if (marking) {
-      forEachPart(this::moveOut, marks::add, () -> {});
+      files.forEachPart(this::moveOut, marks::add, () -> {});
     } else {
       rewrite();
     }
-    files.forEach(file -> job.remove(file.action(), true));
+    files.list().forEach(file -> job.remove(file.action(), true));
     partners.close();
     rows.finish();
     marks.write();
@@ -228,9 +202,9 @@ public final class Editor implements AutoCloseable {
 
   private void rewrite() {
     Map<EditedFile, FileRewriter> rewriters = new ConcurrentHashMap<>();
-    files.forEach(file -> rewriters.put(file, new FileRewriter(job, file, rows)));
+    files.list().forEach(file -> rewriters.put(file, new FileRewriter(job, file, rows)));
     try {
-      forEachPart(
+      files.forEachPart(
           part -> {
             FileRewriter rewriter = requireNonNull(rewriters.get(part.file()));
             if (rewriter.keepsRows()) {
@@ -246,28 +220,6 @@ public final class Editor implements AutoCloseable {
     } finally {
       rewriters.values().forEach(FileRewriter::close);
     }
-  }
-
-  /** One pass. A failure in it calls {@code stop}, which may make other parts fail after it. */
-  private void forEachPart(Consumer<FilePart> action, Consumer<EditedFile> finish, Runnable stop) {
-    AtomicReference<Throwable> cause = new AtomicReference<>();
-    IntConsumer unit =
-        i -> {
-          EditedFile file = parts.get(i).file();
-          try {
-            action.accept(parts.get(i));
-            if (file.finishPart()) {
-              finish.accept(file);
-              file.close();
-              job.progress().advance(file.action().size());
-            }
-          } catch (RuntimeException | Error e) {
-            cause.compareAndSet(null, e);
-            stop.run();
-            throw Workers.rethrow(cause.get());
-          }
-        };
-    reader.workers(files.stream().map(EditedFile::action).toList()).forEach(parts.size(), unit);
   }
 
   /** How many rows got an action. */
@@ -309,9 +261,8 @@ public final class Editor implements AutoCloseable {
 
   @Override
   public void close() {
-    files.forEach(EditedFile::close);
+    files.close();
     rows.close();
     partners.close();
-    held.close();
   }
 }

@@ -33,6 +33,9 @@ final class BuildSide implements AutoCloseable {
   /** Keeps a table's arrays well within what Java allows. */
   private static final long MAX_BYTES = 2L << 30;
 
+  /** Below this, handing work to other threads costs more than it saves. */
+  private static final long PARALLEL_BYTES = 1 << 20;
+
   private final JoinCondition condition;
   private final HashJoin.Rules rules;
   private final Source source;
@@ -149,7 +152,8 @@ final class BuildSide implements AutoCloseable {
     List<Batch> all = new ArrayList<>(batches);
     batches.clear();
     all.sort(Comparator.comparingLong(rows -> place(rows, 0)));
-    return table(all, held, config.workers());
+    return table(
+        all, held, held.bytes() < PARALLEL_BYTES ? config.workers().alone() : config.workers());
   }
 
   /** Empties the list, and leaves in the reservation what the table holds. */

@@ -9,13 +9,13 @@ import java.util.stream.IntStream;
 
 /** The sizes of some columns' rows, to cut what is gathered from them by its bytes. */
 final class GatherSizes {
-  static final long BATCH_BYTES = 2 << 20;
-
+  private final long batchBytes;
   private final List<Vector> varying;
   private final long fixed;
   private final long widest;
 
   GatherSizes(List<Vector> columns, Workers workers) {
+    batchBytes = workers.memory().batchBytes();
     varying = columns.stream().filter(column -> !(column instanceof LongVector)).toList();
     fixed = (long) Long.BYTES * (columns.size() - varying.size());
     widest =
@@ -42,7 +42,7 @@ final class GatherSizes {
    * they are large, and after one row at least. Negative rows take no room.
    */
   int end(int[] chosen, int from, int to) {
-    if (widest * (to - from) <= BATCH_BYTES) {
+    if (widest * (to - from) <= batchBytes) {
       return to;
     }
     long bytes = 0;
@@ -52,7 +52,7 @@ final class GatherSizes {
         for (Vector column : varying) {
           bytes += column.byteSize(chosen[i], 1);
         }
-        if (bytes > BATCH_BYTES && i > from) {
+        if (bytes > batchBytes && i > from) {
           return i;
         }
       }

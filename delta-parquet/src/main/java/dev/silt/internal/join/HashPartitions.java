@@ -1,9 +1,5 @@
 package dev.silt.internal.join;
 
-import dev.silt.vector.Vector;
-import dev.silt.vector.Vectors;
-import java.nio.LongBuffer;
-import dev.silt.internal.read.Source;
 import dev.silt.internal.spill.SpillFile;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Lazy;
@@ -13,6 +9,9 @@ import dev.silt.internal.util.Workers;
 import dev.silt.log.SiltConfig;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
+import dev.silt.vector.Vector;
+import dev.silt.vector.Vectors;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -173,7 +172,8 @@ final class HashPartitions implements AutoCloseable {
           column -> {
             Vector whole =
                 Vectors.concat(
-                    schema.field(column).type(), batches.stream().map(rows -> rows.column(column)).toList());
+                    schema.field(column).type(),
+                    batches.stream().map(rows -> rows.column(column)).toList());
             for (int i = 0; i < shares.length; i++) {
               shares[i][column] = whole.take(members[i]);
             }
@@ -181,13 +181,18 @@ final class HashPartitions implements AutoCloseable {
       batches.clear();
       workers.forEach(
           all.size(),
-          i -> write(new Batch(schema, members[i].length, List.of(shares[i])), hashes, members[i], all.get(i)));
+          i ->
+              write(
+                  new Batch(schema, members[i].length, List.of(shares[i])),
+                  hashes,
+                  members[i],
+                  all.get(i)));
     }
   }
 
   private void write(Batch own, long[] hashes, int[] members, Partition partition) {
     for (int from = 0, count; from < members.length; from += count) {
-      count = own.rowsWithin(from, Math.min(portion, GatherSizes.BATCH_BYTES));
+      count = own.rowsWithin(from, Math.min(portion, config.workers().memory().batchBytes()));
       long hash = hashes[members[from]];
       partition.add(
           file.get().write(own.slice(from, count)),

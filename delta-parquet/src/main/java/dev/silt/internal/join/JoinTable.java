@@ -4,14 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.silt.errors.InvalidValueException;
 import dev.silt.internal.expr.Columns;
-import dev.silt.internal.expr.Expr;
-import dev.silt.internal.expr.Exprs;
-import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.keys.KeyIndex;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.types.Values;
-import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Selections;
 import dev.silt.internal.util.Workers;
 import dev.silt.vector.Batch;
@@ -103,6 +99,26 @@ final class JoinTable {
     }
   }
 
+  Batch rows() {
+    return rows;
+  }
+
+  GatherSizes sizes() {
+    return sizes;
+  }
+
+  HashJoin.Rules rules() {
+    return rules;
+  }
+
+  boolean isMatched(int row) {
+    return matched[row];
+  }
+
+  void setMatched(int row) {
+    matched[row] = true;
+  }
+
   /** The row that each probe row matches, or -1. */
   int[] partners(Columns probe) {
     if (condition.rest().isEmpty()) {
@@ -114,7 +130,7 @@ final class JoinTable {
         search -> {
           Consumer<PairSearch.Pairs> finder = search.probe(probe);
           return () -> {
-            Tester tester = new Tester(Predicates.and(search.condition().rest()), probe, partners);
+            PairTester tester = new PairTester(this, search.condition(), probe, partners, workers);
             finder.accept(tester);
             tester.flush();
           };
@@ -191,75 +207,5 @@ final class JoinTable {
       batches.add(Arrays.copyOfRange(chosen, from, to));
     }
     return Cursor.of(batches.stream().map(some -> Columns.of(rows).take(some)).iterator());
-  }
-
-  /** Tests the pairs that a search finds, many at a time. */
-  private final class Tester implements PairSearch.Pairs {
-    private static final int PAIRS = 4 * Batch.ROWS;
-
-    /** A probe row with this many pairs is tested early, in case it needs no more. */
-    private static final int MANY_PAIRS = 32;
-
-    private final Expr rest;
-    private final Columns probe;
-    private final int[] partners;
-    private final int[] probeRows;
-    private final int[] buildRows;
-    private final Lazy<GatherSizes> probeSizes;
-    private int count;
-    private int lastRow = -1;
-    private int pairsOfRow;
-
-    Tester(Expr rest, Columns probe, int[] partners) {
-      this.rest = rest;
-      this.probe = probe;
-      this.partners = partners;
-      probeRows = new int[Math.min(PAIRS, Math.max(probe.size(), rows.size()))];
-      buildRows = new int[probeRows.length];
-      probeSizes =
-          new Lazy<>(
-              () ->
-                  new GatherSizes(
-                      Exprs.columns(rest).get(0, condition.width()).stream()
-                          .mapToObj(probe::get)
-                          .toList(),
-                      workers.alone()));
-    }
-
-    @Override
-    public boolean pair(int probeRow, int buildRow) {
-      boolean anyWillDo = rules.secondMatch() == null;
-      if (anyWillDo && partners[probeRow] >= 0 && (!rules.keepsUnmatched() || matched[buildRow])) {
-        return rules.keepsUnmatched();
-      }
-      pairsOfRow = probeRow == lastRow ? pairsOfRow + 1 : 1;
-      lastRow = probeRow;
-      probeRows[count] = probeRow;
-      buildRows[count++] = buildRow;
-      if (count == probeRows.length
-          || (anyWillDo && pairsOfRow >= MANY_PAIRS && Integer.bitCount(pairsOfRow) == 1)) {
-        flush();
-      }
-      return true;
-    }
-
-    void flush() {
-      for (int from = 0, to; from < count; from = to) {
-        to = probeSizes.get().end(probeRows, from, sizes.end(buildRows, from, count));
-        test(Arrays.copyOfRange(probeRows, from, to), Arrays.copyOfRange(buildRows, from, to));
-      }
-      count = 0;
-    }
-
-    private void test(int[] left, int[] right) {
-      Workers.checkInterrupt();
-      for (int pair : rest.select(condition.pairs(probe.take(left), rows, right))) {
-        if (partners[left[pair]] >= 0) {
-          secondMatch(right[pair]);
-        }
-        partners[left[pair]] = right[pair];
-        matched[right[pair]] = true;
-      }
-    }
   }
 }

@@ -27,6 +27,7 @@ final class PartitionJoin {
   private final @Nullable ExternalSort unmatched;
   private final Workers workers;
   private final long limit;
+  private final long batchBytes;
 
   PartitionJoin(
       BuildSide buildSide,
@@ -39,6 +40,7 @@ final class PartitionJoin {
     this.output = output;
     this.unmatched = unmatched;
     workers = config.workers();
+    batchBytes = workers.memory().batchBytes();
     limit = buildSide.partitionBytes();
   }
 
@@ -86,8 +88,8 @@ final class PartitionJoin {
     List<List<SpillFile.Block>> units =
         pack(
             probe.blocks(),
-            block -> Math.max(block.bytes(), block.rows() * GatherSizes.BATCH_BYTES / Batch.ROWS),
-            GatherSizes.BATCH_BYTES,
+            block -> Math.max(block.bytes(), block.rows() * batchBytes / Batch.ROWS),
+            batchBytes,
             1);
     List<BitSet> matched = Stream.generate(BitSet::new).limit(units.size()).toList();
     for (int piece = 0; piece < pieces.size(); piece++) {

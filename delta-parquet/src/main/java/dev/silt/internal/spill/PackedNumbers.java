@@ -1,8 +1,9 @@
 package dev.silt.internal.spill;
 
-import java.nio.ByteBuffer;
 import dev.silt.internal.util.Bytes;
+import java.nio.ByteBuffer;
 import java.util.function.IntUnaryOperator;
+
 /**
  * Stores numbers as their distances from the least, in as few whole bytes as the greatest needs.
  * That is several times as fast as having a compressor find the zeros.
@@ -23,8 +24,9 @@ final class PackedNumbers {
     int width = (Long.SIZE + 7 - Long.numberOfLeadingZeros(greatest - least)) / Byte.SIZE;
     int at = out.put((byte) width).putLong(least).position();
     byte[] bytes = out.array();
+    int start = out.arrayOffset() + at;
     for (int i = 0; i < count; i++) {
-      Bytes.putLong(bytes, at + i * width, values[i] - least);
+      Bytes.putLong(bytes, start + i * width, values[i] - least);
     }
     out.position(at + count * width);
   }
@@ -44,9 +46,10 @@ final class PackedNumbers {
     long mask = width == Long.BYTES ? -1 : (1L << (Byte.SIZE * width)) - 1;
     int at = in.position();
     byte[] bytes = in.array();
+    int start = in.arrayOffset() + at;
     long[] values = new long[count];
     for (int i = 0; i < count; i++) {
-      values[i] = least + (Bytes.getLong(bytes, at + i * width) & mask);
+      values[i] = least + (Bytes.getLong(bytes, start + i * width) & mask);
     }
     in.position(at + count * width);
     return values;
