@@ -29,7 +29,9 @@ import java.util.stream.IntStream;
  * schema. Columns are encoded in parallel. Not thread-safe.
  */
 public final class RowGroupWriter implements AutoCloseable {
-  private static final int PAGE_ROWS = 5 * Batch.ROWS;
+  /** About how many rows are encoded at a time. */
+  public static final int PAGE_ROWS = 5 * Batch.ROWS;
+
   private static final long PENDING_BYTES = 16 << 20;
   private static final long GROUP_ROWS = 1 << 20;
   private static final long GROUP_BYTES = 64 << 20;

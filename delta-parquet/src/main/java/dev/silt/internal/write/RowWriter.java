@@ -6,6 +6,7 @@ import static java.util.function.Predicate.not;
 import dev.silt.action.AddFile;
 import dev.silt.internal.expr.Columns;
 import dev.silt.internal.keys.KeyIndex;
+import dev.silt.internal.parquet.RowGroupWriter;
 import dev.silt.internal.read.Cursor;
 import dev.silt.internal.read.Prefetch;
 import dev.silt.internal.read.Source;
@@ -143,7 +144,7 @@ public final class RowWriter implements AutoCloseable {
     boolean full =
         onlyPartition == null
             ? pending.bytes() >= Math.min(budget / 6, MAX_BUFFER_BYTES)
-            : pending.rows() >= 4 * Batch.ROWS || pending.bytes() >= PAGE_BYTES;
+            : pending.rows() >= RowGroupWriter.PAGE_ROWS || pending.bytes() >= PAGE_BYTES;
     return full || !hasRoom ? take() : null;
   }
 
