@@ -67,7 +67,10 @@ public final class VectorBuilder {
 
   /** Estimates the bytes of the rows added so far. */
   public long byteSize() {
-    long bytes = 8L * size + (fixed || type.isNested() ? 0 : offsets[size]);
+    if (children.isEmpty()) {
+      return 8L * size + (fixed ? 0 : offsets[size]);
+    }
+    long bytes = 8L * size;
     for (VectorBuilder child : children) {
       bytes += child.byteSize();
     }
