@@ -112,7 +112,7 @@ public final class PlainTimes {
   }
 
   /** Returns -1 unless all are digits. */
-  private static int digits(CharSequence text, int from, int to) {
+  public static int digits(CharSequence text, int from, int to) {
     int value = 0;
     for (int i = from; i < to; i++) {
       int digit = text.charAt(i) - '0';

@@ -31,6 +31,8 @@ final class PlainValues {
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
 
+  private static final int SECONDS_LENGTH = "2024-01-31 12:00:00".length();
+
   /** Programs print a DOUBLE with up to so many digits. */
   private static final int DOUBLE_DIGITS = 17;
 
@@ -43,12 +45,33 @@ final class PlainValues {
   static long parse(Scalar text, DataType type) {
     if (type == INTEGER || type == LONG || type == DOUBLE) {
       return number(text, type);
-    } else if (type == TIMESTAMP || type == DATE || type == TIMESTAMP_NTZ) {
+    } else if (type == TIMESTAMP) {
+      long micros = PlainTimes.parse(text, type);
+      return micros != OTHER ? micros : withOffset(text);
+    } else if (type == DATE || type == TIMESTAMP_NTZ) {
       return PlainTimes.parse(text, type);
     } else if (type == BOOLEAN) {
       return text.is(TRUE) ? 1 : text.is(FALSE) ? 0 : OTHER;
     }
     return type.isNumeric() && LongVector.holds(type) ? number(text, type) : OTHER;
+  }
+
+  /** A time that ends in an offset such as +02:00 or -05. */
+  private static long withOffset(Scalar text) {
+    int length = text.length;
+    boolean hasMinutes = length > SECONDS_LENGTH && text.charAt(length - 3) == ':';
+    int sign = length - (hasMinutes ? 6 : 3);
+    if (sign < SECONDS_LENGTH || text.charAt(sign - 1) == 'Z') {
+      return OTHER;
+    }
+    int direction = text.charAt(sign) == '+' ? 1 : text.charAt(sign) == '-' ? -1 : 0;
+    int hours = PlainTimes.digits(text, sign + 1, sign + 3);
+    int minutes = hasMinutes ? PlainTimes.digits(text, sign + 4, length) : 0;
+    long local =
+        PlainTimes.parse(new Scalar().of(text.bytes, text.start, text.start + sign, false), TIMESTAMP);
+    return direction == 0 || (hours | minutes) < 0 || hours >= 18 || minutes > 59 || local == OTHER
+        ? OTHER
+        : local - direction * (hours * 60L + minutes) * 60 * Values.MICROS_PER_SECOND;
   }
 
   private static long number(Scalar text, DataType type) {

@@ -34,6 +34,8 @@ class PlainValuesTest {
       DECIMAL(19,2) | 0.10
       DATE | 2024-02-29
       TIMESTAMP | 2023-12-31T23:59:59.123456Z
+      TIMESTAMP | 2024-01-01T00:10:59+13:45
+      TIMESTAMP | 2024-01-01 00:10:59.12-05
       TIMESTAMP_NTZ | 1900-02-28 00:00:00.5
       BOOLEAN | true
       """)
