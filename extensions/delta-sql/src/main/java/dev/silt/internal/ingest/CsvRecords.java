@@ -7,11 +7,12 @@ import dev.silt.internal.expr.Text;
 import dev.silt.internal.types.Values;
 import dev.silt.types.Primitive;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ final class CsvRecords implements Records {
   private final byte[] nullValue;
   private final long skippedLines;
   private String[] header = {};
+  private Taker[] takers = {};
 
   /** The header as the file spells it, and its last name, by which a repeat of it shows. */
   private List<String> names = List.of();
@@ -183,7 +185,7 @@ final class CsvRecords implements Records {
   }
 
   @Override
-  public boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException {
+  public boolean next(Function<String, Taker> columns) throws IOException {
     if (!pending && !rows.next()) {
       end();
       return false;
@@ -202,9 +204,14 @@ final class CsvRecords implements Records {
     if (lastName != null && flaw == null && rows.cell(width - 1, scalar).is(lastName)) {
       noteIfHeader();
     }
+    if (passed > takers.length) {
+      int known = takers.length;
+      takers = Arrays.copyOf(takers, passed);
+      IntStream.range(known, passed).forEach(i -> takers[i] = columns.apply(header[i]));
+    }
     for (int i = 0; i < passed; i++) {
       Scalar cell = rows.cell(i, scalar);
-      cells.accept(header[i], cell.length == 0 || cell.is(nullValue) ? null : cell);
+      takers[i].take(cell.length == 0 || cell.is(nullValue) ? null : cell);
     }
     return true;
   }

@@ -67,7 +67,7 @@ record Discovery(
     try (records) {
       Survey survey = start(piece, records);
       if (survey.awaitsValues() || needsValues(records.header())) {
-        for (long count = 0; count < limit && records.next(survey); count++) {
+        for (long count = 0; count < limit && records.next(survey::column); count++) {
           survey.endRecord();
         }
       }

@@ -1,28 +1,61 @@
 package dev.silt.internal.ingest;
 
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A file's records with the values that its folders' names give, where a record lacks them. */
-record FolderRecords(Records own, Map<String, String> values) implements Records {
-  @Override
-  public boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException {
-    Map<String, String> missing = new LinkedHashMap<>(values);
-    boolean more =
-        own.next(
-            (name, value) -> {
-              missing.keySet().removeIf(name::equalsIgnoreCase);
-              cells.accept(name, value);
-            });
-    if (more) {
-      missing.forEach(cells);
+final class FolderRecords implements Records {
+  private final Records own;
+  private final Map<String, String> values;
+  private final List<Folder> folders;
+
+  private static final class Folder {
+    final String name;
+    final @Nullable Scalar value;
+    @Nullable Taker taker;
+
+    /** Whether the record at hand has the column itself. */
+    boolean overruled;
+
+    Folder(Map.Entry<String, String> folder) {
+      name = folder.getKey();
+      value = folder.getValue() == null ? null : new Scalar().of(folder.getValue());
     }
-    return more;
+  }
+
+  FolderRecords(Records own, Map<String, String> values) {
+    this.own = own;
+    this.values = values;
+    folders = values.entrySet().stream().map(Folder::new).toList();
+  }
+
+  @Override
+  public boolean next(Function<String, Taker> columns) throws IOException {
+    if (!own.next(name -> overruling(name, columns.apply(name)))) {
+      return false;
+    }
+    for (Folder folder : folders) {
+      if (!folder.overruled) {
+        folder.taker = folder.taker == null ? columns.apply(folder.name) : folder.taker;
+        folder.taker.take(folder.value);
+      }
+      folder.overruled = false;
+    }
+    return true;
+  }
+
+  private Taker overruling(String name, Taker taker) {
+    List<Folder> same = folders.stream().filter(each -> each.name.equalsIgnoreCase(name)).toList();
+    return same.isEmpty()
+        ? taker
+        : value -> {
+          same.forEach(folder -> folder.overruled = true);
+          taker.take(value);
+        };
   }
 
   @Override

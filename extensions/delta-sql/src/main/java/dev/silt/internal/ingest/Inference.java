@@ -89,7 +89,7 @@ final class Inference {
       list.forEach(elements()::add);
     } else if (value instanceof Map<?, ?> members) {
       Members own = fields();
-      members.forEach((name, member) -> own.add((String) name, member));
+      members.forEach((name, member) -> own.member((String) name).take(member));
       own.endRecord();
     }
   }

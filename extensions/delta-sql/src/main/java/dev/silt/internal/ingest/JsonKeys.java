@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,7 @@ final class JsonKeys {
     /** The key that followed this one last. */
     @Nullable Key next;
 
+    private Records.@Nullable Taker taker;
     private final long[] words;
     private final long lastMask;
 
@@ -40,6 +42,13 @@ final class JsonKeys {
       words = new long[(length + 7) / Long.BYTES];
       Arrays.setAll(words, i -> Bytes.head(bytes, i * Long.BYTES, length - i * Long.BYTES));
       lastMask = -1L >>> (-length * Byte.SIZE);
+    }
+
+    Records.Taker taker(Function<String, Records.Taker> columns) {
+      if (taker == null) {
+        taker = columns.apply(name);
+      }
+      return taker;
     }
 
     boolean isAt(byte[] text, int at, int limit) {

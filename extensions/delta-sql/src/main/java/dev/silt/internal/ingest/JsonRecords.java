@@ -2,7 +2,7 @@ package dev.silt.internal.ingest;
 
 import dev.silt.internal.types.Values;
 import java.io.IOException;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** JSON objects one after another, or in arrays. */
@@ -83,7 +83,7 @@ final class JsonRecords implements Records {
   }
 
   @Override
-  public boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException {
+  public boolean next(Function<String, Taker> columns) throws IOException {
     if (!findRecord()) {
       return false;
     } else if (byLines) {
@@ -92,7 +92,7 @@ final class JsonRecords implements Records {
       takeObject();
     }
     if (flaw == null) {
-      scanner.passOn(cells);
+      scanner.passOn(columns);
     }
     return true;
   }

@@ -8,7 +8,7 @@ import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Json;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +43,21 @@ final class JsonScanner {
     private static final int WITH_ESCAPES = 3;
     private static final int PARSED = 4;
 
-    String name = "";
+    JsonKeys.Key key;
     int kind;
     int start;
     int end;
     @Nullable Object parsed;
+
+    Member(JsonKeys.Key key) {
+      this.key = key;
+    }
+
+    @Nullable Object takeParsed() {
+      Object value = parsed;
+      parsed = null;
+      return value;
+    }
   }
 
   JsonScanner(TextWindow text) {
@@ -77,7 +87,7 @@ final class JsonScanner {
     JsonKeys.Key key = keys.start;
     for (boolean more = peek() != '}'; more; ) {
       key = keyAfter(key);
-      value(add(key.name));
+      value(add(key));
       more = peek() == ',';
       at += more ? 1 : 0;
     }
@@ -127,14 +137,16 @@ final class JsonScanner {
     return key;
   }
 
-  private Member add(String name) {
+  private Member add(JsonKeys.Key key) {
     if (size == members.length) {
       Member[] old = members;
       members = new Member[2 * size + 8];
-      Arrays.setAll(members, i -> i < old.length ? old[i] : new Member());
+      Arrays.setAll(members, i -> i < old.length ? old[i] : new Member(key));
     }
     Member member = members[size++];
-    member.name = name;
+    if (member.key != key) {
+      member.key = key;
+    }
     return member;
   }
 
@@ -253,19 +265,20 @@ final class JsonScanner {
   }
 
   /** Passes on the members of the object that was scanned, once. */
-  void passOn(BiConsumer<String, @Nullable Object> cells) {
+  void passOn(Function<String, Records.Taker> columns) {
     for (int i = 0; i < size; i++) {
       Member member = members[i];
-      cells.accept(
-          member.name,
-          switch (member.kind) {
-            case Member.NULL -> null;
-            case Member.BARE -> scalar.of(bytes, member.start, member.end, true);
-            case Member.STRING -> scalar.of(bytes, member.start + 1, member.end - 1, false);
-            case Member.WITH_ESCAPES -> unescaped(member.start + 1, member.end - 1);
-            default -> member.parsed;
-          });
-      member.parsed = null;
+      member
+          .key
+          .taker(columns)
+          .take(
+              switch (member.kind) {
+                case Member.NULL -> null;
+                case Member.BARE -> scalar.of(bytes, member.start, member.end, true);
+                case Member.STRING -> scalar.of(bytes, member.start + 1, member.end - 1, false);
+                case Member.WITH_ESCAPES -> unescaped(member.start + 1, member.end - 1);
+                default -> member.takeParsed();
+              });
     }
   }
 
@@ -302,7 +315,7 @@ final class JsonScanner {
 
   /** The key of the last member, which is the one that is cut short if the object is. */
   String lastKey() {
-    return size == 0 ? "" : members[size - 1].name;
+    return size == 0 ? "" : members[size - 1].key.name;
   }
 
   /** How many bytes the last member's value has so far. */

@@ -20,10 +20,26 @@ final class Members {
   private final Function<String, Inference> make;
   private final Map<String, Spelled> spellings = new LinkedHashMap<>();
   private final Map<String, Kin> kins = new HashMap<>();
-  private final ByName<Spelled> recent = new ByName<>(this::spelled);
   private long record = 1;
 
-  private record Spelled(Inference values, Kin kin) {}
+  private final class Spelled implements Records.Taker {
+    final Inference values;
+    final Kin kin;
+
+    Spelled(String name) {
+      values = make.apply(name);
+      kin = kins.computeIfAbsent(ColumnNames.bare(name), bare -> new Kin());
+    }
+
+    @Override
+    public void take(@Nullable Object value) {
+      if (kin.lastRecord == record) {
+        kin.apart = true;
+      }
+      kin.lastRecord = record;
+      values.add(value);
+    }
+  }
 
   /** The names that match each other. */
   private static final class Kin {
@@ -39,23 +55,15 @@ final class Members {
   }
 
   private Spelled spelled(String name) {
-    return spellings.computeIfAbsent(
-        name,
-        key ->
-            new Spelled(
-                make.apply(name), kins.computeIfAbsent(ColumnNames.bare(name), bare -> new Kin())));
+    return spellings.computeIfAbsent(name, Spelled::new);
   }
 
-  void add(String name, @Nullable Object value) {
-    Spelled spelled = recent.of(name);
-    spelled.kin.apart |= spelled.kin.lastRecord == record;
-    spelled.kin.lastRecord = record;
-    spelled.values.add(value);
+  Records.Taker member(String name) {
+    return spelled(name);
   }
 
   void endRecord() {
     record++;
-    recent.endRecord();
   }
 
   void endPiece(Lazy<Points> points) {

@@ -46,11 +46,16 @@ final class Misfits implements AutoCloseable {
     return rescueColumn;
   }
 
-  /** Takes each value of a record, whether it fits or not. */
-  void hear(String column, Object value) {
-    if (badRecords != null) {
-      values.put(column, Scalar.lasting(value));
-    }
+  /** Makes sure to hear of a column's values, if a report may need them. */
+  Records.Taker hearing(String column, Records.Taker taker) {
+    return badRecords == null
+        ? taker
+        : value -> {
+          if (value != null) {
+            values.put(column, Scalar.lasting(value));
+          }
+          taker.take(value);
+        };
   }
 
   void addUnknown(String column, Object value) {

@@ -73,7 +73,7 @@ record Piece(TextFile text, Parser parser) {
   private void tryToProve() {
     if (!text.hasProvenEnd()) {
       try (Records records = parser.open(text)) {
-        while (records.next((name, value) -> {})) {
+        while (records.next(name -> Records.Taker.NONE)) {
           // Reading them is all.
         }
       } catch (IOException | InvalidValueException expected) {

@@ -68,7 +68,8 @@ final class PlainValues {
     int hours = PlainTimes.digits(text, sign + 1, sign + 3);
     int minutes = hasMinutes ? PlainTimes.digits(text, sign + 4, length) : 0;
     long local =
-        PlainTimes.parse(new Scalar().of(text.bytes, text.start, text.start + sign, false), TIMESTAMP);
+        PlainTimes.parse(
+            new Scalar().of(text.bytes, text.start, text.start + sign, false), TIMESTAMP);
     return direction == 0 || (hours | minutes) < 0 || hours >= 18 || minutes > 59 || local == OTHER
         ? OTHER
         : local - direction * (hours * 60L + minutes) * 60 * Values.MICROS_PER_SECOND;

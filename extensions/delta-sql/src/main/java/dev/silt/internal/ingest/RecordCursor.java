@@ -19,7 +19,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +33,8 @@ final class RecordCursor implements Cursor {
   private final Records records;
   private final StructType schema;
   private final Column[] columns;
-  private final Column unknown = new Column(null);
-  private final ByName<Column> byName;
   private final boolean strict;
-  private final BiConsumer<String, @Nullable Object> adder = this::add;
+  private final Function<String, Records.Taker> takers = this::taker;
   private final Misfits misfits;
   private final Reservation held;
   private final long batchBytes;
@@ -96,11 +94,10 @@ final class RecordCursor implements Cursor {
                 misfits.areAllowed() || wanted.get(i)
                     ? new ColumnReader(witnesses, piece, points, i)
                     : null));
-    byName = new ByName<>(this::column);
     List<String> header = records.header();
     if (misfits.rescueColumn() < 0
         && !header.isEmpty()
-        && header.stream().allMatch(name -> column(name) == unknown)) {
+        && header.stream().allMatch(name -> ColumnNames.position(schema, name) < 0)) {
       close();
       throw file.malformed(
           records.line(),
@@ -108,11 +105,6 @@ final class RecordCursor implements Cursor {
               .formatted(schema.names()));
     }
     survey = guess == null ? null : guess.survey(piece, records);
-  }
-
-  private Column column(String name) {
-    int position = ColumnNames.position(schema, name);
-    return position < 0 ? unknown : columns[position];
   }
 
   @Override
@@ -126,7 +118,7 @@ final class RecordCursor implements Cursor {
     bytes = 0;
     try {
       // Dropped records count as bytes too, and no rows would mean the end.
-      while (rows < Batch.ROWS && (bytes < batchBytes || rows == 0) && records.next(adder)) {
+      while (rows < Batch.ROWS && (bytes < batchBytes || rows == 0) && records.next(takers)) {
         endRow();
       }
     } catch (IOException e) {
@@ -143,55 +135,75 @@ final class RecordCursor implements Cursor {
         size, column -> requireNonNull(done.get(column), "The column was not asked for").build());
   }
 
-  private void add(String name, @Nullable Object value) {
-    if (survey != null) {
-      survey.accept(name, value);
+  private Records.Taker taker(String name) {
+    int position = ColumnNames.position(schema, name);
+    ColumnReader reader = position < 0 ? null : columns[position].reader;
+    Records.Taker own =
+        reader != null
+            ? new Filler(name, columns[position], reader)
+            : position < 0 ? value -> addUnknown(name, value) : Records.Taker.NONE;
+    Records.Taker heard = misfits.hearing(name, own);
+    if (survey == null) {
+      return heard;
     }
-    Column column = byName.of(name);
-    if (value == null) {
-      return;
+    Records.Taker surveyed = survey.column(name);
+    return value -> {
+      surveyed.take(value);
+      heard.take(value);
+    };
+  }
+
+  /** Puts the values that a file has under one name into their column. */
+  private final class Filler implements Records.Taker {
+    private final String name;
+    private final Column column;
+    private final ColumnReader reader;
+
+    Filler(String name, Column column, ColumnReader reader) {
+      this.name = name;
+      this.column = column;
+      this.reader = reader;
     }
-    misfits.hear(name, value);
-    bytes += value instanceof Scalar text ? text.length : 0;
-    ColumnReader reader = column.reader;
-    if (reader == null) {
-      if (column == unknown) {
-        addUnknown(name, value);
+
+    @Override
+    public void take(@Nullable Object value) {
+      if (value == null) {
+        return;
       }
-      return;
-    }
-    VectorBuilder values = column.values;
-    if (values.size() != rows && column.filledTo(rows).size() > rows) {
-      throw file.malformed(
-          records.line(),
-          "the record has two values for the column `%s`. Keep one.".formatted(name));
-    }
-    try {
-      if (value instanceof Scalar text) {
-        reader.add(text, values);
-      } else {
-        long before = values.byteSize();
-        reader.addParsed(value, values);
-        bytes += values.byteSize() - before;
+      VectorBuilder values = column.values;
+      if (values.size() != rows && column.filledTo(rows).size() > rows) {
+        throw file.malformed(
+            records.line(),
+            "the record has two values for the column `%s`. Keep one.".formatted(name));
       }
-    } catch (InvalidValueException | SchemaMismatchException e) {
-      misfits.add(records.line(), name, value, e, reader.needsOption());
-      values.truncate(rows);
+      try {
+        if (value instanceof Scalar text) {
+          bytes += text.length;
+          reader.add(text, values);
+        } else {
+          long before = values.byteSize();
+          reader.addParsed(value, values);
+          bytes += values.byteSize() - before;
+        }
+      } catch (InvalidValueException | SchemaMismatchException e) {
+        misfits.add(records.line(), name, value, e, reader.needsOption());
+        values.truncate(rows);
+      }
     }
   }
 
-  private void addUnknown(String name, Object value) {
-    if (strict) {
+  private void addUnknown(String name, @Nullable Object value) {
+    if (value != null && strict) {
       throw file.unknownColumn(records.line(), name, schema);
+    } else if (value != null) {
+      misfits.addUnknown(name, value);
     }
-    misfits.addUnknown(name, value);
   }
 
   private void endRow() {
     if (survey != null) {
       survey.endRecord();
     }
-    byName.endRecord();
     bytes += (long) Long.BYTES * columns.length;
     if (!misfits.areAllowed()) {
       rows++;

@@ -3,16 +3,24 @@ package dev.silt.internal.ingest;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The records of one text file, one after another. */
 interface Records extends Closeable {
+  /** Takes the values of a column: a {@link Scalar}, or as {@link JsonText#parse} gives them. */
+  interface Taker {
+    Taker NONE = value -> {};
+
+    void take(@Nullable Object value);
+  }
+
   /**
-   * Passes on each column and value of the next record; a value is a {@link Scalar}, or as {@link
-   * JsonText#parse} gives it. False at the end.
+   * Passes on each value of the next record. False at the end.
+   *
+   * @param columns is asked for a name when it first occurs, and so must be the same in each call
    */
-  boolean next(BiConsumer<String, @Nullable Object> cells) throws IOException;
+  boolean next(Function<String, Taker> columns) throws IOException;
 
   /** The line at which the last record starts. */
   long line();

@@ -4,12 +4,10 @@ import dev.silt.internal.util.Lazy;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Hears the records of a piece, and finds their columns and types. */
-final class Survey implements BiConsumer<String, @Nullable Object> {
+final class Survey {
   private final Records records;
   private final Members columns;
   private final Consumer<String> checkAllowed;
@@ -30,7 +28,7 @@ final class Survey implements BiConsumer<String, @Nullable Object> {
       if (!unused.contains(name)) {
         checkAllowed.accept(name);
       }
-      columns.add(name, null);
+      columns.member(name).take(null);
     }
     endRecord();
   }
@@ -39,12 +37,16 @@ final class Survey implements BiConsumer<String, @Nullable Object> {
     return !unused.isEmpty();
   }
 
-  @Override
-  public void accept(String name, @Nullable Object value) {
-    if (value != null && !unused.isEmpty() && unused.remove(name)) {
-      checkAllowed.accept(name);
-    }
-    columns.add(name, value);
+  Records.Taker column(String name) {
+    Records.Taker column = columns.member(name);
+    return !unused.contains(name)
+        ? column
+        : value -> {
+          if (value != null && unused.remove(name)) {
+            checkAllowed.accept(name);
+          }
+          column.take(value);
+        };
   }
 
   void endRecord() {

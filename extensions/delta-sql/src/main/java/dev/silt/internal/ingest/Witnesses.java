@@ -3,6 +3,7 @@ package dev.silt.internal.ingest;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.internal.util.Lazy;
+import dev.silt.internal.util.Workers;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -150,28 +150,30 @@ final class Witnesses {
   private static void listen(Piece piece, Listener listener, long limit) {
     Records records = piece.open();
     try (records) {
-      for (long n = 0; n < limit && listener.shown == null && records.next(listener); n++) {
-        listener.positions.endRecord();
+      for (long n = 0; n < limit && listener.shown == null && records.next(listener::column); n++) {
+        Workers.checkInterrupt();
       }
     } catch (IOException e) {
       throw piece.text().failure(records.line(), e);
     }
   }
 
-  private final class Listener implements BiConsumer<String, @Nullable Object>, Cells.Chooser {
+  private final class Listener implements Records.Taker, Cells.Chooser {
     private final Question question;
-    private final ByName<Integer> positions =
-        new ByName<>(name -> ColumnNames.position(schema, name));
     private @Nullable Convention shown;
 
     Listener(Question question) {
       this.question = question;
     }
 
+    Records.Taker column(String name) {
+      return ColumnNames.position(schema, name) == question.column ? this : NONE;
+    }
+
     @Override
-    public void accept(String name, @Nullable Object value) {
+    public void take(@Nullable Object value) {
       try {
-        if (positions.of(name) == question.column && value != null && !isMute(value)) {
+        if (value != null && !isMute(value)) {
           cells.convert(Scalar.lasting(value), meant(question.column), this);
         }
       } catch (InvalidValueException | SchemaMismatchException e) {

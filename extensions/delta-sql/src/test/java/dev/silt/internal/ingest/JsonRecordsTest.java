@@ -134,8 +134,9 @@ class JsonRecordsTest {
     List<Object> found = new ArrayList<>();
     try (Records records = new JsonRecords(file, window, false)) {
       while (records.next(
-          (name, value) ->
-              found.add(Arrays.asList(name, value == null ? null : Scalar.lasting(value))))) {
+          name ->
+              value ->
+                  found.add(Arrays.asList(name, value == null ? null : Scalar.lasting(value))))) {
         found.add(records.line());
       }
     } catch (BrokenText | InvalidValueException e) {
