@@ -11,9 +11,6 @@ import java.util.BitSet;
  * Jackson's parser reads, which makes a string of each cell.
  */
 final class CsvScanner {
-  private static final long LF = Words.of('\n');
-  private static final long CR = Words.of('\r');
-
   private final TextWindow text;
   private final Mark separator;
   private final Mark quote;
@@ -94,36 +91,28 @@ final class CsvScanner {
     if (trims || separator.length > 1) {
       return from;
     }
-    int[] cells = bounds;
-    int count = 2 * size;
     int start = from;
-    for (int at = from;
-        at <= limit - Long.BYTES && count <= cells.length - 2 * Long.BYTES;
-        at += Long.BYTES) {
-      long word = Bytes.getLong(bytes, at);
-      long others =
-          Words.equal(word, quote.word)
-              | Words.equal(word, escape.word)
-              | Words.equal(word, LF)
-              | Words.equal(word, CR);
-      for (long hits = Words.allEqual(word, separator.word) & (others - 1) & ~others;
-          hits != 0;
-          hits &= hits - 1) {
-        int end = at + Words.first(hits);
-        cells[count++] = start;
-        cells[count++] = end;
+    long others = 0;
+    for (int at = from; others == 0 && at <= limit - Long.SIZE; at += Long.SIZE) {
+      // One bit for each byte, so that no branch depends on where in a word a cell ends.
+      long separators = 0;
+      for (int bit = 0; bit < Long.SIZE && others == 0; bit += Long.BYTES) {
+        long word = Bytes.getLong(bytes, at + bit);
+        long hits = Words.allEqual(word, separator.word);
+        others = special(word, quote) & ~hits;
+        separators |= Words.toBits(hits & (others - 1) & ~others) << bit;
+      }
+      for (; separators != 0; separators &= separators - 1) {
+        int end = at + Long.numberOfTrailingZeros(separators);
+        add(start, end);
         start = end + 1;
       }
-      if (others != 0) {
-        break;
-      }
     }
-    size = count / 2;
     return start;
   }
 
   private void add(int start, int end) {
-    if (2 * (size + Long.BYTES) > bounds.length) {
+    if (2 * size == bounds.length) {
       bounds = Arrays.copyOf(bounds, 2 * bounds.length);
     }
     bounds[2 * size] = start;
@@ -164,16 +153,16 @@ final class CsvScanner {
   private int find(byte[] bytes, int from, int limit, Mark mark) {
     int at = from;
     for (; at < limit; at += Long.BYTES) {
-      long word = Bytes.getLong(bytes, at);
-      long hits =
-          Words.equal(word, mark.word)
-              | Words.equal(word, escape.word)
-              | Words.below(word, '\r' + 1);
+      long hits = special(Bytes.getLong(bytes, at), mark);
       if (hits != 0) {
         return at + Words.first(hits);
       }
     }
     return at;
+  }
+
+  private long special(long word, Mark mark) {
+    return Words.equal(word, mark.word) | Words.equal(word, escape.word) | Words.below(word, '\r' + 1);
   }
 
   /** Steps over a byte of a cell, or over an escape and the byte after it. */

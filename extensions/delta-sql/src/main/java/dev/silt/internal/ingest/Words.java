@@ -48,6 +48,11 @@ final class Words {
     return at;
   }
 
+  /** Packs the hits into the lowest eight bits. */
+  static long toBits(long hits) {
+    return hits * 0x0002040810204081L >>> 56;
+  }
+
   /** How many bytes come before the first hit. */
   static int first(long hits) {
     return Long.numberOfTrailingZeros(hits) >>> 3;
