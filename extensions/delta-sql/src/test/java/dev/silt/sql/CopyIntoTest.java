@@ -183,6 +183,14 @@ class CopyIntoTest extends SqlFixture {
   }
 
   @Test
+  void aFolderGivesItsValueToTheRecordsThatLackTheColumn() throws IOException {
+    write("in/n=7/a.json", "{\"id\":1}\n{\"id\":2,\"N\":8}\n{\"id\":3}");
+    write("in/n=__HIVE_DEFAULT_PARTITION__/a.json", "{\"id\":4}");
+    assertThat(run("SELECT * FROM read_files('${root}/in', schema => 'id INT, n INT')"))
+        .isEqualTo("[1,7] [2,8] [3,7] [4,null]");
+  }
+
+  @Test
   void inferenceLosesNothing() throws IOException {
     write(
         "in/region=eu/a.csv",

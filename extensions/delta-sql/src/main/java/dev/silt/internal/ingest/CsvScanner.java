@@ -162,7 +162,9 @@ final class CsvScanner {
   }
 
   private long special(long word, Mark mark) {
-    return Words.equal(word, mark.word) | Words.equal(word, escape.word) | Words.below(word, '\r' + 1);
+    return Words.equal(word, mark.word)
+        | Words.equal(word, escape.word)
+        | Words.below(word, '\r' + 1);
   }
 
   /** Steps over a byte of a cell, or over an escape and the byte after it. */

@@ -50,7 +50,7 @@ final class Words {
 
   /** Packs the hits into the lowest eight bits. */
   static long toBits(long hits) {
-    return hits * 0x0002040810204081L >>> 56;
+    return (hits * 0x0002040810204081L) >>> 56;
   }
 
   /** How many bytes come before the first hit. */
