@@ -238,7 +238,7 @@ public final class Assignments {
 
   public static SchemaMismatchException unknownColumn(String path, String name, StructType known) {
     return new SchemaMismatchException(
-        "The data has a column `%s` that the table lacks. %s To add it, use mergeSchema()."
+        "The data has a column `%s` that the table lacks. %s To add it, use ALTER TABLE, or allow new columns: with --merge-schema in silt load, the option mergeSchema in COPY INTO, WITH SCHEMA EVOLUTION in MERGE, or mergeSchema() in Java."
             .formatted(path, Names.suggestion(name, known.names())));
   }
 }

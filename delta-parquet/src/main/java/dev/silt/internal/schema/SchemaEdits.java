@@ -78,7 +78,7 @@ public final class SchemaEdits {
     }
     if (!Types.widens(from, type)) {
       throw new SchemaMismatchException(
-          "%s is %s, and %s is not wider. For other changes of type, rewrite the table with overwriteSchema()."
+          "%s is %s, and %s is not wider. For other changes of type, rewrite the table with CREATE OR REPLACE TABLE, or in Java with overwriteSchema()."
               .formatted(Names.quote(path), from, type));
     }
     int end = path.size();

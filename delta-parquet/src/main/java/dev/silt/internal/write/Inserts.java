@@ -1,9 +1,11 @@
 package dev.silt.internal.write;
 
+import dev.silt.internal.expr.Columns;
 import dev.silt.internal.read.ChangeFeed;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.table.Layout;
 import dev.silt.internal.table.TableProperty;
+import dev.silt.types.StructType;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,6 +30,22 @@ public final class Inserts {
         job,
         RowOrigins.beside(job.progress().track(data).map(job.layout().schema(), plan.compute())),
         changes);
+  }
+
+  /** The same for rows of some columns that {@link RowOrigins#read} gave, with their origins. */
+  public static long writeTraced(Job job, StructType columns, Source data) {
+    RowRules.Plan plan = job.rules().insert(job.rules().byName(columns, 0, false), List.of());
+    StructType schema = job.layout().schema();
+    return writeFinished(
+        job,
+        data.map(
+            RowOrigins.after(schema, data),
+            rows ->
+                plan.compute()
+                    .apply(rows)
+                    .beside(
+                        schema.size(), new Columns(rows.size(), i -> rows.get(columns.size())))),
+        new ChangeWriter(job, false));
   }
 
   /** Writes rows that {@link RowRules} made, and returns their number. */

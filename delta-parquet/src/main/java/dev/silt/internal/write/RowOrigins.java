@@ -6,6 +6,7 @@ import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.read.ChangeFeed;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.read.TableReader;
+import dev.silt.internal.table.Layout;
 import dev.silt.internal.util.Selections;
 import dev.silt.types.Field;
 import dev.silt.types.Primitive;
@@ -55,18 +56,33 @@ public final class RowOrigins {
     return rows.beside(width, origins);
   }
 
+  /** Some columns, and then the one that {@link #beside} may have added to some rows. */
+  public static StructType after(StructType columns, Source rows) {
+    return areIn(rows.schema()) ? columns.plus(COLUMN) : columns;
+  }
+
+  /** Whether a data file tells the origins of its rows. */
+  public static boolean areIn(AddFile file) {
+    return OriginRuns.areIn(file);
+  }
+
   static boolean areIn(StructType columns) {
     return columns.fields().contains(COLUMN);
   }
 
   /** Data files as {@link FileFormat.Kind#KEPT_ROWS}, followed by their origins if any has some. */
   public static Source read(Job job, List<AddFile> files) {
-    StructType schema = job.format().rowSchema(FileFormat.Kind.KEPT_ROWS);
-    TableReader reader = job.reader();
+    return read(
+        job.reader(), job.layout(), job.format().rowSchema(FileFormat.Kind.KEPT_ROWS), files);
+  }
+
+  /** The same for the first of the columns that a reader gives. */
+  public static Source read(
+      TableReader reader, Layout layout, StructType schema, List<AddFile> files) {
     if (files.stream().noneMatch(OriginRuns::areIn)) {
       return new Source(schema, reader.source(files, Predicates.TRUE).splits());
     }
-    int position = TableReader.Extra.POSITION.in(job.layout());
+    int position = TableReader.Extra.POSITION.in(layout);
     List<Source.Split> splits = new ArrayList<>();
     for (AddFile file : files) {
       OriginRuns runs = OriginRuns.of(file);

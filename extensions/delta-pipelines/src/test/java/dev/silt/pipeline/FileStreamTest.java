@@ -55,6 +55,38 @@ class FileStreamTest extends PipelineFixture {
   }
 
   @Test
+  void aChangedFileReplacesItsRowsInTheQuarantineToo() {
+    String script =
+        """
+        CREATE STREAMING TABLE t (CONSTRAINT big EXPECT (id > 5) ON VIOLATION DROP ROW)
+        TBLPROPERTIES (pipelines.quarantine = 'q')
+        AS SELECT * FROM STREAM read_files('${root}/in', changedFiles => 'replace')""";
+    write("in/a.csv", "id\n1\n6\n");
+    write("in/b.csv", "id\n2\n");
+    update(script);
+    write("in/a.csv", "id\n1\n6\n3\n");
+    update(script);
+    assertThat(run("OPTIMIZE q; SELECT id FROM q")).isEqualTo("[1] [2] [3]");
+
+    // The quarantine's commit is lost, as in a crash, and the next run makes it from the progress.
+    long before = table("q").version();
+    write("in/b.csv", "id\n4\n");
+    update(script);
+    assertThat(
+            Path.of(sql.location("q"), "_delta_log/%020d.json".formatted(before + 1))
+                .toFile()
+                .delete())
+        .isTrue();
+    update(script);
+    assertThat(run("SELECT id FROM q")).isEqualTo("[1] [3] [4]");
+
+    write("in/b.csv", "id\n7\n");
+    update(script);
+    assertThat(run("SELECT id FROM q")).isEqualTo("[1] [3]");
+    assertThat(run("SELECT id FROM t")).isEqualTo("[6] [7]");
+  }
+
+  @Test
   void aBronzeTableWithExpectationsReplacesRows() {
     String script =
         """

@@ -49,6 +49,9 @@ class JsonNamesTest extends TextFixture {
   @Test
   void twoKeysForOneFieldAreRefused() throws IOException {
     json("a", "{'s':{'a b':1,'a_b':2}}");
-    refused("CREATE TABLE t;" + COPY + "COPY_OPTIONS (mergeSchema = true)", "line 1", "Two keys");
+    refused(
+        "CREATE TABLE t (s STRUCT<a_b: INT>);" + COPY + "COPY_OPTIONS (mergeSchema = true)",
+        "line 1",
+        "Two keys");
   }
 }

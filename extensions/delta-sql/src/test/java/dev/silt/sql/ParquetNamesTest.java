@@ -66,4 +66,26 @@ class ParquetNamesTest extends SqlFixture {
                     + COPY))
         .isEqualTo("[2,1]");
   }
+
+  @Test
+  void namesThatOneFileHasSideBySideStayApart() throws IOException {
+    parquet("a.parquet", "SELECT 1 AS `a b`, array(named_struct('e f', 2, 'e_f', 3)) AS s");
+    parquet("b.parquet", "SELECT 4 AS a_b");
+    CopyInto.creating(sql.location("t"), root + "/in", SiltConfig.defaults()).execute();
+    parquet("c.parquet", "SELECT 5 AS a_b, array(named_struct('e f', 6)) AS s");
+    assertThat(run(COPY + "; SELECT a_b, s[0].e_x20f, s[0].e_f FROM t"))
+        .isEqualTo("[1,2,3] [4,null,null] [5,6,null]");
+  }
+
+  @Test
+  void whatTheTableRefusesNamesItsFile() throws IOException {
+    parquet("a.parquet", "SELECT 1D AS n");
+    parquet("b.parquet", "SELECT 2.5D AS n");
+    parquet("c.parquet", "SELECT 3D AS n");
+    refused("CREATE TABLE t (n INT);" + COPY, "b.parquet", "2.5");
+    run("CREATE OR REPLACE TABLE t (n DOUBLE); ALTER TABLE t ADD CONSTRAINT small CHECK (n < 3)");
+    refused(COPY, "c.parquet", "small");
+    parquet("d.parquet", "SELECT 1D AS n, 2 AS more");
+    refused(COPY, "d.parquet", "`more`", "the option mergeSchema in COPY INTO", "--merge-schema");
+  }
 }

@@ -15,6 +15,7 @@ import dev.silt.internal.write.Check;
 import dev.silt.internal.write.FileFormat;
 import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
+import dev.silt.internal.write.RowOrigins;
 import dev.silt.internal.write.RowRules;
 import dev.silt.internal.write.RowWriter;
 import dev.silt.types.ArrayType;
@@ -96,7 +97,9 @@ public record Sink(
     return mode == Mode.EXACT ? rows : Stores.byName(rows, table);
   }
 
-  /** {@code quarantine} takes the dropped rows, followed by {@link #VIOLATED}. */
+  /**
+   * {@code quarantine} takes the dropped rows, followed by {@link #VIOLATED}, with their origins.
+   */
   public Counts write(Source query, Job job, @Nullable Job quarantine) {
     Source rows =
         transform == null
@@ -108,24 +111,33 @@ public record Sink(
     List<Check> checks = checks();
     AtomicLongArray broken = new AtomicLongArray(rules.size());
     LongAdder dropped = new LongAdder();
+    Source traced = quarantine == null ? rows : RowOrigins.beside(rows);
+    int width = output().size();
     try (RowWriter aside =
-        quarantine == null ? null : new RowWriter(quarantine, FileFormat.Kind.NEW_ROWS)) {
+        quarantine == null
+            ? null
+            : new RowWriter(
+                quarantine,
+                FileFormat.Kind.NEW_ROWS,
+                RowOrigins.after(quarantine.layout().schema(), traced))) {
       Source kept =
-          rows.map(
+          traced.map(
               output(),
               some -> {
                 int[][] failed = test(some, checks, broken);
                 int[] places = doomed(failed);
                 dropped.add(places.length);
                 if (aside != null) {
+                  Columns bad = some.take(places);
                   aside.write(
-                      some.take(places)
-                          .beside(
-                              output().size(),
-                              new Columns(
-                                  places.length,
-                                  column ->
-                                      Vectors.of(
+                      bad.beside(
+                          width,
+                          new Columns(
+                              places.length,
+                              column ->
+                                  column > 0
+                                      ? bad.get(width)
+                                      : Vectors.of(
                                           VIOLATED.type(),
                                           Arrays.stream(places)
                                               .mapToObj(row -> violated(failed, row))

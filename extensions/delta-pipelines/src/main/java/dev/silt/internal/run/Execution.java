@@ -15,6 +15,7 @@ import dev.silt.internal.schema.SchemaMerge;
 import dev.silt.internal.state.Bookmark;
 import dev.silt.internal.state.Journal;
 import dev.silt.internal.write.Job;
+import dev.silt.internal.write.RowOrigins;
 import dev.silt.internal.write.Ticket;
 import dev.silt.log.SiltConfig;
 import dev.silt.log.Snapshot;
@@ -56,7 +57,13 @@ final class Execution {
 
   void run() {
     tally.rows =
-        program.intake.load(job, program.stages.isEmpty() && !program.replaces, this::runSteps);
+        program.intake.load(
+            job,
+            () ->
+                program.stages.isEmpty()
+                    && !program.replaces
+                    && dropped.stream().allMatch(RowOrigins::areIn),
+            this::runSteps);
     tally.files = program.intake.report();
     for (Slice input : program.inputs.values()) {
       if (input instanceof FileSlice files) {
@@ -169,7 +176,8 @@ final class Execution {
         state,
         droppedSchema.size() == 0
             ? null
-            : new Bookmark.Dropped(droppedSchema, dropped, program.replacesAll()),
+            : new Bookmark.Dropped(
+                droppedSchema, dropped, program.replacesAll(), program.intake.replaced()),
         event);
   }
 }

@@ -8,18 +8,22 @@ import dev.silt.internal.engine.Sink;
 import dev.silt.internal.engine.TableSlice;
 import dev.silt.internal.expr.Predicates;
 import dev.silt.internal.model.Definition;
+import dev.silt.internal.read.TableFiles;
 import dev.silt.internal.state.Bookmark;
 import dev.silt.internal.state.Journal;
 import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.util.Names;
 import dev.silt.internal.write.Inserts;
 import dev.silt.internal.write.Job;
+import dev.silt.internal.write.RowOrigins;
 import dev.silt.log.DeltaLog;
+import dev.silt.types.StructType;
 import java.util.Map;
 
 /**
  * Copies a batch's dropped rows to the quarantine table. They wait in the table's progress, and the
- * quarantine records the batch with them, so they arrive once however often this is tried.
+ * quarantine records the batch with them, so they arrive once however often this is tried. They
+ * keep their origins, so that a changed file replaces its rows there too.
  */
 final class Quarantine {
   private Quarantine() {}
@@ -47,7 +51,7 @@ final class Quarantine {
       create.execute();
     }
     try (Job job = new Job(log)) {
-      if ((dropped.files().isEmpty() && !dropped.replaces())
+      if ((dropped.files().isEmpty() && !dropped.replaces() && dropped.replaced().isEmpty())
           || !job.transaction()
               .advance(Journal.APP + "." + source.snapshot().metadata().id(), progress.batch())) {
         return;
@@ -58,17 +62,21 @@ final class Quarantine {
       } else {
         job.evolve(dropped.schema());
       }
+      TableSlice files = TableSlice.unlisted(source.location(), dropped.schema(), dropped.files());
       long rows =
-          engine
-              .write(
-                  "SELECT * FROM dropped",
-                  Map.of(
-                      "dropped",
-                      TableSlice.unlisted(source.location(), dropped.schema(), dropped.files())),
-                  Sink.plain(dropped.schema()),
-                  job,
-                  null)
-              .written();
+          dropped.files().stream().anyMatch(RowOrigins::areIn)
+              ? copyWithOrigins(files.files(), job)
+              : engine
+                  .write(
+                      "SELECT * FROM dropped",
+                      Map.of("dropped", files),
+                      Sink.plain(dropped.schema()),
+                      job,
+                      null)
+                  .written();
+      if (!dropped.replaces() && RowOrigins.delete(job, dropped.replaced()) + rows == 0) {
+        return;
+      }
       fence.run();
       job.commit(
           "WRITE",
@@ -76,5 +84,14 @@ final class Quarantine {
           Inserts.metrics(job, rows));
       TableUpdate.compact(job, engine);
     }
+  }
+
+  /** Only rows that this process has read have origins, and no query would keep them. */
+  private static long copyWithOrigins(TableFiles files, Job job) {
+    StructType columns = files.metadata().schema();
+    return Inserts.writeTraced(
+        job,
+        columns,
+        RowOrigins.read(files.reader(job.log().config()), files.layout(), columns, files.files()));
   }
 }

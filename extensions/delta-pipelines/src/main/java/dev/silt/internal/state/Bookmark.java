@@ -65,8 +65,11 @@ public record Bookmark(
 
   /**
    * The rows that a batch dropped. If it replaced the table's rows, they replace the quarantine's.
+   *
+   * @param replaced the origins of the changed files whose earlier rows the batch has deleted
    */
-  public record Dropped(StructType schema, List<AddFile> files, boolean replaces) {}
+  public record Dropped(
+      StructType schema, List<AddFile> files, boolean replaces, Set<Long> replaced) {}
 
   /** The same progress in a batch that writes no rows, with other positions for some sources. */
   public Bookmark with(long newBatch, Map<String, Position> positions) {
@@ -143,7 +146,11 @@ public record Bookmark(
                     "files",
                     sizes(dropped.files),
                     "replaces",
-                    dropped.replaces),
+                    dropped.replaces,
+                    "replaced",
+                    new TreeSet<>(dropped.replaced),
+                    "tags",
+                    dropped.files.stream().collect(Collectors.toMap(AddFile::path, AddFile::tags))),
             "event",
             event));
   }
@@ -183,7 +190,14 @@ public record Bookmark(
         dropped == null
             ? null
             : new Dropped(
-                schema(dropped), files(dropped), Json.required(dropped, "replaces", Boolean.class)),
+                schema(dropped),
+                files(dropped),
+                Json.required(dropped, "replaces", Boolean.class),
+                dropped.containsKey("replaced")
+                    ? texts(dropped, "replaced").stream()
+                        .map(Long::valueOf)
+                        .collect(Collectors.toSet())
+                    : Set.of()),
         Json.object(json.get("event")));
   }
 
@@ -224,8 +238,22 @@ public record Bookmark(
 
   private static List<AddFile> files(Map<String, Object> json) {
     Map<String, Object> sizes = Json.object(json.get("files"));
+    Map<String, Object> tags = Json.object(json.getOrDefault("tags", Map.of()));
     return sizes.keySet().stream()
-        .map(path -> new AddFile(path, Map.of(), Json.required(sizes, path, Long.class), 0, null))
+        .map(
+            path ->
+                new AddFile(
+                    path,
+                    Map.of(),
+                    Json.required(sizes, path, Long.class),
+                    0,
+                    true,
+                    null,
+                    convert(Json.object(tags.getOrDefault(path, Map.of())), String::valueOf),
+                    null,
+                    null,
+                    null,
+                    null))
         .toList();
   }
 }

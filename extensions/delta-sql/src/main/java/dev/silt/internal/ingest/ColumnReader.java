@@ -33,6 +33,7 @@ final class ColumnReader implements Cells.Chooser {
   private final DataType meant;
 
   private final boolean loads;
+  private final Respelling respelling;
 
   /** The first value that proved each convention. */
   private final Map<Convention, Spelling> proofs = new EnumMap<>(Convention.class);
@@ -62,6 +63,7 @@ final class ColumnReader implements Cells.Chooser {
     type = witnesses.schema().field(position).type();
     meant = witnesses.meant(position);
     loads = witnesses.loads(position);
+    respelling = new Respelling(cells, this, witnesses.isCertain(position));
     plain = cells.readsPlain(meant);
     wide =
         type instanceof DecimalType decimal && !decimal.isCompact()
@@ -92,10 +94,7 @@ final class ColumnReader implements Cells.Chooser {
   /** Takes a value as {@link JsonText#parse} gives it. */
   void addParsed(Object value, VectorBuilder column) {
     column.add(
-        cells.convert(
-            meant == type ? value : new Respelling(cells, this).of(value, type, meant),
-            type,
-            this));
+        cells.convert(meant == type ? value : respelling.of(value, type, meant), type, this));
   }
 
   @Override

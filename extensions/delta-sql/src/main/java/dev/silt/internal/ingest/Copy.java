@@ -137,7 +137,7 @@ public final class Copy {
                 .toList());
     Guesses guesses = new Guesses();
     FileOptions given = options.forLoad(checksums, guessing ? guesses : null);
-    long rows = intake.load(job, true, () -> files.isEmpty() ? 0 : write(given, guesses));
+    long rows = intake.load(job, () -> true, () -> files.isEmpty() ? 0 : write(given, guesses));
     delivery.confirmed().forEach(ledger::record);
     delivery.recordBadFiles();
     LoadReport report = intake.report().plus(delivery.report());
@@ -162,12 +162,29 @@ public final class Copy {
     } catch (StorageException | OperationInterruptedException e) {
       throw e;
     } catch (DeltaException e) {
-      throw guesses.hold() ? e : new WrongGuess();
+      throw guesses.hold() ? naming(e) : new WrongGuess();
     }
     if (!guesses.hold()) {
       throw new WrongGuess();
     }
     return rows;
+  }
+
+  /**
+   * What the table refuses of a Parquet file, or of any file's rows, is found far from the file.
+   */
+  private DeltaException naming(DeltaException failure) {
+    List<ParquetFiles.Found> files = Intake.files(delivery.arrivals());
+    String message = failure.getMessage();
+    if (!Screening.isAboutData(failure)
+        || files.stream().anyMatch(file -> message.contains(file.path()))) {
+      return failure;
+    }
+    return files.stream()
+        .filter(file -> files.size() == 1 || Screening.fault(file, this::tryOut).equals(message))
+        .findFirst()
+        .map(file -> failure.within(file.path()))
+        .orElse(failure);
   }
 
   /** Checks so many rows, and returns the first of them as they would be stored. */
@@ -225,7 +242,9 @@ public final class Copy {
         new FileRows(storage, files, delivery.neighbours(files), given, config)
             .withOrigins(given.isTrial() ? Map.of() : Intake.origins(delivery.arrivals()));
     if (columns == null && request.select == null) {
-      return source.reading(table, fit, false).all();
+      return rescuesNewColumns(source)
+          ? source.reading(shared(source), FileRows.Fit.LOAD_KNOWN, false).all()
+          : source.reading(table, fit, false).all();
     }
     FileRows.Reading own = source.reading(StructType.of(), fit, request.select != null);
     if (request.select == null
@@ -244,6 +263,21 @@ public final class Copy {
             ? new Retyping(own, given, true).inOrder(target).all()
             : request.select.apply(own, given, target);
     return columns == null ? rows : Stores.byPosition(rows, target);
+  }
+
+  private boolean rescuesNewColumns(FileRows source) {
+    return options.text("rescuedDataColumn") != null
+        && !creates
+        && !request.mergeSchema
+        && !source.format().equals("parquet");
+  }
+
+  /** The table's columns, but for those that it fills in because the files lack them. */
+  private StructType shared(FileRows source) {
+    StructType table = metadata.schema();
+    StructType found = fit == FileRows.Fit.REFUSE ? table : source.columns(table);
+    return new StructType(
+        table.fields().stream().filter(field -> found.indexOf(field.name()) >= 0).toList());
   }
 
   private Source cast(Source rows) {

@@ -9,7 +9,9 @@ import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
 import dev.silt.internal.sql.Ddl;
+import dev.silt.internal.util.Lazy;
 import dev.silt.internal.util.Names;
+import dev.silt.internal.util.Workers;
 import dev.silt.log.SiltConfig;
 import dev.silt.storage.Storage;
 import dev.silt.types.DataType;
@@ -139,6 +141,13 @@ public final class FileRows {
     return new FileRows(storage, files, List.of(), rescuing, config).reading(given, fit, true);
   }
 
+  /** The columns that a load would find, with nothing to tell of them. */
+  StructType columns(StructType known) {
+    return new FileRows(storage, files, neighbours, options.onTrial(), config)
+        .reading(known, Fit.LOAD, false)
+        .schema();
+  }
+
   /** Reads all the files as {@link #reading} does, and fails if one is bad. */
   public void check(StructType known, Fit fit) {
     try {
@@ -187,9 +196,9 @@ public final class FileRows {
   }
 
   /** Reads the same columns in other types. */
-  public interface Retyped<T> {
-    /** {@code stored} has the types that some columns are meant as, by their positions. */
-    T as(StructType columns, Map<Integer, DataType> stored);
+  interface Retyped<T> {
+    /** {@code stored} has some of the columns, by their positions. */
+    T as(StructType columns, Map<Integer, Meant> stored);
   }
 
   /**
@@ -237,9 +246,19 @@ public final class FileRows {
       @Nullable Retyped<Splits> retyped) {}
 
   private Splits parquet(StructType known, Fit fit) {
+    Workers workers = config.workers();
+    Lazy<List<DataType>> ofFiles =
+        new Lazy<>(
+            () ->
+                workers
+                    .orRemote(storage.isRemote())
+                    .map(files, file -> ParquetFiles.schema(storage, List.of(file), workers)));
     Source stored =
         Renaming.of(
-            ParquetFiles.source(storage, files, known, config.workers()), known, fit == Fit.LOAD);
+            ParquetFiles.source(storage, files, known, workers),
+            known,
+            () -> ofFiles.get().stream(),
+            fit == Fit.LOAD);
     Source rows =
         !fit.isOnlyKnown()
             ? stored

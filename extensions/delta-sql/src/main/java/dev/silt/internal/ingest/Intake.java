@@ -18,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The files that one commit loads. It records them, and deletes the rows that they replace. */
@@ -68,10 +70,10 @@ public final class Intake {
   /**
    * Runs a write of the files' rows into a job, and returns their number as the write does.
    *
-   * @param rowByRow whether the files leave no trace but the rows that are written
+   * @param rowByRow tells after the write whether the files left no trace but rows with origins
    * @throws StorageException if a file is written to meanwhile
    */
-  public long load(Job job, boolean rowByRow, LongSupplier write) {
+  public long load(Job job, BooleanSupplier rowByRow, LongSupplier write) {
     if (taken.isEmpty()) {
       return write.getAsLong();
     }
@@ -89,7 +91,9 @@ public final class Intake {
     }
     checkSettled(null);
     Map<Long, Long> written = RowOrigins.written(job);
-    boolean traced = rowByRow && rows == written.values().stream().mapToLong(Long::longValue).sum();
+    boolean traced =
+        rowByRow.getAsBoolean()
+            && rows == written.values().stream().mapToLong(Long::longValue).sum();
     for (int i = 0; i < taken.size(); i++) {
       Delivery.Arrival arrival = taken.get(i).arrival;
       long kept = arrival.replaced().isEmpty() ? arrival.earlierRows() : 0;
@@ -112,14 +116,20 @@ public final class Intake {
     return Fingerprint.digest(one.storage, one.arrival.file(), checksums, config.workers());
   }
 
+  /** The origins of the earlier rows that the files replace. */
+  public Set<Long> replaced() {
+    return taken.stream()
+        .flatMap(one -> one.arrival.replaced().stream())
+        .collect(Collectors.toSet());
+  }
+
   private void deleteReplaced(Job job) {
-    Set<Long> origins = new HashSet<>();
-    long expected = 0;
-    for (Taken one : taken) {
-      origins.addAll(one.arrival.replaced());
-      expected += one.arrival.replaced().isEmpty() ? 0 : one.arrival.earlierRows();
-    }
-    rowsReplaced = RowOrigins.delete(job, origins);
+    long expected =
+        taken.stream()
+            .filter(one -> !one.arrival.replaced().isEmpty())
+            .mapToLong(one -> one.arrival.earlierRows())
+            .sum();
+    rowsReplaced = RowOrigins.delete(job, replaced());
     if (rowsReplaced != expected) {
       throw new ConflictException(
           "Another writer has changed the rows that were to be replaced. Nothing was loaded; try again.");

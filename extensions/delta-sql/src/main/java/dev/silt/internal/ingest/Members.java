@@ -5,9 +5,11 @@ import dev.silt.internal.util.Names;
 import dev.silt.types.Field;
 import dev.silt.types.StructType;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,7 @@ final class Members {
     Spelled(String name) {
       values = make.apply(name);
       kin = kins.computeIfAbsent(ColumnNames.bare(name), bare -> new Kin());
+      kin.names.add(name);
     }
 
     @Override
@@ -43,6 +46,7 @@ final class Members {
 
   /** The names that match each other. */
   private static final class Kin {
+    final Set<String> names = new HashSet<>();
     long lastRecord;
     boolean apart;
   }
@@ -89,14 +93,18 @@ final class Members {
   List<Member> match(StructType... givens) {
     Map<Object, Member> members = new LinkedHashMap<>();
     spellings.forEach(
-        (name, spelled) -> {
+        (spelling, spelled) -> {
+          String name =
+              spelled.kin.apart
+                  ? ColumnNames.beside(spelling, spelled.kin.names, givens[0])
+                  : spelling;
           Field given = given(name, spelled.kin.apart, givens);
           Object key =
               given != null
                   ? given
                   : spelled.kin.apart ? Names.lower(ColumnNames.legal(name)) : spelled.kin;
           members
-              .computeIfAbsent(key, unused -> new Member(name, given, make.apply(name)))
+              .computeIfAbsent(key, unused -> new Member(name, given, make.apply(spelling)))
               .values
               .add(spelled.values);
         });

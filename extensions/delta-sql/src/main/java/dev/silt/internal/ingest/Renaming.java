@@ -22,8 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,9 +64,14 @@ final class Renaming {
     }
   }
 
-  /** For a load, a new column that the files give no type is text, as one of CSV is. */
-  static Source of(Source stored, StructType known, boolean loads) {
-    Source rows = of(stored, known);
+  /**
+   * For a load, a new column that the files give no type is text, as one of CSV is.
+   *
+   * @param ofFiles each file's own columns, which are needed only if names collide
+   */
+  static Source of(
+      Source stored, StructType known, Supplier<Stream<DataType>> ofFiles, boolean loads) {
+    Source rows = of(stored, known, ofFiles);
     StructType typed =
         new StructType(
             rows.schema().fields().stream()
@@ -80,8 +87,8 @@ final class Renaming {
     return !loads || typed.equals(rows.schema()) ? rows : Stores.byName(rows, typed);
   }
 
-  private static Source of(Source stored, StructType known) {
-    List<Member> members = members(stored.schema(), known);
+  private static Source of(Source stored, StructType known, Supplier<Stream<DataType>> ofFiles) {
+    List<Member> members = members(stored.schema(), known, ofFiles);
     return struct(members).equals(stored.schema())
         ? stored
         : stored.map(
@@ -89,16 +96,37 @@ final class Renaming {
             rows -> new Columns(rows.size(), column -> members.get(column).of(rows::get)));
   }
 
-  private static List<Member> members(StructType stored, StructType known) {
+  private static List<Member> members(
+      StructType stored, StructType known, Supplier<Stream<DataType>> ofFiles) {
     List<Member> members = new ArrayList<>();
     Map<String, Integer> places = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    boolean collide =
+        stored.names().stream().map(ColumnNames::bare).distinct().count() < stored.size();
     for (int i = 0; i < stored.size(); i++) {
       Field own = stored.field(i);
-      int position = ColumnNames.position(known, own.name());
+      Supplier<Stream<StructType>> owners =
+          () ->
+              ofFiles
+                  .get()
+                  .flatMap(
+                      type ->
+                          type instanceof StructType file && file.indexOf(own.name()) >= 0
+                              ? Stream.of(file)
+                              : Stream.empty());
+      String name =
+          collide && !ColumnNames.beside(own.name(), stored.names(), known).equals(own.name())
+              ? ColumnNames.beside(
+                  own.name(), owners.get().flatMap(file -> file.names().stream()).toList(), known)
+              : own.name();
+      int position = ColumnNames.position(known, name);
       Field match = position < 0 ? null : known.field(position);
-      Change change = change(own.type(), match == null ? null : match.type());
+      Change change =
+          change(
+              own.type(),
+              match == null ? null : match.type(),
+              () -> owners.get().map(file -> file.field(own.name()).type()));
       Field field =
-          own.withName(match == null ? ColumnNames.legal(own.name()) : match.name())
+          own.withName(match == null ? ColumnNames.legal(name) : match.name())
               .withType(change.type);
       Integer place = places.putIfAbsent(field.name(), members.size());
       if (place == null) {
@@ -121,10 +149,11 @@ final class Renaming {
     return new StructType(members.stream().map(Member::field).toList());
   }
 
-  private static Change change(DataType stored, @Nullable DataType known) {
+  private static Change change(
+      DataType stored, @Nullable DataType known, Supplier<Stream<DataType>> ofFiles) {
     if (stored instanceof StructType struct) {
       List<Member> members =
-          members(struct, known instanceof StructType fields ? fields : StructType.of());
+          members(struct, known instanceof StructType fields ? fields : StructType.of(), ofFiles);
       StructType type = struct(members);
       return new Change(
           type,
@@ -143,7 +172,8 @@ final class Renaming {
     Change element =
         change(
             Types.element(stored),
-            known != null && known.getClass() == stored.getClass() ? Types.element(known) : null);
+            known != null && known.getClass() == stored.getClass() ? Types.element(known) : null,
+            () -> ofFiles.get().filter(stored.getClass()::isInstance).map(Types::element));
     DataType type =
         stored instanceof MapType map && element.type instanceof StructType entry
             ? new MapType(entry.field(0).type(), entry.field(1).type(), map.valueContainsNull())

@@ -1,5 +1,8 @@
 package dev.silt.internal.ingest;
 
+import dev.silt.errors.InvalidValueException;
+import dev.silt.internal.expr.Text;
+import dev.silt.internal.types.Values;
 import dev.silt.types.ArrayType;
 import dev.silt.types.DataType;
 import dev.silt.types.Primitive;
@@ -13,18 +16,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * Spells dates and numbers as SQL's casts expect them, in a column that a query gets as text. Other
  * text stays as it is, for the query may filter it out or replace it.
+ *
+ * @param certain whether it will not, so that such text is a bad value
  */
-record Respelling(Cells cells, Cells.Chooser chooser) {
+record Respelling(Cells cells, Cells.Chooser chooser, boolean certain) {
   private static final Pattern NO_FRACTION = Pattern.compile("\\.0+$");
 
   /** {@code meant} is {@code type} with other types in place of some of its strings. */
   @Nullable Object of(@Nullable Object value, DataType type, DataType meant) {
-    if (value instanceof String text && type == Primitive.STRING) {
-      return meant.isNumeric()
-          ? number(text, meant)
-          : meant.isTemporal() ? time(text, meant) : text;
-    } else if (value instanceof JsonText.Bare && type == Primitive.STRING && meant.isTemporal()) {
-      return time(value.toString(), meant);
+    if (type == Primitive.STRING && meant != type && value != null) {
+      String text = value.toString();
+      String plain =
+          meant.isTemporal()
+              ? time(text, meant)
+              : meant.isNumeric() && value instanceof String ? number(text, meant) : text;
+      if (certain && Text.parseOrNull(plain, meant) == null) {
+        throw new InvalidValueException(
+            "%s is no %s. Correct it, name it in the option nullValue, or use TRY_CAST to get NULL."
+                .formatted(Values.abbreviate(text), meant));
+      }
+      return plain.equals(text) ? value : plain;
     } else if (value instanceof List<?> elements && type instanceof ArrayType array) {
       return elements.stream()
           .map(element -> of(element, array.element(), ((ArrayType) meant).element()))

@@ -5,6 +5,7 @@ import static dev.silt.types.Primitive.DATE;
 import static dev.silt.types.Primitive.DOUBLE;
 import static dev.silt.types.Primitive.LONG;
 import static dev.silt.types.Primitive.STRING;
+import static dev.silt.types.Primitive.VARIANT;
 import static dev.silt.types.Primitive.VOID;
 import static java.util.Objects.requireNonNull;
 
@@ -23,8 +24,10 @@ import dev.silt.vector.Vector;
 import dev.silt.vector.Vectors;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 
@@ -44,6 +47,8 @@ public final class Retyping {
   /** The types that each column meets in the table, by its position. */
   private final Map<Integer, List<DataType>> places = new HashMap<>();
 
+  private final Set<Integer> certain = new HashSet<>();
+
   /**
    * @param exact whether a number gets the very type of its column, and not one with room to spare
    */
@@ -57,6 +62,16 @@ public final class Retyping {
   public void store(int position, DataType stored) {
     if (files.retyped() != null && !files.schema().field(position).equals(FileRows.METADATA)) {
       places.computeIfAbsent(position, key -> new ArrayList<>()).add(stored);
+    }
+  }
+
+  /**
+   * Notes that each value of a column reaches its place as it is. One that does not fit is then a
+   * bad value of its record, unless it would go to rescued data that the query may leave out.
+   */
+  public void storeAll(int position) {
+    if (options.text("rescuedDataColumn") == null) {
+      certain.add(position);
     }
   }
 
@@ -77,6 +92,7 @@ public final class Retyping {
   FileRows.Reading inOrder(StructType stored) {
     for (int i = 0; i < Math.min(files.schema().size(), stored.size()); i++) {
       store(i, stored.field(i).type());
+      storeAll(i);
     }
     return reading();
   }
@@ -89,7 +105,7 @@ public final class Retyping {
   private DataType leaf(DataType inferred, DataType stored) {
     if (stored == STRING || stored == BINARY) {
       return STRING;
-    } else if (inferred == STRING && stored.isNested()) {
+    } else if (inferred == STRING && stored.isNested() && stored != VARIANT) {
       // A column that has only nulls is inferred as text.
       return VOID;
     } else if (inferred == DOUBLE && outdoesDouble(stored)) {
@@ -151,7 +167,7 @@ public final class Retyping {
     }
     List<Field> given = new ArrayList<>(files.schema().fields());
     List<Field> read = new ArrayList<>(given);
-    Map<Integer, DataType> meant = new HashMap<>();
+    Map<Integer, Meant> meant = new HashMap<>();
     places.forEach(
         (position, stored) -> {
           Field own = given.get(position);
@@ -160,13 +176,14 @@ public final class Retyping {
           DataType text = leaves(own.type(), type, (was, now) -> was.equals(now) ? was : STRING);
           given.set(position, own.withType(type));
           read.set(position, own.withType(text));
-          meant.put(
-              position,
+          DataType cast =
               leaves(
                   text,
                   fold(text, stored, Retyping::meant),
-                  (was, now) ->
-                      was == STRING && (now.isNumeric() || now.isTemporal()) ? now : was));
+                  (was, now) -> was == STRING && now != BINARY && now != VOID ? now : was);
+          meant.put(
+              position,
+              new Meant(cast, certain.contains(position) && Set.copyOf(stored).size() == 1));
         });
     StructType schema = new StructType(given);
     FileRows.Reading text = requireNonNull(files.retyped()).as(new StructType(read), meant);

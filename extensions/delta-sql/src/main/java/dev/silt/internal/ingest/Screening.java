@@ -2,6 +2,7 @@ package dev.silt.internal.ingest;
 
 import dev.silt.errors.ConstraintViolationException;
 import dev.silt.errors.CorruptDataException;
+import dev.silt.errors.DeltaException;
 import dev.silt.errors.InvalidValueException;
 import dev.silt.errors.SchemaMismatchException;
 import dev.silt.errors.StorageException;
@@ -39,7 +40,14 @@ record Screening(Map<ParquetFiles.Found, String> reasons, FileOptions options) {
     return new Screening(reasons, options);
   }
 
-  private static String fault(ParquetFiles.Found file, Consumer<ParquetFiles.Found> trial) {
+  static boolean isAboutData(DeltaException failure) {
+    return failure instanceof InvalidValueException
+        || failure instanceof SchemaMismatchException
+        || failure instanceof ConstraintViolationException;
+  }
+
+  /** Why a file is bad; empty if it is not. */
+  static String fault(ParquetFiles.Found file, Consumer<ParquetFiles.Found> trial) {
     try {
       if (file.entry().size() > 0) {
         trial.accept(file);

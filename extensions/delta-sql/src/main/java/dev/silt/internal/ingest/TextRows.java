@@ -33,11 +33,10 @@ record TextRows(
     SiltConfig config) {
   FileRows.Splits read(StructType known, Fit fit) {
     Cells cells = new Cells(options);
+    List<String> names = names(known);
     List<Piece> cut =
         workers()
-            .map(
-                files,
-                file -> Piece.of(new TextFile(storage, file, options, config), json, known.names()))
+            .map(files, file -> Piece.of(new TextFile(storage, file, options, config), json, names))
             .stream()
             .flatMap(List::stream)
             .toList();
@@ -52,7 +51,7 @@ record TextRows(
     boolean loads = fit == Fit.LOAD || fit == Fit.LOAD_KNOWN || fit == Fit.REFUSE;
     return splits(
         shape,
-        new Witnesses(cells, schema, Map.of(), loads, shape.pieces, neighbours(known)),
+        new Witnesses(cells, schema, Map.of(), loads, shape.pieces, neighbours(names)),
         strict);
   }
 
@@ -74,6 +73,22 @@ record TextRows(
                                         piece, wanted, witnesses, strict, shape.guess)))
                     .toList()),
         (other, stored) -> splits(shape, witnesses.retyped(other, stored), strict));
+  }
+
+  /** The columns that a CSV file's header is expected to have. */
+  private List<String> names(StructType known) {
+    return known.size() > 0
+            || json
+            || files.size() + neighbours.size() < 2
+            || options.text("header", "skipRows") != null
+        ? known.names()
+        : CommonHeader.of(quietly(files), () -> quietly(neighbours), workers());
+  }
+
+  /** What is found in them is no news of this read. */
+  private List<TextFile> quietly(List<ParquetFiles.Found> some) {
+    FileOptions quiet = options.onTrial();
+    return some.stream().map(file -> new TextFile(storage, file, quiet, config)).toList();
   }
 
   private Workers workers() {
@@ -133,13 +148,11 @@ record TextRows(
     return new Shape(Piece.proven(cut, workers()), found, null);
   }
 
-  /** The newest first. What is found in them is no news of this read. */
-  private List<Piece> neighbours(StructType known) {
-    FileOptions quiet = options.onTrial();
-    List<String> names = known.names();
-    return neighbours.stream()
-        .sorted(Comparator.comparingLong(file -> -file.entry().modified()))
-        .map(file -> Piece.whole(new TextFile(storage, file, quiet, config), json, names))
+  /** The newest first. */
+  private List<Piece> neighbours(List<String> names) {
+    return quietly(neighbours).stream()
+        .sorted(Comparator.comparingLong(file -> -file.found().entry().modified()))
+        .map(file -> Piece.whole(file, json, names))
         .toList();
   }
 }

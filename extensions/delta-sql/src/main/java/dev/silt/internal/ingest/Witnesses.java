@@ -29,7 +29,7 @@ final class Witnesses {
 
   private final Cells cells;
   private final StructType schema;
-  private final Map<Integer, DataType> stored;
+  private final Map<Integer, Meant> stored;
   private final boolean loads;
   private final List<Piece> pieces;
   private final List<Piece> neighbours;
@@ -47,14 +47,14 @@ final class Witnesses {
   record Question(int column, Convention convention, boolean thorough) {}
 
   /**
-   * @param stored of a query's columns that a statement stores, the types that they are meant as
+   * @param stored those of a query's columns that a statement stores
    * @param loads whether all the columns are stored
    * @param neighbours files of the same source that are not being read, the newest first
    */
   Witnesses(
       Cells cells,
       StructType schema,
-      Map<Integer, DataType> stored,
+      Map<Integer, Meant> stored,
       boolean loads,
       List<Piece> pieces,
       List<Piece> neighbours) {
@@ -66,7 +66,7 @@ final class Witnesses {
     this.neighbours = neighbours;
   }
 
-  Witnesses retyped(StructType columns, Map<Integer, DataType> meant) {
+  Witnesses retyped(StructType columns, Map<Integer, Meant> meant) {
     return new Witnesses(cells, columns, meant, loads, pieces, neighbours);
   }
 
@@ -86,8 +86,13 @@ final class Witnesses {
   /** The type whose spellings a column has, which may be read as text for all that. */
   DataType meant(int column) {
     DataType own = schema.field(column).type();
-    DataType meant = stored.getOrDefault(column, own);
-    return meant.equals(own) ? own : meant;
+    Meant meant = stored.get(column);
+    return meant == null || meant.type().equals(own) ? own : meant.type();
+  }
+
+  boolean isCertain(int column) {
+    Meant meant = stored.get(column);
+    return meant != null && meant.certain();
   }
 
   /** What the first value that proves anything shows. */

@@ -40,6 +40,7 @@ final class FileUses {
   private final Map<Integer, List<Expr>> values = new HashMap<>();
   private final Map<Integer, Expr> lists = new HashMap<>();
   private final boolean exact;
+  private boolean storesEachRecord;
 
   private record Origin(Retyping call, int position) {}
 
@@ -52,12 +53,15 @@ final class FileUses {
     if (!calls.containsKey(tree)) {
       FileCall given = FileCall.of(tree, env.statement);
       FileOptions options = new FileOptions(given.options());
-      add(tree, FileRows.read(given.path(), options, env.plan.catalog.config()), options);
+      FileRows.Reading files = FileRows.read(given.path(), options, env.plan.catalog.config());
+      calls.put(tree, new Retyping(files, options, exact));
     }
     return feed(tree, env.plan, Input::of);
   }
 
+  /** For the files of a select list that stores a row for each of their records. */
   void add(ParseTree tree, FileRows.Reading files, FileOptions options) {
+    storesEachRecord = true;
     calls.put(tree, new Retyping(files, options, exact));
   }
 
@@ -94,11 +98,21 @@ final class FileUses {
     List<Named> result = kept(all, destination).stream().map(all::get).toList();
     StructType schema = Plan.schema(result);
     for (Field place : origins.isEmpty() ? List.<Field>of() : destination.places(schema)) {
+      Expr value = result.get(schema.require(place.name())).value();
       trace(
-          result.get(schema.require(place.name())).value(),
+          value,
           place.type(),
+          PASSING,
           new HashSet<>(),
           (origin, stored) -> origin.call.store(origin.position, stored));
+      if (storesEachRecord) {
+        trace(
+            value,
+            place.type(),
+            Set.of(),
+            new HashSet<>(),
+            (origin, stored) -> origin.call.storeAll(origin.position));
+      }
     }
     boolean again = calls.values().stream().anyMatch(Retyping::hasPlaces);
     if (again) {
@@ -108,8 +122,12 @@ final class FileUses {
   }
 
   private void trace(
-      Expr value, DataType stored, Set<List<?>> seen, BiConsumer<Origin, DataType> found) {
-    BiConsumer<Expr, DataType> back = (earlier, type) -> trace(earlier, type, seen, found);
+      Expr value,
+      DataType stored,
+      Set<String> passing,
+      Set<List<?>> seen,
+      BiConsumer<Origin, DataType> found) {
+    BiConsumer<Expr, DataType> back = (earlier, type) -> trace(earlier, type, passing, seen, found);
     if (value instanceof Expr.Column column && seen.add(List.of(column.index(), stored))) {
       if (origins.containsKey(column.index())) {
         found.accept(origins.get(column.index()), stored);
@@ -122,7 +140,7 @@ final class FileUses {
     } else if (value instanceof Expr.Call call) {
       if (call.name().equals("cast") && !call.type().isNested()) {
         back.accept(call.child(0), call.type());
-      } else if (PASSING.contains(call.name())) {
+      } else if (passing.contains(call.name())) {
         call.children().stream()
             .filter(child -> child.type().equals(call.type()))
             .forEach(child -> back.accept(child, stored));
@@ -165,7 +183,12 @@ final class FileUses {
   private boolean isRescued(Named column) {
     List<Origin> found = new ArrayList<>();
     if (column.name().equals(FileRows.RESCUED)) {
-      trace(column.value(), Primitive.STRING, new HashSet<>(), (origin, type) -> found.add(origin));
+      trace(
+          column.value(),
+          Primitive.STRING,
+          PASSING,
+          new HashSet<>(),
+          (origin, type) -> found.add(origin));
     }
     return found.stream().anyMatch(origin -> origin.call.rescuesUnasked());
   }
