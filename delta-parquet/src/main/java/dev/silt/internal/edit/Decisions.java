@@ -23,13 +23,16 @@ record Decisions(List<int[]> byAction, Batch source, int[] partners) {
 
   /** The rows that get one of some actions, ascending. */
   static int[] rows(List<int[]> byAction, IntPredicate actions) {
-    List<int[]> chosen =
-        IntStream.range(0, byAction.size())
-            .filter(action -> byAction.get(action).length > 0 && actions.test(action))
-            .mapToObj(byAction::get)
-            .toList();
-    return chosen.size() == 1
-        ? chosen.get(0)
-        : chosen.stream().flatMapToInt(Arrays::stream).sorted().toArray();
+    int[] all = {};
+    for (int action = 0; action < byAction.size(); action++) {
+      int[] own = byAction.get(action);
+      if (own.length > 0 && actions.test(action)) {
+        all =
+            all.length == 0
+                ? own
+                : IntStream.concat(Arrays.stream(all), Arrays.stream(own)).sorted().toArray();
+      }
+    }
+    return all;
   }
 }

@@ -181,10 +181,14 @@ final class JoinTable {
   void emit(Columns probe, int[] partners, HashJoin.Output output) {
     for (int from = 0, to; from < partners.length; from = to) {
       to = sizes.end(partners, from, partners.length);
-      output.accept(
-          probe.filter(Selections.range(from, to - from)),
-          rows,
-          Arrays.copyOfRange(partners, from, to));
+      if (to - from == partners.length) {
+        output.accept(probe, rows, partners);
+      } else {
+        output.accept(
+            probe.filter(Selections.range(from, to - from)),
+            rows,
+            Arrays.copyOfRange(partners, from, to));
+      }
     }
   }
 
