@@ -105,16 +105,17 @@ class LoadMemoryTest extends SqlFixture {
     String rest = "and so on, ".repeat(8_000_000);
     write("csv/a.csv", "id,text\n1,x\n2,\"" + rest);
     write("json/a.json", "{\"id\":1}\n\n{\"text\":\"" + rest);
+    write("list/a.json", "{\"id\":1}\n\n{\"text\":[" + "1,".repeat(8_000_000));
     assertThat(Jvms.run(Runaway.class, List.of("-Xmx128m"), root.toString()).lines())
-        .hasSize(2)
-        .allSatisfy(line -> assertThat(line).contains("line 3, column `text`", "quote", "-Xmx"));
+        .hasSize(3)
+        .allSatisfy(line -> assertThat(line).contains("line 3", "column `text`", "quote", "-Xmx"));
   }
 
-  /** Prints why the folders csv and json cannot be loaded. */
+  /** Prints why the folders csv, json and list cannot be loaded. */
   static final class Runaway {
     public static void main(String[] arguments) {
       SiltConfig config = SiltConfig.defaults();
-      for (String format : List.of("csv", "json")) {
+      for (String format : List.of("csv", "json", "list")) {
         assertThatThrownBy(
                 CopyInto.creating(arguments[0] + "/t", arguments[0] + "/" + format, config)
                     ::execute)

@@ -13,6 +13,7 @@ import dev.silt.storage.LocalStorage;
 import dev.silt.storage.Storage;
 import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
@@ -24,6 +25,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -35,6 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What loads of large files ask of their storage, and what they do when a guess is wrong. */
 class OneReadTest extends SqlFixture {
+  private static final int LARGE_REQUEST = 2 << 20;
   private static final int ROWS = 20_000;
   private static final String FILLER = "é".repeat(500);
 
@@ -47,8 +51,21 @@ class OneReadTest extends SqlFixture {
     final Storage disk = new LocalStorage();
     final AtomicLong bytes = new AtomicLong();
     final AtomicLong requests = new AtomicLong();
+    final CountDownLatch company = new CountDownLatch(2);
     boolean remote;
     long failsAt = Long.MAX_VALUE;
+
+    /** A large request is held up until another is under way too. */
+    private void awaitCompany() throws IOException {
+      company.countDown();
+      try {
+        if (!company.await(1, TimeUnit.MINUTES)) {
+          throw new IOException("the requests come one at a time");
+        }
+      } catch (InterruptedException e) {
+        throw new InterruptedIOException();
+      }
+    }
 
     @Override
     public FileInput open(String path) throws IOException {
@@ -77,6 +94,9 @@ class OneReadTest extends SqlFixture {
               requests.incrementAndGet();
               if (bytes.addAndGet(length) > failsAt) {
                 throw new IOException("the disk is gone");
+              }
+              if (remote && length > LARGE_REQUEST) {
+                awaitCompany();
               }
               file.read(position, into, offset, length);
             }
@@ -191,6 +211,7 @@ class OneReadTest extends SqlFixture {
   @CsvSource({"csv, false", "csv, true", "json.gz, false", "json.gz, true"})
   void aLoadThatFailsGivesAllMemoryBack(String ending, boolean remote) throws IOException {
     storage.remote = remote;
+    storage.company.countDown();
     storage.failsAt = Files.size(write(ending, 100_000)) / 2;
     assertThatThrownBy(copy()::execute)
         .isInstanceOf(StorageException.class)

@@ -2,10 +2,13 @@ package dev.silt.internal.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import dev.silt.internal.util.Bytes;
 import dev.silt.internal.util.Json;
+import dev.silt.internal.util.ValueLimit;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.Function;
@@ -21,6 +24,16 @@ final class JsonScanner {
   private static final String ESCAPES = "\"\\/bfnrt";
   private static final String ESCAPED = "\"\\/\b\f\n\r\t";
   private static final int MAX_NUMBER = Json.FACTORY.streamReadConstraints().getMaxNumberLength();
+
+  /** Each part of a nested value becomes objects of about a hundred bytes. */
+  private static final long MAX_TOKENS = ValueLimit.WRITTEN_ROW.bytes() / 32;
+
+  private static final JsonFactory FACTORY =
+      Json.FACTORY
+          .rebuild()
+          .streamReadConstraints(
+              Json.FACTORY.streamReadConstraints().rebuild().maxTokenCount(MAX_TOKENS).build())
+          .build();
 
   /** Text that is cut short shows as an error this close to its end, at most. */
   private static final int LONGEST_TOKEN = 16;
@@ -252,10 +265,16 @@ final class JsonScanner {
 
   private @Nullable Object parse(int start) throws IOException {
     spansLines = true;
-    try (JsonParser parser = Json.FACTORY.createParser(bytes, start, limit - start)) {
+    try (JsonParser parser = FACTORY.createParser(bytes, start, limit - start)) {
       try {
         parser.nextToken();
         return JsonText.read(parser);
+      } catch (StreamConstraintsException e) {
+        throw parser.currentTokenCount() <= MAX_TOKENS
+            ? e
+            : new BrokenText(
+                "The column `%s` has a value of over %s parts, which needs a larger heap (-Xmx)"
+                    .formatted(lastKey(), MAX_TOKENS));
       } finally {
         at = start + (int) parser.currentLocation().getByteOffset();
       }
