@@ -58,9 +58,9 @@ public final class FileTree {
   }
 
   /** The entry that {@link #find} would now give a file; empty if it is gone. */
-  public static Optional<Storage.Entry> current(Storage storage, ParquetFiles.Found file) {
-    return Failures.io("read", file.path(), () -> storage.stat(file.path()))
-        .map(own -> describe(new ParquetFiles.Found(file.path(), "", own), "").file.entry());
+  public static Optional<Storage.Entry> current(Storage storage, String path) {
+    return Failures.io("read", path, () -> storage.stat(path))
+        .map(own -> describe(new ParquetFiles.Found(path, "", own), "").file.entry());
   }
 
   /** A path without links, or the path itself if it leads to nothing on a local disk. */

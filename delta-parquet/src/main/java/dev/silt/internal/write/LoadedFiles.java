@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.function.ObjLongConsumer;
 
 /**
  * The record of the files that a table has loaded: application transactions under their names.
@@ -50,12 +51,44 @@ public final class LoadedFiles {
 
   /** The number that a file was recorded with, if the table has its rows. */
   public OptionalLong find(String path) {
-    long version = version(transaction, id(path));
+    return number(id(path));
+  }
+
+  private OptionalLong number(String id) {
+    long version = version(transaction, id);
     return version == TAKEN_BACK ? OptionalLong.empty() : OptionalLong.of(version);
   }
 
   public void record(String path, long number) {
     set(transaction, id(path), number);
+  }
+
+  /** Records a further number under the path itself, so that the path can be found again. */
+  public void list(String path, long number) {
+    set(transaction, listPrefix() + path, number);
+  }
+
+  public void unlist(String path) {
+    list(path, TAKEN_BACK);
+  }
+
+  public OptionalLong findListed(String path) {
+    return number(listPrefix() + path);
+  }
+
+  public void forEachListed(ObjLongConsumer<String> action) {
+    String prefix = listPrefix();
+    if (!transaction.createsTable()) {
+      for (String id : transaction.snapshot().appIds()) {
+        if (id.startsWith(prefix)) {
+          action.accept(id.substring(prefix.length()), version(transaction, id));
+        }
+      }
+    }
+  }
+
+  private String listPrefix() {
+    return PREFIX + table.createdTime() + " ";
   }
 
   /** The parameters by which a commit lists the files that it loads. */

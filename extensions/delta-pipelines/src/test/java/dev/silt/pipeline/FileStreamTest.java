@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -84,6 +85,27 @@ class FileStreamTest extends PipelineFixture {
     update(script);
     assertThat(run("SELECT id FROM q")).isEqualTo("[1] [3]");
     assertThat(run("SELECT id FROM t")).isEqualTo("[6] [7]");
+  }
+
+  @Test
+  void rotatedFilesLoadOnceAndKeepTheirRows() throws IOException {
+    String script = stream("format => 'csv', maxFilesPerTrigger => 1");
+    Path log = write("in/app.log", "id\n1\n");
+    update(script);
+    Files.move(log, root.resolve("in/app.log.1"));
+    Files.setLastModifiedTime(write("in/other", "id\n3\n"), FileTime.fromMillis(1000));
+    write("in/app.log", "id\n2\n");
+    update(script);
+    assertThat(rows("t")).isEqualTo("[1] [2] [3]");
+    Files.move(root.resolve("in/app.log.1"), root.resolve("in/app.log.2"));
+    Files.move(log, root.resolve("in/app.log.1"));
+    update(script);
+    write("in/app.log", "id\n4\n");
+    update(script);
+    assertThat(rows("t")).isEqualTo("[1] [2] [3] [4]");
+    write("in/app.log.1", "id\n5\n");
+    update(stream("format => 'csv', changedFiles => 'replace'"));
+    assertThat(rows("t")).isEqualTo("[1] [3] [4] [5]");
   }
 
   @Test

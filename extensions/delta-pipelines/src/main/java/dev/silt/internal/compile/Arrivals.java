@@ -88,12 +88,14 @@ record Arrivals(
   /** What of {@link Delivery#confirmed} no batch has recorded yet. */
   Map<String, Fingerprint> confirmed(Map<String, Fingerprint> read) {
     Map<String, Fingerprint> left = new HashMap<>(delivery.confirmed());
-    left.keySet().removeIf(name -> !isAsFound(name, read));
+    left.keySet().removeIf(name -> !Objects.equals(read.get(name), known.get(name)));
     return left;
   }
 
+  /** An earlier batch may have recorded that the name's last file has moved away. */
   private boolean isAsFound(String name, Map<String, Fingerprint> read) {
-    return Objects.equals(read.get(name), known.get(name));
+    Fingerprint now = read.get(name);
+    return Objects.equals(now, known.get(name)) || (now != null && now.isVacant());
   }
 
   /** What the columns of files that are no stream depend on, besides the files. */

@@ -1,10 +1,19 @@
 package dev.silt.internal.compile;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import dev.silt.internal.ingest.Fingerprint;
 import dev.silt.internal.ingest.Ledger;
+import dev.silt.internal.protocol.Locations;
 import dev.silt.internal.read.FileTree;
+import dev.silt.internal.read.ParquetFiles;
 import dev.silt.log.DeltaLog;
+import java.io.File;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +59,25 @@ final class StreamLedger implements Ledger {
   }
 
   @Override
-  public @Nullable Fingerprint find(String name) {
+  public @Nullable Fingerprint stored(String name) {
     return files.get(name);
+  }
+
+  @Override
+  public Map<Long, List<String>> namesBySize(Set<Long> sizes) {
+    return files.entrySet().stream()
+        .filter(file -> file.getValue().time() != Fingerprint.UNKNOWN)
+        .filter(file -> sizes.contains(file.getValue().sizeBits()))
+        .collect(
+            groupingBy(file -> file.getValue().sizeBits(), mapping(Map.Entry::getKey, toList())));
+  }
+
+  @Override
+  public String path(String name, ParquetFiles.Found beside) {
+    String path = beside.path();
+    return Locations.isLocal(path) && new File(name).isAbsolute()
+        ? name
+        : path.substring(0, path.length() - beside.relativePath().length()) + name;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.silt.internal.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.silt.action.AddFile;
 import dev.silt.errors.UnsupportedFeatureException;
 import dev.silt.internal.ingest.Fingerprint;
@@ -123,7 +125,11 @@ public record Bookmark(
                                     "stamp",
                                     file.stamp(),
                                     "rows",
-                                    file.rows())))),
+                                    file.rows(),
+                                    "time",
+                                    file.time() == Fingerprint.UNKNOWN ? null : file.time(),
+                                    "origin",
+                                    file.origin() == 0 ? null : file.origin())))),
             "state",
             convert(
                 state,
@@ -209,7 +215,9 @@ public record Bookmark(
         : new Fingerprint(
             Json.required(file, "content", Long.class),
             Json.required(file, "stamp", Long.class),
-            Json.required(file, "rows", Long.class));
+            Json.required(file, "rows", Long.class),
+            requireNonNullElse(Json.optional(file, "time", Long.class), Fingerprint.UNKNOWN),
+            requireNonNullElse(Json.optional(file, "origin", Long.class), 0L));
   }
 
   private static <A, B> Map<String, B> convert(Map<String, A> map, Function<A, B> change) {

@@ -27,6 +27,7 @@ import dev.silt.storage.Storage;
 import dev.silt.types.StructType;
 import dev.silt.vector.Batch;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -128,7 +129,9 @@ public final class Copy {
    */
   public CopyResult execute(boolean guessing) {
     List<Delivery.Arrival> arrivals = delivery.arrivals();
-    intake.add(storage, arrivals, ledger::record);
+    // A file that arrives may take a name that another has left.
+    Map<String, Fingerprint> records = new HashMap<>(delivery.confirmed());
+    intake.add(storage, arrivals, records::put);
     List<ParquetFiles.Found> files = Intake.files(arrivals);
     Checksums checksums =
         intake.checksumsFor(
@@ -138,7 +141,7 @@ public final class Copy {
     Guesses guesses = new Guesses();
     FileOptions given = options.forLoad(checksums, guessing ? guesses : null);
     long rows = intake.load(job, () -> true, () -> files.isEmpty() ? 0 : write(given, guesses));
-    delivery.confirmed().forEach(ledger::record);
+    records.forEach(ledger::record);
     delivery.recordBadFiles();
     LoadReport report = intake.report().plus(delivery.report());
     Map<String, Long> metrics = Inserts.metrics(job, rows);

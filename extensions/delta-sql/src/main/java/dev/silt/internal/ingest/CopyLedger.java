@@ -1,18 +1,30 @@
 package dev.silt.internal.ingest;
 
 import dev.silt.internal.read.FileTree;
+import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.write.LoadedFiles;
 import dev.silt.log.DeltaLog;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * COPY INTO's record. A file has two of the table's {@link LoadedFiles} numbers: its content, and
- * its rows and stamp together.
+ * its rows and stamp together. Its size and time are the number under which it is listed. A name
+ * that a move has touched also has its origin.
  */
 public record CopyLedger(DeltaLog table, LoadedFiles numbers) implements Ledger {
   /** No path has this character. */
   private static final String DETAILS = "\0";
+
+  private static final String ORIGIN = "\0origin";
+  private static final Pattern STORE = Pattern.compile("^[^/]+://[^/]*");
 
   @Override
   public String name(FileTree.Leaf file) {
@@ -34,7 +46,7 @@ public record CopyLedger(DeltaLog table, LoadedFiles numbers) implements Ledger 
   }
 
   @Override
-  public @Nullable Fingerprint find(String name) {
+  public @Nullable Fingerprint stored(String name) {
     OptionalLong content = numbers.find(name);
     if (content.isEmpty()) {
       return null;
@@ -43,13 +55,50 @@ public record CopyLedger(DeltaLog table, LoadedFiles numbers) implements Ledger 
       return Fingerprint.ofEnd(content.getAsLong(), 0);
     }
     long details = numbers.find(name + DETAILS).orElse(0);
+    OptionalLong listed = numbers.findListed(name);
     return new Fingerprint(
-        content.getAsLong(), Integer.toUnsignedLong((int) details), (details >>> Integer.SIZE) - 1);
+        content.getAsLong(),
+        Integer.toUnsignedLong((int) details),
+        (details >>> Integer.SIZE) - 1,
+        listed.isEmpty() ? Fingerprint.UNKNOWN : Integer.toUnsignedLong((int) listed.getAsLong()),
+        numbers.find(name + ORIGIN).orElse(0));
+  }
+
+  @Override
+  public Map<Long, List<String>> namesBySize(Set<Long> sizes) {
+    Map<Long, List<String>> names = new HashMap<>();
+    numbers.forEachListed(
+        (name, number) -> {
+          long size = number >>> Integer.SIZE;
+          if (sizes.contains(size) && find(name) != null) {
+            names.computeIfAbsent(size, key -> new ArrayList<>()).add(name);
+          }
+        });
+    return names;
+  }
+
+  @Override
+  public @Nullable String path(String name, ParquetFiles.Found beside) {
+    String store = store(beside.path());
+    return store(name).equals(name(store)) ? store + name.substring(store(name).length()) : null;
+  }
+
+  private static String store(String path) {
+    Matcher store = STORE.matcher(path);
+    return store.find() ? store.group() : "";
   }
 
   public void record(String name, Fingerprint file) {
     long rows = file.rows() < Integer.MAX_VALUE ? file.rows() : Fingerprint.UNKNOWN;
     numbers.record(name, file.content());
     numbers.record(name + DETAILS, (rows + 1) << Integer.SIZE | file.stamp());
+    if (file.time() == Fingerprint.UNKNOWN) {
+      numbers.unlist(name);
+    } else {
+      numbers.list(name, file.sizeBits() << Integer.SIZE | file.time());
+    }
+    if (file.origin() != 0) {
+      numbers.record(name + ORIGIN, file.origin());
+    }
   }
 }

@@ -1,6 +1,7 @@
 package dev.silt.internal.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.silt.internal.read.ParquetFiles;
 import dev.silt.internal.read.Source;
@@ -27,9 +28,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Decides what becomes of each file that a load has found: it arrives, is known, has changed, is
- * unfinished or is bad. COPY INTO and streams of files share this, and an {@link Intake} then loads
- * what arrives.
+ * Decides what becomes of each file that a load has found: it arrives, is known, has moved, has
+ * changed, is unfinished or is bad. COPY INTO and streams of files share this, and an {@link
+ * Intake} then loads what arrives.
  */
 public final class Delivery {
   public static final int MAX_NEIGHBOURS = 1000;
@@ -39,6 +40,7 @@ public final class Delivery {
    *
    * @param names those to record it under
    * @param origin marks its rows; see {@link RowOrigins}
+   * @param givenOrigins the {@link Fingerprint#origin} of each name
    * @param earlierRows how many the table has of it, or {@link Fingerprint#UNKNOWN}
    * @param replaced the origins of those rows if they are to be deleted
    */
@@ -46,6 +48,7 @@ public final class Delivery {
       ParquetFiles.Found file,
       List<String> names,
       long origin,
+      Map<String, Long> givenOrigins,
       long earlierRows,
       Set<Long> replaced) {}
 
@@ -106,7 +109,7 @@ public final class Delivery {
         .forEach(
             file -> {
               delivery.arrivals.add(
-                  new Arrival(file, List.of(), Source.Split.NO_ORIGIN, 0, Set.of()));
+                  new Arrival(file, List.of(), Source.Split.NO_ORIGIN, Map.of(), 0, Set.of()));
               delivery.confirmed.put(file.relativePath(), Fingerprint.ofStamp(file.entry()));
             });
     return delivery;
@@ -143,25 +146,58 @@ public final class Delivery {
       }
     }
     FileEnds ends = new FileEnds(storage, ledger.table(), options);
-    verdicts.addAll(
+    List<Verdict> read =
         workers.map(
             settling.whole,
             file ->
                 force
                     ? Verdict.unseen(file, ledger)
-                    : Verdict.byContent(file, ledger, ends, storage, config.workers())));
+                    : Verdict.byContent(file, ledger, ends, storage, config.workers()));
+    Moves moves = new Moves(force ? List.of() : read, storage, ledger, options, config.workers());
+    follow(moves, ledger);
+    for (Verdict verdict : read) {
+      if (moves.isNew(verdict)) {
+        if (verdict.file().entry().size() > 0) {
+          arrive(verdict, 0, Set.of(), ledger);
+        }
+      } else if (!moves.moved.containsKey(verdict)) {
+        verdicts.add(verdict);
+      }
+    }
     Lazy<Map<Long, Long>> traced = new Lazy<>(() -> traced(ledger));
     for (Verdict found : verdicts) {
       Verdict verdict = choice == ChangedFiles.REPLACE ? found.byPath(ledger) : found;
-      Fingerprint earlier = verdict.earlier();
       if (verdict.same() != null) {
         confirm(verdict, verdict.same(), ledger);
-      } else if (earlier == null) {
-        arrive(verdict, 0, Set.of(), ledger);
       } else {
-        decide(verdict, earlier, choice, ledger, traced);
+        decide(verdict, requireNonNull(verdict.earlier()), choice, ledger, traced);
       }
     }
+  }
+
+  /** Takes the records of renamed files, and the origins of their rows, to their new names. */
+  private void follow(Moves moves, Ledger ledger) {
+    Map<String, Fingerprint> arrived = new HashMap<>();
+    Map<String, Fingerprint> left = new HashMap<>();
+    moves.moved.forEach(
+        (verdict, from) -> {
+          Fingerprint now =
+              Fingerprint.of(from.record().content(), verdict.file().entry(), from.record().rows())
+                  .withOrigin(origin(from.names().get(0), ledger));
+          verdict.names().forEach(name -> arrived.put(name, now));
+          for (String name : from.names()) {
+            left.put(name, Fingerprint.vacant(newOrigin(name + " " + now, ledger)));
+          }
+          note(verdict.file().path(), "was loaded as " + from.path() + ", and does not load again");
+        });
+    confirmed.putAll(left);
+    confirmed.putAll(arrived);
+    moves.doubtful.forEach(
+        (verdict, twin) ->
+            note(
+                verdict.file().path(),
+                "counts as a new file, though it has the content of %s, which was loaded and can no longer be found. If it is that file, the table has its rows twice"
+                    .formatted(twin.path())));
   }
 
   /** About a file that has changed. */
@@ -179,10 +215,7 @@ public final class Delivery {
       note(file.path(), "has changed, but is passed over as it was there before the stream began");
     } else if (choice == ChangedFiles.IGNORE) {
       long content = Fingerprint.digest(storage, file, config.workers());
-      confirm(
-          verdict,
-          new Fingerprint(content, Fingerprint.stamp(file.entry()), earlier.rows()),
-          ledger);
+      confirm(verdict, Fingerprint.of(content, file.entry(), earlier.rows()), ledger);
       note(file.path(), "has changed since it was loaded, and its new content was ignored");
     } else {
       Set<Long> origins =
@@ -209,7 +242,17 @@ public final class Delivery {
         : RowOrigins.count(new TableReader(ledger.table(), table), table.files());
   }
 
-  private static long origin(String name, Ledger ledger) {
+  private long origin(String name, Ledger ledger) {
+    long given = givenOrigin(name, ledger);
+    return given != 0 ? given : newOrigin(name, ledger);
+  }
+
+  private long givenOrigin(String name, Ledger ledger) {
+    Fingerprint record = confirmed.containsKey(name) ? confirmed.get(name) : ledger.stored(name);
+    return record == null ? 0 : record.origin();
+  }
+
+  private static long newOrigin(String name, Ledger ledger) {
     UUID digest = UUID.nameUUIDFromBytes((ledger.scope() + " " + name).getBytes(UTF_8));
     return digest.getLeastSignificantBits() << 4 >>> 4 | 1;
   }
@@ -221,14 +264,19 @@ public final class Delivery {
             verdict.file(),
             names,
             origin(names.get(names.size() - 1), ledger),
+            names.stream()
+                .collect(Collectors.toMap(name -> name, name -> givenOrigin(name, ledger))),
             earlierRows,
             replaced));
   }
 
   private void confirm(Verdict verdict, Fingerprint now, Ledger ledger) {
-    verdict.names().stream()
-        .filter(name -> !now.equals(ledger.find(name)))
-        .forEach(name -> confirmed.put(name, now));
+    for (String name : verdict.names()) {
+      Fingerprint record = now.withOrigin(givenOrigin(name, ledger));
+      if (!record.equals(ledger.find(name))) {
+        confirmed.put(name, record);
+      }
+    }
   }
 
   private void leave(FileSearch.Match file, String why) {

@@ -98,14 +98,17 @@ public final class Intake {
       Delivery.Arrival arrival = taken.get(i).arrival;
       long kept = arrival.replaced().isEmpty() ? arrival.earlierRows() : 0;
       Fingerprint file =
-          new Fingerprint(
+          Fingerprint.of(
               contents.get(i),
-              Fingerprint.stamp(arrival.file().entry()),
+              arrival.file().entry(),
               traced && kept != Fingerprint.UNKNOWN
                   ? kept + written.getOrDefault(arrival.origin(), 0L)
                   : Fingerprint.UNKNOWN);
       for (String name : arrival.names()) {
-        taken.get(i).record.accept(name, file);
+        taken
+            .get(i)
+            .record
+            .accept(name, file.withOrigin(arrival.givenOrigins().getOrDefault(name, 0L)));
       }
     }
     deleteReplaced(job);

@@ -1,7 +1,11 @@
 package dev.silt.internal.ingest;
 
 import dev.silt.internal.read.FileTree;
+import dev.silt.internal.read.ParquetFiles;
 import dev.silt.log.DeltaLog;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A table's record of the files that it has loaded. Lookups come from several threads. */
@@ -15,7 +19,19 @@ public interface Ledger {
   /** Sets the record apart from others of the same table. */
   String scope();
 
-  @Nullable Fingerprint find(String name);
+  /** What is recorded under a name, even if that is only that its file has moved away. */
+  @Nullable Fingerprint stored(String name);
+
+  default @Nullable Fingerprint find(String name) {
+    Fingerprint file = stored(name);
+    return file == null || file.isVacant() ? null : file;
+  }
+
+  /** The names of the files with a known time, for some of the {@link Fingerprint#sizeBits}. */
+  Map<Long, List<String>> namesBySize(Set<Long> sizes);
+
+  /** The path that a name stands for, or null if it is in another store than a found file. */
+  @Nullable String path(String name, ParquetFiles.Found beside);
 
   DeltaLog table();
 }

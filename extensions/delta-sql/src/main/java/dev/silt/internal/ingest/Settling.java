@@ -73,7 +73,7 @@ final class Settling {
     for (Watch watch : watched) {
       long now = System.currentTimeMillis();
       Storage.Entry before = watch.file.found().entry();
-      Storage.Entry entry = FileTree.current(storage, watch.file.found()).orElse(null);
+      Storage.Entry entry = FileTree.current(storage, watch.file.found().path()).orElse(null);
       if (entry == null) {
         continue;
       }
@@ -142,7 +142,7 @@ final class Settling {
   /** Whether a file has been written to since it was found. One that is gone has not. */
   static boolean hasChanged(Storage storage, ParquetFiles.Found file) {
     return !appearsWhole(file)
-        && FileTree.current(storage, file)
+        && FileTree.current(storage, file.path())
             .filter(entry -> Fingerprint.stamp(entry) != Fingerprint.stamp(file.entry()))
             .isPresent();
   }

@@ -103,10 +103,6 @@ record Verdict(
   }
 
   private Verdict sameAs(Fingerprint known, long content) {
-    return new Verdict(
-        file,
-        names,
-        known,
-        new Fingerprint(content, Fingerprint.stamp(file.entry()), known.rows()));
+    return new Verdict(file, names, known, Fingerprint.of(content, file.entry(), known.rows()));
   }
 }
