@@ -48,6 +48,41 @@ class StatisticsTest extends TableFixture {
   }
 
   @Test
+  void aMissingBoundStaysHiddenAfterACheckpointOfStructs() {
+    String schema = "id INT, c DOUBLE, nothing INT";
+    define(schema, "checkpoint.writeStatsAsStruct", "true", "checkpoint.writeStatsAsJson", "false")
+        .rows(rows(schema, 1, Double.NaN, null, 2, 1.0, null))
+        .execute()
+        .log()
+        .checkpoint();
+    DeltaTable table = DeltaTable.open(folder);
+    assertThat(files(table).get(0).stats())
+        .contains("\"minValues\":{\"id\":1,\"c\":1.0}", "\"maxValuesIncomplete\":{\"id\":2}")
+        .doesNotContain("\"maxValues\"");
+    assertThat(table.log().snapshot().files("id > 2")).isEmpty();
+  }
+
+  @Test
+  void columnsThatNeedNoBoundsHideNothing() {
+    String schema = "id INT, b BOOLEAN, x BINARY, a ARRAY<INT>, m MAP<INT, INT>, n INT, s STRING";
+    DeltaTable table =
+        define(schema)
+            .rows(
+                rows(
+                    schema,
+                    1,
+                    true,
+                    new byte[] {1},
+                    List.of(1),
+                    Map.of(1, 1),
+                    null,
+                    "é".repeat(10_000)))
+            .execute();
+    assertThat(files(table).get(0).stats())
+        .contains("\"minValues\":{\"id\":1,\"s\":", "\"maxValues\":{\"id\":1,\"s\":");
+  }
+
+  @Test
   void timestampsAreCutToMillisecondsInUtc() {
     Instant old = Instant.parse("1850-01-01T00:00:00Z");
     Instant fine = Instant.parse("2024-01-01T23:59:59.807126Z");

@@ -11,6 +11,7 @@ import dev.silt.internal.table.TableProperty;
 import dev.silt.internal.types.Values;
 import dev.silt.internal.util.Json;
 import dev.silt.types.DataType;
+import dev.silt.types.Field;
 import dev.silt.types.Primitive;
 import dev.silt.types.StructType;
 import dev.silt.vector.StructVector;
@@ -71,7 +72,7 @@ public final class StatisticsWriter {
         }
       }
     }
-    incomplete.forEach(section -> json.put(section + INCOMPLETE, json.remove(section)));
+    incomplete.forEach(section -> markIncomplete(json, section));
     if (layout.has(TableFeature.DELETION_VECTORS)) {
       json.put(TIGHT, true);
     }
@@ -104,8 +105,38 @@ public final class StatisticsWriter {
     return Vectors.of(
         Primitive.STRING,
         IntStream.range(0, structs.size())
-            .mapToObj(row -> structs.isNull(row) ? null : Json.write(members(structs, row)))
+            .mapToObj(row -> structs.isNull(row) ? null : Json.write(fromStruct(structs, row)))
             .toArray());
+  }
+
+  /** The JSON may be logged again, as by RESTORE, so it too must not show a missing bound. */
+  private static Map<String, Object> fromStruct(StructVector structs, int row) {
+    Map<String, Object> json = members(structs, row);
+    for (Field section : ((StructType) structs.type()).fields()) {
+      if ((section.name().equals(MIN) || section.name().equals(MAX))
+          && section.type() instanceof StructType columns
+          && json.get(section.name()) instanceof Map<?, ?> bounds
+          && columns.fields().stream()
+              .anyMatch(
+                  column ->
+                      StatisticsColumns.hasBounds(column.type())
+                          && !bounds.containsKey(column.name())
+                          && hasValues(json, column.name()))) {
+        markIncomplete(json, section.name());
+      }
+    }
+    return json;
+  }
+
+  private static boolean hasValues(Map<String, Object> json, String column) {
+    return json.get(NULLS) instanceof Map<?, ?> counts
+        && counts.get(column) instanceof Number nulls
+        && json.get(ROWS) instanceof Number rows
+        && nulls.longValue() < rows.longValue();
+  }
+
+  private static void markIncomplete(Map<String, Object> json, String section) {
+    json.put(section + INCOMPLETE, json.remove(section));
   }
 
   private static Map<String, Object> members(StructVector struct, int row) {
