@@ -72,9 +72,9 @@ public final class PlainTimes {
   }
 
   private static long day(CharSequence text) {
-    int year = digits(text, 0, 4);
-    int month = digits(text, 5, 7);
-    int day = digits(text, 8, 10);
+    int year = pair(text, 0) * 100 + pair(text, 2);
+    int month = pair(text, 5);
+    int day = pair(text, 8);
     int at = (year - FIRST_YEAR) * 12 + month - 1;
     return text.charAt(4) == '-'
             && text.charAt(7) == '-'
@@ -97,9 +97,9 @@ public final class PlainTimes {
       return OTHER;
     }
     long day = day(text);
-    int hour = digits(text, 11, 13);
-    int minute = digits(text, 14, 16);
-    int second = digits(text, 17, 19);
+    int hour = pair(text, 11);
+    int minute = pair(text, 14);
+    int second = pair(text, 17);
     int fraction = digits(text, 20, end);
     return day == OTHER
             || (hour | minute | second | fraction) < 0
@@ -109,6 +109,13 @@ public final class PlainTimes {
         ? OTHER
         : (((day * 24 + hour) * 60 + minute) * 60 + second) * Values.MICROS_PER_SECOND
             + fraction * Casts.POWERS_OF_TEN[26 - end];
+  }
+
+  /** Two digits, or else so far below zero that a year with them is too. */
+  private static int pair(CharSequence text, int at) {
+    int tens = text.charAt(at) - '0';
+    int ones = text.charAt(at + 1) - '0';
+    return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -10_000 : tens * 10 + ones;
   }
 
   /** Returns -1 unless all are digits. */
