@@ -19,7 +19,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
-import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -117,27 +116,7 @@ public final class Workers {
    * thrown once all have stopped. While memory is short, helpers start on no unit.
    */
   public void forEach(int count, IntConsumer action) {
-    run(count, () -> action);
-  }
-
-  /**
-   * As {@link #forEach}, with a state for each thread that takes part, which needs no lock. Each
-   * gets its units in ascending order. Returns the states, for the caller to merge.
-   */
-  public <S> List<S> fold(int count, Supplier<S> newState, ObjIntConsumer<S> action) {
-    List<S> states = Collections.synchronizedList(new ArrayList<>());
-    run(
-        count,
-        () -> {
-          S state = newState.get();
-          states.add(state);
-          return unit -> action.accept(state, unit);
-        });
-    return states;
-  }
-
-  private void run(int count, Supplier<IntConsumer> actions) {
-    Loop loop = new Loop(count, actions, memory);
+    Loop loop = new Loop(count, action, memory);
     int helpers = Math.min(count, parallelism) - 1;
     for (int i = 0; i < helpers; i++) {
       pool.execute(loop);
@@ -235,16 +214,16 @@ public final class Workers {
 
   private static final class Loop implements Runnable {
     private final int count;
-    private final Supplier<IntConsumer> actions;
+    private final IntConsumer action;
     private final Memory memory;
     private final Errand errand = Errand.current();
     private final AtomicInteger next = new AtomicInteger();
     private final Set<Thread> helpers = new HashSet<>();
     private @Nullable Throwable failure;
 
-    Loop(int count, Supplier<IntConsumer> actions, Memory memory) {
+    Loop(int count, IntConsumer action, Memory memory) {
       this.count = count;
-      this.actions = actions;
+      this.action = action;
       this.memory = memory;
     }
 
@@ -265,10 +244,8 @@ public final class Workers {
 
     void work(boolean helper) {
       try {
-        IntConsumer action = null;
         for (int i = take(helper); i < count; i = take(helper)) {
           checkInterrupt();
-          action = action == null ? actions.get() : action;
           action.accept(i);
         }
       } catch (RuntimeException | Error e) {
