@@ -87,7 +87,8 @@ public final class HadoopStorage implements Storage {
 
   @Override
   public List<Entry> list(String directory, String from) throws IOException {
-    Path path = new Path(directory);
+    // With no slash, the root of a file system has no valid name.
+    Path path = new Path(directory + "/");
     try {
       return Stream.of(system(path).listStatus(path))
           // Hadoop lists a file as its own content.
