@@ -6,8 +6,10 @@ import dev.silt.internal.util.Failures;
 import dev.silt.internal.util.Lazy;
 import dev.silt.pipeline.Pipeline;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -73,7 +75,11 @@ final class PipelineWorkloads {
     return new Workload.Run(
         engine,
         orders -> {
-          deliver(orders, folder.get());
+          // A second link to a file would be the same file, which loads only once.
+          deliver(
+              orders,
+              folder.get(),
+              (to, file) -> Files.copy(file, to, StandardCopyOption.COPY_ATTRIBUTES));
           run.accept(folder.get());
           return folder.get();
         },
@@ -82,19 +88,23 @@ final class PipelineWorkloads {
 
   private Path start(Consumer<Path> run) {
     Path folder = data.copy("");
-    deliver(data.get("orders"), folder);
+    deliver(data.get("orders"), folder, Files::createLink);
     run.accept(folder);
     return folder;
   }
 
-  private static void deliver(Path files, Path folder) {
+  private interface Transfer {
+    Path make(Path to, Path file) throws IOException;
+  }
+
+  private static void deliver(Path files, Path folder, Transfer transfer) {
     for (File file :
         requireNonNull(files.toFile().listFiles((parent, name) -> name.endsWith(".csv")))) {
       Failures.io(
-          "link",
+          "deliver",
           file.toString(),
           () ->
-              Files.createLink(
+              transfer.make(
                   Files.createDirectories(folder.resolve("in")).resolve(UUID.randomUUID() + ".csv"),
                   file.toPath()));
     }
